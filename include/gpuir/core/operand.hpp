@@ -1,0 +1,175 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+
+#include "gpuir/core/id.hpp"
+
+namespace gpuir {
+
+using BlockId = Id<struct BlockTag>;
+using ValueId = Id<struct ValueTag>;
+
+/// A kind of register. Each instruction set names its own, at most eight.
+enum class RegisterFile : std::uint8_t {};
+
+/// Where a value can live, and its size: 1 to 128 bytes.
+struct RegisterClass {
+  RegisterFile file{};
+  std::uint8_t bytes = 4;
+
+  constexpr unsigned dwords() const { return (bytes + 3U) / 4U; }
+  friend constexpr bool operator==(RegisterClass, RegisterClass) = default;
+};
+
+/// A byte address in one flat space of at most 1,023 32-bit registers, which holds all files of an instruction set.
+struct Register {
+  std::uint16_t address = 0;
+
+  static constexpr Register at(unsigned index, unsigned byte = 0) {
+    return {static_cast<std::uint16_t>(index * 4 + byte)};
+  }
+  constexpr unsigned index() const { return address / 4U; }
+  constexpr unsigned byte() const { return address % 4U; }
+  /// The register `count` dwords further on.
+  constexpr Register operator+(unsigned count) const { return at(index() + count, byte()); }
+  friend constexpr auto operator<=>(Register, Register) = default;
+};
+
+/// A virtual register, defined once.
+struct Value {
+  ValueId id;
+  RegisterClass register_class;
+
+  constexpr explicit operator bool() const { return static_cast<bool>(id); }
+  friend constexpr bool operator==(Value, Value) = default;
+};
+
+/// One slot of an instruction, read or written, in eight bytes.
+///
+/// A value with a register is pinned to it before allocation, and lives in it afterwards. Code that looks only at
+/// `has_register` and `reg` therefore treats allocated and hand-written instructions alike.
+class Operand {
+ public:
+  enum class Kind : std::uint8_t {
+    none,       ///< An optional slot that is not used, such as AMD's `off`.
+    value,      ///< A virtual register, perhaps with a physical one.
+    physical,   ///< A physical register that holds no tracked value.
+    constant,   ///< Encoded in the shortest way that the slot allows.
+    literal,    ///< A constant that must take a word of its own, as in decoded code that did so needlessly.
+    label,      ///< A block.
+    undefined,  ///< Any bits will do; only pseudo instructions take it.
+  };
+
+  constexpr Operand() = default;
+  constexpr Operand(Value value) : Operand(Kind::value, value.id.index, value.register_class) {}
+  constexpr Operand(Value value, Register pin) : Operand(value) { set_register(pin); }
+
+  static constexpr Operand physical(Register reg, RegisterClass register_class) {
+    Operand operand{Kind::physical, 0, register_class};
+    operand.set_register(reg);
+    return operand;
+  }
+
+  /// A constant of up to four bytes, or a 32-bit one zero-extended to eight. `bits` must fit `bytes`.
+  static constexpr Operand constant(std::uint32_t bits, unsigned bytes = 4) {
+    return {Kind::constant, bits, {RegisterFile{}, static_cast<std::uint8_t>(bytes)}};
+  }
+
+  /// A 64-bit constant, if one word can stand for it: zero- or sign-extended, as the high half, or as 1/(2 pi).
+  static constexpr std::optional<Operand> constant64(std::uint64_t bits) {
+    for (const Widening widening : {zero_extended, sign_extended, high_half, inverse_two_pi}) {
+      Operand operand = constant(static_cast<std::uint32_t>(widening >= high_half ? bits >> 32 : bits), 8);
+      operand.file_ = widening;
+      if (operand.bits64() == bits) return operand;
+    }
+    return std::nullopt;
+  }
+
+  static constexpr Operand label(BlockId block) { return {Kind::label, block.index, {}}; }
+  static constexpr Operand undefined(RegisterClass register_class) { return {Kind::undefined, 0, register_class}; }
+
+  constexpr Kind kind() const { return static_cast<Kind>(kind_); }
+  constexpr bool is_none() const { return kind() == Kind::none; }
+  constexpr bool is_value() const { return kind() == Kind::value; }
+  constexpr bool is_constant() const { return kind() == Kind::constant || kind() == Kind::literal; }
+  constexpr bool is_label() const { return kind() == Kind::label; }
+  constexpr bool is_undefined() const { return kind() == Kind::undefined; }
+  /// Whether this is a register, virtual or physical, of `file`.
+  constexpr bool is_in(RegisterFile file) const {
+    return (is_value() || kind() == Kind::physical) && this->file() == file;
+  }
+
+  constexpr ValueId id() const { return {payload_}; }
+  constexpr Value value() const { return {id(), register_class()}; }
+  constexpr BlockId block() const { return {payload_}; }
+
+  /// Meaningless for a constant.
+  constexpr RegisterFile file() const { return static_cast<RegisterFile>(file_); }
+  constexpr unsigned bytes() const { return last_byte_ + 1U; }
+  constexpr unsigned dwords() const { return last_byte_ / 4U + 1U; }
+  constexpr RegisterClass register_class() const { return {file(), static_cast<std::uint8_t>(bytes())}; }
+
+  constexpr bool has_register() const { return address_ != no_address; }
+  constexpr Register reg() const { return {static_cast<std::uint16_t>(address_)}; }
+  constexpr void set_register(Register reg) { address_ = reg.address; }
+  constexpr void clear_register() { address_ = no_address; }
+
+  /// The low 32 bits of a constant.
+  constexpr std::uint32_t bits() const { return static_cast<std::uint32_t>(bits64()); }
+  constexpr std::uint64_t bits64() const {
+    switch (file_) {
+      case sign_extended: return static_cast<std::uint64_t>(std::int64_t{static_cast<std::int32_t>(payload_)});
+      case high_half: return std::uint64_t{payload_} << 32;
+      case inverse_two_pi: return 0x3fc45f306dc9c882;
+      default: return payload_;
+    }
+  }
+  /// The same constant, forced into a word of its own.
+  constexpr Operand as_literal() const {
+    Operand operand = *this;
+    operand.kind_ = static_cast<unsigned>(Kind::literal);
+    return operand;
+  }
+
+  /// Five bits whose meaning the instruction set gives, such as negation.
+  constexpr unsigned modifiers() const { return modifiers_; }
+  constexpr bool has(unsigned modifier) const { return (modifiers_ & modifier) != 0; }
+  constexpr Operand with_modifiers(unsigned modifiers) const {
+    Operand operand = *this;
+    operand.modifiers_ = modifiers;
+    return operand;
+  }
+
+  /// Set by liveness analysis: nothing reads the value after this instruction.
+  constexpr bool ends_life() const { return ends_life_ != 0; }
+  constexpr void set_ends_life(bool ends) { ends_life_ = ends ? 1 : 0; }
+
+  friend constexpr bool operator==(Operand a, Operand b) {
+    return a.payload_ == b.payload_ && a.kind_ == b.kind_ && a.file_ == b.file_ && a.last_byte_ == b.last_byte_ &&
+           a.address_ == b.address_ && a.modifiers_ == b.modifiers_;
+  }
+
+ private:
+  // A constant has no register file, so those bits say how its word widens to 64 bits.
+  enum Widening : std::uint8_t { zero_extended, sign_extended, high_half, inverse_two_pi };
+  static constexpr unsigned no_address = 0xfff;
+
+  constexpr Operand(Kind kind, std::uint32_t payload, RegisterClass register_class)
+      : payload_(payload),
+        kind_(static_cast<unsigned>(kind)),
+        file_(static_cast<unsigned>(register_class.file)),
+        last_byte_(register_class.bytes - 1U) {}
+
+  std::uint32_t payload_ = 0;
+  std::uint32_t kind_ : 3 = 0;
+  std::uint32_t file_ : 3 = 0;
+  std::uint32_t ends_life_ : 1 = 0;
+  std::uint32_t last_byte_ : 8 = 3;
+  std::uint32_t modifiers_ : 5 = 0;
+  std::uint32_t address_ : 12 = no_address;
+};
+static_assert(sizeof(Operand) == 8);
+
+}  // namespace gpuir
