@@ -2,22 +2,27 @@ name: gpuir
 channels:
   - conda-forge
 dependencies:
+  # Build
   - bazel=7.7.1
-  - buildifier
   - libboost-headers=1.90
+  - cli11=2.7
+  - fmt=12.2
+  - msgpack-cxx=7.0
+  - spirv-headers=1.4.350
+  - yaml-cpp=0.8
+  # Tests and their references
   - catch2=3.6.0
-  - spirv-headers
-  - fmt
-  - msgpack-cxx
-  - yaml-cpp
-  - cli11
-  - llvm-tools=22
-  - lld=22
-  - clangxx=22
-  - clang-tools=22
-  - glslang
+  - clangxx=22.1
+  - glslang=16.6
+  - libvulkan-headers=1.4.341
+  - libvulkan-loader=1.4.341
+  - lld=22.1
+  - llvm-tools=22.1
   - mesa-lavapipe=26.2.3
-  - libvulkan-loader
-  - libvulkan-headers
-  - ruff
-  - mypy
+  - python=3.11
+  - spirv-tools=2026.2
+  # Linters
+  - buildifier=8.5
+  - clang-tools=22.1
+  - mypy=2.3
+  - ruff=0.16

@@ -1,0 +1,92 @@
+"""The libraries that gpuir uses, each a repository made from the environment that ./dev installs.
+
+A repository that the workspace has already defined is left alone, which is how a user supplies their own.
+"""
+
+_BUILD_HEADER = """\
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = ["//visibility:public"])
+"""
+
+_BUILD_TARGET = """
+cc_library(
+    name = {name},
+    srcs = {libraries},
+    hdrs = glob({headers}),
+    defines = {defines},
+    includes = ["include"],
+    linkopts = {linkopts},
+)
+"""
+
+def _prefix(ctx):
+    prefix = ctx.getenv("GPUIR_ENV")
+    if not prefix:
+        fail("GPUIR_ENV must name an environment made from environment.yml; `./dev bazel` makes one and sets it")
+    return prefix
+
+def _package_impl(ctx):
+    prefix = _prefix(ctx)
+    for path in {path: None for paths in ctx.attr.targets.values() for path in paths}:
+        ctx.symlink(prefix + "/include/" + path, "include/" + path)
+    for library in ctx.attr.libraries:
+        ctx.symlink(prefix + "/lib/" + library, library)
+    shared = [library for library in ctx.attr.libraries if not library.endswith(".a")]
+    ctx.file("BUILD", _BUILD_HEADER + "".join([
+        _BUILD_TARGET.format(
+            name = repr(name),
+            libraries = ctx.attr.libraries,
+            headers = ["include/" + path + ("" if "." in path else "/**") for path in paths],
+            defines = ctx.attr.defines,
+            # The shared libraries need the environment's C++ runtime, which is newer than the system's.
+            linkopts = ["-Wl,-rpath," + prefix + "/lib", "-Wl,--allow-shlib-undefined"] if shared else [],
+        )
+        for name, paths in ctx.attr.targets.items()
+    ]))
+
+_package = repository_rule(
+    implementation = _package_impl,
+    attrs = {
+        "defines": attr.string_list(),
+        "libraries": attr.string_list(doc = "Files under lib/, in link order."),
+        "targets": attr.string_list_dict(doc = "For each target, its files and folders under include/."),
+    },
+)
+
+def _environment_impl(ctx):
+    ctx.file("BUILD", "")
+    ctx.file("prefix.bzl", "PREFIX = %r\n" % _prefix(ctx))
+
+_environment = repository_rule(implementation = _environment_impl)
+
+def _library(name, headers = None, **kwargs):
+    if not native.existing_rule(name):
+        kwargs.setdefault("targets", {name: headers})
+        _package(name = name, **kwargs)
+
+# Container, Unordered and DynamicBitset, with the parts of Boost that they include.
+_BOOST_CONTAINERS = """
+    assert assert.hpp config config.hpp container container_hash core cstdint.hpp current_function.hpp describe
+    dynamic_bitset dynamic_bitset.hpp dynamic_bitset_fwd.hpp exception functional intrusive limits.hpp move mp11
+    mp11.hpp predef predef.h static_assert.hpp throw_exception.hpp type_traits unordered version.hpp
+"""
+
+def gpuir_dependencies():
+    """Defines the repositories that gpuir's libraries and its tool need."""
+    _library("boost", targets = {
+        "containers": ["boost/" + path for path in _BOOST_CONTAINERS.replace("\n", " ").split(" ") if path],
+        "hana": ["boost/hana", "boost/hana.hpp"],
+        "mp11": ["boost/mp11", "boost/mp11.hpp"],
+    })
+    _library("cli11", ["CLI"])
+    _library("fmt", ["fmt"], libraries = ["libfmt.so.12"])
+    _library("msgpack", ["msgpack", "msgpack.hpp"], defines = ["MSGPACK_NO_BOOST"])
+    _library("spirv_headers", ["spirv"])
+    _library("yaml_cpp", ["yaml-cpp"], libraries = ["libyaml-cpp.so.0.8"])
+
+def gpuir_test_dependencies():
+    """Defines the repositories that only gpuir's tests and benchmarks need."""
+    _environment(name = "environment")
+    _library("catch2", ["catch2"], libraries = ["libCatch2Main.a", "libCatch2.a"])
+    _library("vulkan", ["vk_video", "vulkan"], libraries = ["libvulkan.so.1"])

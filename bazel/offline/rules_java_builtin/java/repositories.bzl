@@ -1,0 +1,7 @@
+"""No Java toolchain is registered."""
+
+def rules_java_dependencies():
+    pass
+
+def rules_java_toolchains():
+    pass

@@ -1,0 +1,3 @@
+"""No Java runtime is registered."""
+
+JDK_BUILD_TEMPLATE = ""

@@ -1,0 +1,31 @@
+"""The C++ rules with gpuir's flags. The flags are private: code that depends on gpuir does not inherit them."""
+
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+
+_COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Werror"]
+
+# Compiling a test takes far longer than running it.
+_TEST_COPTS = _COPTS + ["-O0", "-U_FORTIFY_SOURCE"]
+
+def gpuir_library(name, copts = [], **kwargs):
+    """A library of the product. Its `hdrs` are included as "gpuir/core/...", "gpuir/passes/..." and so on."""
+    package = native.package_name()
+    cc_library(
+        name = name,
+        copts = _COPTS + copts,
+        include_prefix = package.removeprefix("include/") if package.startswith("include/") else "gpuir/" + package,
+        strip_include_prefix = "/" + package,
+        **kwargs
+    )
+
+def gpuir_binary(name, copts = [], **kwargs):
+    """An optimised program."""
+    cc_binary(name = name, copts = _COPTS + copts, **kwargs)
+
+def gpuir_test_library(name, copts = [], **kwargs):
+    """Code shared by tests. Its `hdrs` are included by their path in the repository."""
+    cc_library(name = name, copts = _TEST_COPTS + copts, testonly = True, **kwargs)
+
+def gpuir_test(name, deps = [], copts = [], catch2 = True, **kwargs):
+    """A Catch2 test or, with `catch2 = False`, a program with its own main() that passes by returning 0."""
+    cc_test(name = name, copts = _TEST_COPTS + copts, deps = deps + (["@catch2"] if catch2 else []), **kwargs)

@@ -1,0 +1,17 @@
+load("@environment//:prefix.bzl", "PREFIX")
+load("//bazel:rules.bzl", "gpuir_test", "gpuir_test_library")
+
+package(default_visibility = ["//:clients"])
+
+gpuir_test_library(
+    name = "support",
+    srcs = ["support.cpp"],
+    hdrs = ["support.hpp"],
+    local_defines = ['GPUIR_ENV=\\"%s\\"' % PREFIX],
+)
+
+gpuir_test(
+    name = "support_test",
+    srcs = ["support_test.cpp"],
+    deps = [":support"],
+)
