@@ -1,0 +1,18 @@
+#pragma once
+
+#include "gpuir/amd/program.hpp"
+
+namespace gpuir::amd {
+
+struct WaitOptions {
+  /// Wait for every memory instruction right after it. If that changes a result, a wait was missing.
+  bool force = false;
+};
+
+/// Inserts the counter waits that a physical, lowered program needs, keeping those that it has.
+///
+/// Only dependencies through registers are seen. To order memory, as for a barrier or a fence, emit the wait yourself.
+/// Control flow is read from the branch instructions and the order of the blocks.
+void insert_waits(Program& program, const WaitOptions& options = {});
+
+}  // namespace gpuir::amd
