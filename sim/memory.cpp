@@ -1,0 +1,30 @@
+#include "gpuir/sim/memory.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace gpuir::sim {
+
+std::uint64_t Memory::map(std::string name, std::span<std::uint8_t> bytes, Access access) {
+  // Starting just below a multiple of 4 GiB exposes code that drops the carry of an address, in any larger buffer.
+  constexpr std::uint64_t start = (std::uint64_t{1} << (slot_bits - 1)) - 0x10000;
+  const std::uint64_t address = ((first_slot + regions_.size()) << slot_bits) + start;
+  regions_.push_back({std::move(name), address, bytes, access});
+  return address;
+}
+
+std::string Memory::explain(std::uint64_t address, std::uint64_t size, bool writing) const {
+  const char* verb = writing ? "writes" : "reads";
+  const Region* region = region_near(address);
+  if (region == nullptr)
+    return fmt::format("{} {} bytes at address {:#x}, which is out of bounds of every buffer", verb, size, address);
+  const auto offset = static_cast<std::int64_t>(address - region->address);
+  if (find(address, size, false) != nullptr) {
+    return fmt::format("{} {} bytes at offset {} of {}, which is read-only", verb, size, offset, region->name);
+  }
+  return fmt::format("{} {} bytes at offset {}, out of bounds of {}, which has {} bytes", verb, size, offset,
+                     region->name, region->bytes.size());
+}
+
+}  // namespace gpuir::sim
