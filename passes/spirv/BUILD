@@ -1,0 +1,14 @@
+load("//bazel:rules.bzl", "gpuir_library")
+
+gpuir_library(
+    name = "spirv",
+    srcs = glob(["*.cpp"]),
+    hdrs = glob(["*.hpp"]),
+    visibility = ["//:passes_and_clients"],
+    deps = [
+        "//include/gpuir/ssa",
+        "//passes/ssa",
+        "@fmt",
+        "@spirv_headers",
+    ],
+)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "gpuir/core/error.hpp"
+#include "gpuir/ssa/function.hpp"
+
+namespace gpuir::spirv {
+
+/// The value of a specialisation constant. One that the module does not declare is ignored, as in Vulkan.
+struct Specialization {
+  std::uint32_t id = 0;
+  /// Raw bits, or text that is read by the constant's type: `7`, `-1`, `1.5`, `true`, or `0x` and the bits.
+  std::variant<std::uint64_t, std::string> value;
+};
+
+struct Options {
+  std::string entry;  ///< May be empty if the module has one compute entry point.
+  std::vector<Specialization> specializations;
+};
+
+/// Translates a compute shader into a verified function. The module is not trusted.
+Result<ssa::Function> translate(std::span<const std::uint32_t> words, const Options& options = {});
+
+/// The same for the bytes of a file.
+Result<ssa::Function> translate(std::span<const std::byte> bytes, const Options& options = {});
+
+}  // namespace gpuir::spirv

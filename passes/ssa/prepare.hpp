@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "gpuir/core/error.hpp"
+#include "gpuir/ssa/function.hpp"
+
+namespace gpuir::ssa {
+
+/// What a back end can select. The defaults ask least of it.
+struct PrepareOptions {
+  unsigned subgroup_size = 0;  ///< If not 0, `subgroup_size` becomes this constant.
+  bool int16 = false;          ///< Keep 16-bit add, sub, mul, min, max, bit operations, shifts and compares.
+  bool float16 = false;        ///< Keep 16-bit float arithmetic and compares.
+  bool dot4 = false;           ///< Keep `dot4_u` and `dot4_s`.
+  bool dot4_mixed = false;     ///< Keep `dot4_su`.
+};
+
+/// Makes a verified function ready for instruction selection. Afterwards:
+/// - It has no variables, no operation with `trait::lowered`, and no dead code.
+/// - It is closed: what is defined in a construct is used after it only through a phi at its end. A phi's operand is
+///   used where its edge starts. Vectors never pass through phis.
+/// - Every scope has a break, and every loop's body reaches its end.
+/// - Constants come first. Only phis use `undef`. A commutative operation has a constant second, not first.
+/// - Integer arithmetic and compares are 32-bit, or 16-bit if the options allow. At 64 bits there remain add, sub, and,
+///   or, xor, not, shifts and compares. Any width may be loaded, stored, selected, resized, packed or in a phi.
+/// - Conversions between integer and float have a 32-bit integer and a 32- or 64-bit float; `f_to_f` is to or from 32
+///   bits. `read_first`, `read_lane` and `shuffle` are 32-bit, and reductions 32- or 64-bit.
+Status prepare(Function& function, const PrepareOptions& options = {});
+
+/// A step that can be run alone on a verified function.
+struct Pass {
+  std::string_view name;
+  std::string_view summary;
+  Status (*run)(Function&, const PrepareOptions&);
+};
+
+std::span<const Pass> passes();
+
+}  // namespace gpuir::ssa
