@@ -4,7 +4,7 @@ package(default_visibility = ["//:above_headers"])
 
 filegroup(
     name = "files",
-    srcs = glob(["**/*.hpp"]),
+    srcs = glob(["**/*.hpp", "**/*.inc"]),
 )
 
 gpuir_library(

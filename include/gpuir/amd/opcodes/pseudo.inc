@@ -1,0 +1,10 @@
+// Pseudo instructions take any number of slots, and are lowered before encoding.
+
+GPUIR_PSEUDO(p_start,         side_effects)  // Defines the pinned inputs.
+GPUIR_PSEUDO(p_phi,           plain)         // One operand for each logical predecessor.
+GPUIR_PSEUDO(p_linear_phi,    plain)         // One operand for each linear predecessor.
+GPUIR_PSEUDO(p_parallel_copy, plain)
+GPUIR_PSEUDO(p_create_vector, plain)
+GPUIR_PSEUDO(p_split_vector,  plain)
+GPUIR_PSEUDO(p_logical_end,   side_effects)  // The block's per-lane work ends here; changes of exec follow.
+GPUIR_PSEUDO(p_use,           side_effects)  // Keeps its operands alive.

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+
+#include "gpuir/amd/target.hpp"
+
+namespace gpuir::amd {
+
+/// The values are those of the MODE register.
+enum class Rounding : std::uint8_t { nearest_even, up, down, toward_zero };
+enum class Denormals : std::uint8_t { flush, keep_inputs, keep_outputs, keep };
+
+struct FloatMode {
+  Rounding round32 = Rounding::nearest_even;
+  Rounding round16_64 = Rounding::nearest_even;
+  Denormals denormals32 = Denormals::flush;
+  Denormals denormals16_64 = Denormals::keep;
+  bool ieee = false;
+  bool dx10_clamp = true;
+  friend constexpr bool operator==(const FloatMode&, const FloatMode&) = default;
+};
+
+/// What a program is compiled for, and what its passes record about it.
+struct Properties {
+  constexpr Properties(const Target& target) : Properties(target, target.default_wave()) {}
+  constexpr Properties(const Target& target, WaveSize wave) : target(&target), wave(wave) {}
+
+  const Target* target;
+  WaveSize wave;
+  FloatMode float_mode;
+};
+
+}  // namespace gpuir::amd
