@@ -34,29 +34,37 @@ def _directory(package: str) -> Path:
     return cache_dir("packages") / re.sub(r"[^\w.]+", "-", package).strip("-")
 
 
-def _apt_get(*arguments: str, cwd: Path | None = None) -> None:
+def _apt_get(*arguments: str, cwd: Path | None = None) -> str:
     """Runs apt-get on package lists of our own, since updating the system's takes root."""
+    _require("apt-get", arguments[-1])
     state = cache_dir("apt")
     (state / "lists/partial").mkdir(parents=True, exist_ok=True)
-    run("apt-get", "-o", f"Dir::State::Lists={state}/lists", "-o", f"Dir::Cache={state}", *arguments, cwd=cwd)
+    command = ("apt-get", "-o", f"Dir::State::Lists={state}/lists", "-o", f"Dir::Cache={state}")
+    try:
+        return run(*command, *arguments, cwd=cwd)
+    except CheckError:  # The lists are missing or stale.
+        run(*command, "update")
+        return run(*command, *arguments, cwd=cwd)
 
 
 def debian(package: str, exclude: str | None = None) -> Path:
     """The unpacked root of a Debian 12 package, named as NAME or NAME=VERSION, without paths that match `exclude`."""
 
     def fill(root: Path) -> None:
-        _require("apt-get", package)
         with tempfile.TemporaryDirectory(dir=root.parent) as work:
-            try:
-                _apt_get("download", package, cwd=Path(work))
-            except CheckError:
-                _apt_get("update")
-                _apt_get("download", package, cwd=Path(work))
+            _apt_get("download", package, cwd=Path(work))
             unpack = 'dpkg-deb --fsys-tarfile ./*.deb | tar -x -C "$0" "$@"'
             options = [f"--exclude={exclude}"] if exclude else []
             run("bash", "-o", "pipefail", "-c", unpack, root, *options, cwd=Path(work), timeout=None)
 
     return cached(_directory(package), fill)
+
+
+def debian_with_dependencies(package: str) -> list[Path]:
+    """The unpacked roots of a Debian package and, after it, of those that it needs and the system lacks."""
+    root = debian(package)
+    plan = _apt_get("install", "--simulate", "--no-install-recommends", package)
+    return [root, *(debian(name) for name in re.findall(r"^Inst (\S+) \(", plan, re.M) if name != package)]
 
 
 def npm(package: str) -> Path:

@@ -26,8 +26,8 @@ def tool(name: str) -> Path:
 
 
 def cache_dir(name: str) -> Path:
-    """A directory outside the checkout that lasts between runs."""
-    path = Path(os.environ["GPUIR_CACHE"]) / name
+    """A directory outside the checkout that lasts between runs, except in a Bazel test."""
+    path = Path(os.environ.get("TEST_TMPDIR") or os.environ["GPUIR_CACHE"]) / name
     path.mkdir(parents=True, exist_ok=True)
     return path
 
@@ -65,7 +65,8 @@ def build(label: str) -> Path:
     relative = label.removeprefix("//").replace(":", "/")
     if "TEST_SRCDIR" in os.environ:
         return Path(relative).absolute()
-    if subprocess.run([ROOT / "dev", "build", "--ui_event_filters=-info", "--show_result=0", label]).returncode != 0:
+    flags = ("--ui_event_filters=-info", "--show_result=0", *(() if sys.stderr.isatty() else ("--noshow_progress",)))
+    if subprocess.run([ROOT / "dev", "build", *flags, label]).returncode != 0:
         sys.exit(f"cannot build {label}")
     return (ROOT / "bazel-bin" / relative).resolve()
 

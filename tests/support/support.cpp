@@ -14,16 +14,6 @@
 #include <stdexcept>
 
 namespace gpuir::testing {
-namespace {
-
-std::vector<std::uint32_t> read_words(const std::string& path) {
-  const std::string bytes = read_file(path);
-  std::vector<std::uint32_t> words(bytes.size() / sizeof(std::uint32_t));
-  std::memcpy(words.data(), bytes.data(), words.size() * sizeof(std::uint32_t));
-  return words;
-}
-
-}  // namespace
 
 std::string environment_path(std::string_view relative) { return GPUIR_ENV "/" + std::string(relative); }
 
@@ -66,6 +56,13 @@ std::string read_file(const std::string& path) {
   std::ostringstream contents;
   contents << file.rdbuf();
   return contents.str();
+}
+
+std::vector<std::uint32_t> read_words(const std::string& path) {
+  const std::string bytes = read_file(path);
+  std::vector<std::uint32_t> words(bytes.size() / sizeof(std::uint32_t));
+  std::memcpy(words.data(), bytes.data(), words.size() * sizeof(std::uint32_t));
+  return words;
 }
 
 void write_file(const std::string& path, std::string_view contents) {

@@ -27,6 +27,7 @@ ProcessResult run(const std::vector<std::string>& command, std::string_view inpu
 std::string output_of(const std::vector<std::string>& command, std::string_view input = {});
 
 std::string read_file(const std::string& path);
+std::vector<std::uint32_t> read_words(const std::string& path);
 void write_file(const std::string& path, std::string_view contents);
 
 /// The sorted paths of the files directly in `directory` whose names end in `suffix`.
