@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpuir/amd/instruction.hpp"
+#include "gpuir/amd/kernel.hpp"
 #include "gpuir/core/program.hpp"
 
 namespace gpuir::amd {
@@ -12,6 +13,8 @@ class Program : public gpuir::Program<Isa> {
  public:
   explicit Program(const Properties& properties) : gpuir::Program<Isa>(properties) {}
   Program(const Target& target, WaveSize wave) : Program(Properties{target, wave}) {}
+
+  Kernel kernel;
 
   const Target& target() const { return *properties.target; }
   WaveSize wave() const { return properties.wave; }

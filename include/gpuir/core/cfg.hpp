@@ -21,6 +21,8 @@ class BlockList {
  public:
   const BlockId* begin() const { return size_ <= few_.size() ? few_.data() : many_.data(); }
   const BlockId* end() const { return begin() + size_; }
+  BlockId* begin() { return size_ <= few_.size() ? few_.data() : many_.data(); }
+  BlockId* end() { return begin() + size_; }
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   BlockId operator[](std::size_t i) const { return begin()[i]; }

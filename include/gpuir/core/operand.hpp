@@ -103,6 +103,12 @@ class Operand {
 
   constexpr ValueId id() const { return {payload_}; }
   constexpr Value value() const { return {id(), register_class()}; }
+  /// The same slot, with its pin and modifiers, for another value of the same class.
+  constexpr Operand with_value(Value value) const {
+    Operand operand = *this;
+    operand.payload_ = value.id.index;
+    return operand;
+  }
   constexpr BlockId block() const { return {payload_}; }
 
   /// Meaningless for a constant.

@@ -8,3 +8,6 @@ GPUIR_PSEUDO(p_create_vector, plain)
 GPUIR_PSEUDO(p_split_vector,  plain)
 GPUIR_PSEUDO(p_logical_end,   side_effects)  // The block's per-lane work ends here; changes of exec follow.
 GPUIR_PSEUDO(p_use,           side_effects)  // Keeps its operands alive.
+GPUIR_PSEUDO(p_spill,         side_effects)  // Stores operand 0 in the slot that operand 1 numbers.
+GPUIR_PSEUDO(p_reload,        plain)         // Loads the slot that operand 0 numbers.
+GPUIR_PSEUDO(p_constant_address, plain)      // Defines the address of the kernel's constant data, and scc.
