@@ -137,7 +137,9 @@ class Statements:
         if place.result:
             jumps += [f"return {self.expressions.make(place.result, self._uniform(), 1)};"] * 3
         else:
-            jumps.append(f"{{ finish({self.rng.getrandbits(16)}u); return; }}")
+            # Most lanes should go on, or the rest of the kernel would test nothing.
+            guard = f"if (({self.expressions.make(UINT, False, 1)} + id) % 5u == 1u) " * (self.rng.random() < 0.85)
+            jumps.append(f"{{ {guard}{{ finish({self.rng.getrandbits(16)}u); return; }} }}")
         return self.rng.choice(jumps)
 
     def _arm(self, place: Place) -> Lines:
@@ -208,11 +210,7 @@ class Statements:
         return [*lines, self._declare(self._variable("v", function.result), f"{function.name}({', '.join(arguments)})")]
 
     def _guarded_jump(self, place: Place) -> Lines:
-        condition = self.expressions.condition(self._uniform())
-        jump = self._jump(place)
-        if "finish" in jump:  # Most lanes should go on.
-            condition = f"{condition} && {self.expressions.make(UINT, False, 1)} % 5u == 1u"
-        return [f"if ({condition}) {jump}"]
+        return [f"if ({self.expressions.condition(self._uniform())}) {self._jump(place)}"]
 
     def _if(self, place: Place) -> Lines:
         uniform = self._uniform()
