@@ -11,3 +11,4 @@ GPUIR_PSEUDO(p_use,           side_effects)  // Keeps its operands alive.
 GPUIR_PSEUDO(p_spill,         side_effects)  // Stores operand 0 in the slot that operand 1 numbers.
 GPUIR_PSEUDO(p_reload,        plain)         // Loads the slot that operand 0 numbers.
 GPUIR_PSEUDO(p_constant_address, plain)      // Defines the address of the kernel's constant data, and scc.
+GPUIR_PSEUDO(p_refused,       side_effects)  // Takes the place of an instruction that a builder refused. Never legal.

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <string>
+
+#include "gpuir/amd/rules/alu.hpp"
+#include "gpuir/amd/rules/memory.hpp"
+#include "gpuir/amd/rules/pseudo.hpp"
+#include "gpuir/amd/rules/vopd.hpp"
+
+// Whether one instruction is legal. The typed builder asks at compile time; the validator, the assembler and the
+// passes ask at run time. Operands may be virtual, pinned or physical: a rule about registers waits until there is one.
+namespace gpuir::amd {
+
+namespace detail::rules {
+
+/// The rules that hold in every form but VOPD.
+constexpr Violation any_form(const Subject& subject) {
+  if (subject.format == Format::pseudo) return pseudo(subject);
+  if (!exists(subject.instruction.opcode, subject.target)) {
+    return {Rule::opcode_must_exist_on_target, Violation::no_slot, "the target does not have this opcode"};
+  }
+  if (subject.instruction.form == Form::vopd) return dual_issue(subject);
+  if (const Violation found = slots(subject)) return found;
+  if (is_valu(subject.format)) return {};
+  if (subject.instruction.form != Form::base) return missing_form("only vector ALU opcodes have other forms");
+  if (is_salu(subject.format)) return scalar_alu(subject);
+  return subject.format == Format::ldsdir ? interpolation(subject) : memory(subject);
+}
+
+constexpr bool is_free_lane_mask(const Subject& subject, int index) {
+  return subject.slot(index).kind == SlotKind::lane_mask && subject[index].is_value() && !subject[index].has_register();
+}
+
+constexpr bool has_free_lane_mask(const Subject& subject) {
+  for (int i = 0; i < subject.slot_count(); ++i) {
+    if (is_free_lane_mask(subject, i)) return true;
+  }
+  return false;
+}
+
+/// Pins the lane masks that only `vcc` can hold in the instruction's form.
+constexpr Violation pin_lane_masks(Instruction& instruction, const Subject& subject) {
+  const bool any_result = instruction.form == Form::sdwa && subject.format == Format::vopc;
+  if (is_long(subject) || (any_result && subject.has(Feature::sdwa_scalar))) return {};
+  for (int i = 0; i < subject.slot_count(); ++i) {
+    if (is_free_lane_mask(subject, i)) instruction.slot_data[i].set_register(reg::vcc);
+  }
+  return {};
+}
+
+constexpr Violation choose_form(Instruction& instruction, const Subject& subject) {
+  const Form given = instruction.form;
+  const Form narrow = is_dpp16(given) ? Form::dpp16 : is_dpp8(given) ? Form::dpp8 : Form::base;
+  const Form wide = is_dpp16(given) ? Form::vop3_dpp16 : is_dpp8(given) ? Form::vop3_dpp8 : Form::vop3;
+  const auto attempt = [&](Form form) {
+    instruction.form = form;
+    return vector_alu(subject);
+  };
+  if (given == Form::sdwa || (!is_short(subject.format) && subject.format != Format::vintrp)) {
+    const Violation found = attempt(given == Form::sdwa ? given : narrow == Form::base ? narrow : wide);
+    return found ? found : pin_lane_masks(instruction, subject);
+  }
+  // The allocator may put a lane mask anywhere, so it is pinned only as a last resort.
+  const bool is_free = has_free_lane_mask(subject);
+  if (is_free && !attempt(wide)) return {};
+  const Violation in_narrow = attempt(narrow);
+  if (!in_narrow) return is_free ? pin_lane_masks(instruction, subject) : in_narrow;
+  const Violation in_wide = attempt(wide);
+  if (in_wide.rule != Rule::form_must_exist) return in_wide;
+  instruction.form = narrow;
+  return in_narrow;
+}
+
+}  // namespace detail::rules
+
+/// The first rule that `instruction` breaks in the form that it names.
+constexpr Violation check_rules(const Instruction& instruction, const Target& target, WaveSize wave) {
+  const detail::rules::Subject subject{instruction, target, wave, info(instruction.opcode),
+                                       format(instruction.opcode, target)};
+  if (const Violation found = detail::rules::any_form(subject)) return found;
+  return is_valu(subject.format) && instruction.form != Form::vopd ? detail::rules::vector_alu(subject) : Violation{};
+}
+
+/// Gives `instruction` its shortest legal form, or returns the rule that its most general form breaks. It picks between
+/// `base` and `vop3`, `dpp16` and `vop3_dpp16`, or `dpp8` and `vop3_dpp8`; SDWA and VOPD stay what they are.
+///
+/// A lane mask without a register gets VOP3 where that is legal, and is otherwise pinned to `vcc`. Call it again after
+/// register allocation.
+constexpr Violation select_form(Instruction& instruction, const Target& target, WaveSize wave) {
+  const detail::rules::Subject subject{instruction, target, wave, info(instruction.opcode),
+                                       format(instruction.opcode, target)};
+  if (const Violation found = detail::rules::any_form(subject)) return found;
+  if (!is_valu(subject.format) || instruction.form == Form::vopd) return {};
+  return detail::rules::choose_form(instruction, subject);
+}
+
+/// The message with its slot, such as `operand 1: must be a VGPR`. Definitions and operands each count from 0.
+inline std::string describe(const Violation& violation, const Instruction& instruction) {
+  if (violation.slot == Violation::no_slot) return violation.message;
+  const int operand = violation.slot - instruction.definition_count;
+  return (operand < 0 ? "result " + std::to_string(violation.slot) : "operand " + std::to_string(operand)) + ": " +
+         violation.message;
+}
+
+}  // namespace gpuir::amd

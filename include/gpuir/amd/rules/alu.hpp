@@ -1,0 +1,63 @@
+#pragma once
+
+#include "gpuir/amd/rules/modifiers.hpp"
+
+// The rules of ALU instructions whose slots have passed `slots`.
+namespace gpuir::amd::detail::rules {
+
+constexpr Violation scalar_alu(const Subject& subject) { return literals(subject, nullptr); }
+
+constexpr Violation matrix(const Subject& subject) {
+  const ValuFields& fields = subject.instruction.fields.valu;
+  if (fields.cbsz > 7 || fields.abid > 15 || fields.blgp > 7) {
+    return {Rule::field_must_be_in_range, Violation::no_slot, "cbsz and blgp are 0 to 7, and abid is 0 to 15"};
+  }
+  const int sum = subject.first_operand() + 2;
+  if (subject.slot(sum).kind != SlotKind::matrix_sum) return {};
+  const Operand& result = subject[0];
+  if (subject[sum].is_constant()) {
+    if (subject.has(Feature::cdna2)) return {};
+    return {Rule::operand_must_be_accumulator, sum, "gfx908 misreads a constant here; it must be AGPRs"};
+  }
+  if (subject[sum].file() != result.file()) {
+    return {Rule::register_must_suit_operand, sum, "must be in the same register file as the result"};
+  }
+  if (result.dwords() > 4 && overlap(result, subject[sum]) && !is_register(result, subject[sum].reg())) {
+    return {Rule::registers_must_not_overlap, sum, "must be the result's registers, or none of them"};
+  }
+  return {};
+}
+
+constexpr Violation interpolation(const Subject& subject) {
+  const InterpFields& fields = subject.instruction.fields.interp;
+  if (fields.attribute > 63 || fields.channel > 3 || fields.wait_exp > 7 || fields.wait_vdst > 15 ||
+      fields.wait_vsrc > 1) {
+    return {Rule::field_must_be_in_range, Violation::no_slot,
+            "the limits are attribute 63, channel 3, wait_exp 7, wait_vdst 15 and wait_vsrc 1"};
+  }
+  if (subject.format == Format::ldsdir) return {};
+  if (const Violation found = source_modifiers(subject)) return found;
+  return result_modifiers(subject, fields.clamp, fields.omod, fields.op_sel);
+}
+
+constexpr Violation vector_form(const Subject& subject) {
+  const Form form = subject.instruction.form;
+  if (form == Form::sdwa) return sdwa_form(subject);
+  if (const Violation found = is_dpp16(form) || is_dpp8(form) ? dpp_form(subject) : Violation{}) return found;
+  return is_long(subject) ? Violation{} : short_form(subject);
+}
+
+constexpr Violation vector_alu(const Subject& subject) {
+  if (const Violation found = form_exists(subject)) return found;
+  if (subject.row.has(flag::interpolation)) return interpolation(subject);
+  const ValuFields& fields = subject.instruction.fields.valu;
+  if (const Violation found = vector_form(subject)) return found;
+  if (const Violation found = source_modifiers(subject)) return found;
+  if (const Violation found = result_modifiers(subject, fields.clamp, fields.omod, fields.op_sel)) return found;
+  if (const Violation found = unused_fields(subject)) return found;
+  if (const Violation found = literals(subject, literal_refusal(subject))) return found;
+  if (const Violation found = constant_bus(subject)) return found;
+  return subject.row.has(flag::matrix) ? matrix(subject) : Violation{};
+}
+
+}  // namespace gpuir::amd::detail::rules

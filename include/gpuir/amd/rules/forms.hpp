@@ -1,0 +1,157 @@
+#pragma once
+
+#include "gpuir/amd/controls/dpp.hpp"
+#include "gpuir/amd/rules/sources.hpp"
+
+// Which forms a vector ALU opcode has, and what each form asks of its operands.
+namespace gpuir::amd::detail::rules {
+
+constexpr bool is_dpp16(Form form) { return form == Form::dpp16 || form == Form::vop3_dpp16; }
+constexpr bool is_dpp8(Form form) { return form == Form::dpp8 || form == Form::vop3_dpp8; }
+constexpr bool is_short(Format format) { return format >= Format::vop1 && format <= Format::vopc; }
+
+/// Whether the instruction has the two words of VOP3, VOP3P or VINTERP, with their source fields and modifiers.
+constexpr bool is_long(const Subject& subject) {
+  const Form form = subject.instruction.form;
+  if (form == Form::base) return !is_short(subject.format) && subject.format != Format::vintrp;
+  return form == Form::vop3 || form == Form::vop3_dpp16 || form == Form::vop3_dpp8;
+}
+
+constexpr bool has_wide_slot(const Signature& slots) {
+  for (unsigned i = 0; i < slots.slot_count(); ++i) {
+    if (slots.slot_data[i].size > 1) return true;
+  }
+  return false;
+}
+
+constexpr Violation missing_form(const char* message) { return {Rule::form_must_exist, Violation::no_slot, message}; }
+
+constexpr Violation form_exists(const Subject& subject) {
+  const Form form = subject.instruction.form;
+  if (form == Form::base) return {};
+  const OpcodeInfo& row = subject.row;
+  if (is_long(subject) && (row.has(flag::no_vop3) || (form == Form::vop3 && subject.format == Format::vinterp))) {
+    return missing_form("this opcode has no VOP3 form");
+  }
+  if (form == Form::vop3) return {};
+  if (form == Form::sdwa) {
+    if (!subject.has(Feature::sdwa)) return missing_form("SDWA exists from GFX8 to GFX10.3");
+    const bool exists = is_short(subject.format) && !row.has(flag::no_sdwa) && !has_wide_slot(row.signature);
+    return exists ? Violation{} : missing_form("this opcode has no SDWA form");
+  }
+  if (!is_dpp8(form) && !is_dpp16(form)) return missing_form("this is not a form");
+  if (!subject.has(Feature::dpp16)) return missing_form("DPP exists from GFX8 on");
+  if (is_dpp8(form) && !subject.has(Feature::dpp8)) return missing_form("DPP8 exists from GFX10 on");
+  if ((is_long(subject) || subject.format == Format::vopc) && !subject.has(Feature::vop3_dpp)) {
+    return missing_form("VOP3 and compares take DPP from GFX11 on");
+  }
+  if (row.has(flag::no_dpp | flag::interpolation | flag::matrix) || (!is_long(subject) && !is_short(subject.format)) ||
+      (has_wide_slot(row.signature) && !subject.has(Feature::dpp64))) {
+    return missing_form("this opcode has no such DPP form");
+  }
+  return {};
+}
+
+/// The short forms have no field for a lane mask. One without a register yet is left to the allocator.
+constexpr Violation lane_masks_are_vcc(const Subject& subject) {
+  for (int i = 0, count = subject.slot_count(); i < count; ++i) {
+    const Slot& slot = subject.slot(i);
+    if (slot.kind != SlotKind::lane_mask || slot.fixed != Fixed::none) continue;
+    if (subject[i].has_register() && !is_register(subject[i], reg::vcc)) {
+      return {Rule::lane_mask_must_be_vcc, i, "must be vcc; other lane masks need the VOP3 form"};
+    }
+  }
+  return {};
+}
+
+/// With true16, the top bit of a short form's 8-bit register number picks the half.
+constexpr Violation halves_are_low_registers(const Subject& subject) {
+  for (int i = 0, count = subject.slot_count(); i < count; ++i) {
+    const Operand& operand = subject[i];
+    if (is_16_bit(subject.slot(i).type) && operand.is_in(file::vector) && operand.has_register() &&
+        operand.reg().index() >= reg::vgpr(128).index()) {
+      return {Rule::half_register_must_be_below_v128, i, "a 16-bit operand above v127 needs the VOP3 form"};
+    }
+  }
+  return {};
+}
+
+/// VOP1, VOP2 and VOPC, with or without DPP.
+constexpr Violation short_form(const Subject& subject) {
+  for (int i = subject.first_operand() + 1, count = subject.slot_count(); i < count; ++i) {
+    if (subject.slot(i).kind == SlotKind::source && !subject[i].is_in(file::vector)) {
+      return {Rule::second_source_must_be_vgpr, i, "must be a VGPR outside the VOP3 form"};
+    }
+  }
+  if (const Violation found = lane_masks_are_vcc(subject)) return found;
+  return subject.has(Feature::true16) ? halves_are_low_registers(subject) : Violation{};
+}
+
+constexpr Violation sdwa_form(const Subject& subject) {
+  const SdwaFields& fields = subject.instruction.fields.valu.sdwa;
+  const bool is_compare = subject.format == Format::vopc;
+  if (fields.dst_sel > Select::dword || fields.src0_sel > Select::dword || fields.src1_sel > Select::dword ||
+      fields.dst_unused > Unused::preserve) {
+    return {Rule::field_must_be_in_range, Violation::no_slot, "an SDWA select is a byte, a word or the dword"};
+  }
+  if (is_compare && (fields.dst_sel != Select::dword || fields.dst_unused != Unused::pad)) {
+    return {Rule::field_not_allowed, Violation::no_slot, "a compare takes no dst_sel or dst_unused"};
+  }
+  if (subject.format == Format::vop1 && fields.src1_sel != Select::dword) {
+    return {Rule::field_not_allowed, Violation::no_slot, "src1_sel needs a second source"};
+  }
+  for (int i = subject.first_operand(), count = subject.slot_count(); i < count; ++i) {
+    if (subject.slot(i).kind != SlotKind::source || subject[i].is_in(file::vector)) continue;
+    if (!subject.has(Feature::sdwa_scalar) || is_register(subject[i], reg::lds_direct)) {
+      return {Rule::sdwa_source_must_be_vgpr, i, "must be a VGPR; SDWA takes SGPRs and constants from GFX9 on"};
+    }
+  }
+  if (subject.row.signature.tied_operand() >= 0 && fields.dst_sel != Select::dword) {
+    return {Rule::field_not_allowed, Violation::no_slot, "an opcode that adds to its result must write the dword"};
+  }
+  return is_compare && subject.has(Feature::sdwa_scalar) ? Violation{} : lane_masks_are_vcc(subject);
+}
+
+constexpr Violation dpp_controls(const Subject& subject) {
+  const DppFields& fields = subject.instruction.fields.valu.dpp;
+  if (is_dpp8(subject.instruction.form)) {
+    if (fields.control >> 24 != 0) {
+      return {Rule::dpp_pattern_must_exist_on_target, Violation::no_slot, "DPP8 picks each lane from 0 to 7"};
+    }
+    if (fields.row_mask == 0xf && fields.bank_mask == 0xf && !fields.bound_ctrl) return {};
+    return {Rule::field_not_allowed, Violation::no_slot, "DPP8 has no row_mask, bank_mask or bound_ctrl"};
+  }
+  if (!dpp::is_pattern(fields.control, subject.target)) {
+    return {Rule::dpp_pattern_must_exist_on_target, Violation::no_slot, "the target has no such DPP pattern"};
+  }
+  if (has_wide_slot(subject.row.signature) && (fields.control & ~0xfU) != dpp::row_newbcast(0)) {
+    return {Rule::dpp_pattern_must_exist_on_target, Violation::no_slot, "64-bit DPP takes only row_newbcast"};
+  }
+  if (fields.row_mask > 0xf || fields.bank_mask > 0xf) {
+    return {Rule::field_must_be_in_range, Violation::no_slot, "row_mask and bank_mask are 0 to 15"};
+  }
+  if (!fields.fetch_inactive || subject.has(Feature::dpp_row_share)) return {};
+  return {Rule::field_not_allowed, Violation::no_slot, "fi exists from GFX10 on"};
+}
+
+constexpr Violation dpp_form(const Subject& subject) {
+  const int first = subject.first_operand();
+  if (first < subject.slot_count() && !subject[first].is_in(file::vector)) {
+    return {Rule::dpp_source_must_be_vgpr, first, "the first source of DPP must be a VGPR"};
+  }
+  if (first + 1 < subject.slot_count() && subject.slot(first + 1).kind == SlotKind::source &&
+      !subject[first + 1].is_in(file::vector) && !subject.has(Feature::dpp_scalar_src1)) {
+    return {Rule::dpp_source_must_be_vgpr, first + 1, "the second source of DPP must be a VGPR before GFX11.5"};
+  }
+  return dpp_controls(subject);
+}
+
+/// Why the instruction's form has no room for a literal; null if it has.
+constexpr const char* literal_refusal(const Subject& subject) {
+  const Form form = subject.instruction.form;
+  if (form != Form::base && form != Form::vop3) return "SDWA and DPP take no literal; move it to a register";
+  if (!is_long(subject) || subject.has(Feature::vop3_literal)) return nullptr;
+  return "VOP3 takes no literal before GFX10; move it to a register";
+}
+
+}  // namespace gpuir::amd::detail::rules

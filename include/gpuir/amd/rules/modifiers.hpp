@@ -1,0 +1,128 @@
+#pragma once
+
+#include "gpuir/amd/rules/forms.hpp"
+
+// Which modifiers a vector ALU instruction takes, by its operands' types and its form.
+namespace gpuir::amd::detail::rules {
+
+constexpr Violation source_modifier(const Subject& subject, int index) {
+  const Operand& operand = subject[index];
+  const Slot& slot = subject.slot(index);
+  const Form form = subject.instruction.form;
+  const auto refuse = [index](const char* message) { return Violation{Rule::modifier_not_allowed, index, message}; };
+  if (operand.modifiers() > (modifier::neg | modifier::abs | modifier::sext)) return refuse("unknown modifier");
+  if (operand.has(modifier::sext) && (form != Form::sdwa || is_float(slot.type) || slot.role != Role::source)) {
+    return refuse("only integer sources of SDWA take sext");
+  }
+  if (!operand.has(modifier::neg | modifier::abs)) return {};
+  if (!slot.has(trait::neg_abs)) return refuse("only floating-point sources take neg and abs");
+  if (!is_long(subject) && form != Form::sdwa && form != Form::dpp16) {
+    return refuse("neg and abs need the VOP3, SDWA or DPP16 form");
+  }
+  // A second result takes the bits of abs.
+  const bool has_carry = subject.first_operand() > 1 && subject.slot(1).role == Role::carry;
+  if (operand.has(modifier::abs) && (has_carry || subject.format == Format::vinterp)) {
+    return refuse("this opcode takes neg but not abs");
+  }
+  return {};
+}
+
+constexpr Violation source_modifiers(const Subject& subject) {
+  for (int i = subject.first_operand(), count = subject.slot_count(); i < count; ++i) {
+    if (subject[i].modifiers() == 0) continue;
+    if (const Violation found = source_modifier(subject, i)) return found;
+  }
+  return {};
+}
+
+constexpr bool works_on_floats(const Signature& slots) {
+  for (unsigned i = 0; i < slots.slot_count(); ++i) {
+    if (is_float(slots.slot_data[i].type)) return true;
+  }
+  return false;
+}
+
+constexpr Violation clamp(const Subject& subject) {
+  const auto refuse = [](const char* message) {
+    return Violation{Rule::clamp_not_allowed, Violation::no_slot, message};
+  };
+  if (subject.instruction.form == Form::sdwa) {
+    if (subject.format != Format::vopc || !subject.has(Feature::sdwa_scalar)) return {};
+    return refuse("an SDWA compare takes clamp on GFX8 only");
+  }
+  if (!subject.row.has(flag::clamp)) return refuse("this opcode takes no clamp");
+  if (!subject.has(Feature::integer_clamp) && !works_on_floats(subject.row.signature)) {
+    return refuse("integer opcodes take clamp from GFX8 on");
+  }
+  return is_long(subject) ? Violation{} : refuse("clamp needs the VOP3 or SDWA form");
+}
+
+constexpr Violation output_modifier(const Subject& subject, Omod omod) {
+  const auto refuse = [](const char* message) {
+    return Violation{Rule::omod_not_allowed, Violation::no_slot, message};
+  };
+  if (omod > Omod::div2) return refuse("omod is mul:2, mul:4 or div:2");
+  if (!subject.row.has(flag::omod)) return refuse("this opcode takes no omod; those with float results do");
+  if (subject.instruction.form != Form::sdwa)
+    return is_long(subject) ? Violation{} : refuse("omod needs the VOP3 form");
+  return subject.has(Feature::sdwa_scalar) ? Violation{} : refuse("SDWA takes omod from GFX9 on");
+}
+
+/// The bits of `op_sel` that stand for a source, and with `of_result` for the result.
+constexpr unsigned selectable(const Subject& subject, bool of_result) {
+  unsigned bits = of_result ? 8 : 0;
+  for (int i = 0; i < subject.instruction.operand_count && i < 3; ++i) bits |= 1U << i;
+  return bits;
+}
+
+/// The bits of `op_sel` that stand for a 16-bit VGPR.
+constexpr unsigned half_registers(const Subject& subject) {
+  const auto is_half = [&](int i) { return is_16_bit(subject.slot(i).type) && subject[i].is_in(file::vector); };
+  unsigned bits = subject.first_operand() > 0 && is_half(0) ? 8 : 0;
+  unsigned bit = 1;
+  for (int i = subject.first_operand(); i < subject.slot_count() && bit < 8; ++i) {
+    if (subject.slot(i).role == Role::literal) continue;
+    if (is_half(i)) bits |= bit;
+    bit <<= 1;
+  }
+  return bits;
+}
+
+constexpr Violation half_select(const Subject& subject, unsigned op_sel) {
+  unsigned allowed = subject.has(Feature::true16) ? half_registers(subject) : 0;
+  if (subject.format == Format::vop3p) {
+    allowed = selectable(subject, false);
+  } else if (subject.row.has(flag::op_sel) && subject.has(Feature::op_sel) && is_long(subject)) {
+    allowed |= selectable(subject, true);
+  }
+  if ((op_sel & ~allowed) == 0) return {};
+  return {Rule::op_sel_not_allowed, Violation::no_slot,
+          "this operand has no high half to select, in this form and on this target"};
+}
+
+constexpr Violation result_modifiers(const Subject& subject, bool clamps, Omod omod, unsigned op_sel) {
+  if (const Violation found = clamps ? clamp(subject) : Violation{}) return found;
+  if (const Violation found = omod != Omod::none ? output_modifier(subject, omod) : Violation{}) return found;
+  return op_sel != 0 ? half_select(subject, op_sel) : Violation{};
+}
+
+/// A field that the form cannot hold would be dropped without a word.
+constexpr Violation unused_fields(const Subject& subject) {
+  const ValuFields& fields = subject.instruction.fields.valu;
+  const Form form = subject.instruction.form;
+  const auto refuse = [](const char* message) {
+    return Violation{Rule::field_not_allowed, Violation::no_slot, message};
+  };
+  if (form != Form::sdwa && fields.sdwa != SdwaFields{}) return refuse("selects need the SDWA form");
+  if (!is_dpp16(form) && !is_dpp8(form) && fields.dpp != DppFields{}) return refuse("DPP controls need a DPP form");
+  if (fields.op_sel_hi > (subject.format == Format::vop3p ? 7 : 0)) {
+    return refuse("op_sel_hi has one bit for each source of a VOP3P opcode");
+  }
+  if ((fields.cbsz | fields.abid | fields.blgp) != 0 &&
+      !(subject.row.has(flag::matrix) && subject.has(Feature::cdna1))) {
+    return refuse("only MFMA opcodes take cbsz, abid and blgp");
+  }
+  return {};
+}
+
+}  // namespace gpuir::amd::detail::rules

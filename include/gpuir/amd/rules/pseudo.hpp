@@ -1,0 +1,105 @@
+#pragma once
+
+#include "gpuir/amd/rules/registers.hpp"
+
+// The shapes of pseudo instructions.
+namespace gpuir::amd::detail::rules {
+
+constexpr bool is_any_register(const Operand& operand) {
+  return operand.is_value() || operand.kind() == Operand::Kind::physical;
+}
+
+constexpr Violation pseudo_slots(const Subject& subject) {
+  for (int i = 0; i < subject.slot_count(); ++i) {
+    const Operand& operand = subject[i];
+    if (i < subject.first_operand() && !is_any_register(operand)) {
+      return {Rule::operand_must_be_register, i, "a result must be a register"};
+    }
+    if (operand.modifiers() != 0) return {Rule::modifier_not_allowed, i, "pseudo instructions take no modifiers"};
+    if (operand.is_in(file::accumulator) && !subject.has(Feature::accumulators)) {
+      return {Rule::register_must_exist_on_target, i, "the target has no AGPRs"};
+    }
+    if (!operand.has_register()) continue;
+    if (const Violation found = physical_register(operand, i, subject.target)) return found;
+  }
+  return {};
+}
+
+/// Whether what slot `from` holds can be copied into slot `to`, sizes apart.
+constexpr Violation copy_direction(const Subject& subject, int to, int from) {
+  const Operand& source = subject[from];
+  if (source.is_none() || source.is_label()) {
+    return {Rule::operand_must_be_present, from, "must be a register, a constant or undefined"};
+  }
+  if (subject[to].file() != file::scalar || !is_any_register(source) || source.file() == file::scalar) return {};
+  return {Rule::operand_must_be_scalar, from, "must be scalar, since it is copied to a scalar"};
+}
+
+constexpr Violation copy(const Subject& subject, int to, int from) {
+  const Operand& source = subject[from];
+  const bool is_small_integer = source.is_constant() && source.bits64() <= 64;
+  if (source.bytes() != subject[to].bytes() && !is_small_integer) {
+    return {Rule::operand_size_must_match, from, "must have the size of its result"};
+  }
+  return copy_direction(subject, to, from);
+}
+
+constexpr Violation wrong_count(const char* message) {
+  return {Rule::operand_count_must_match, Violation::no_slot, message};
+}
+
+constexpr Violation phi(const Subject& subject) {
+  if (subject.first_operand() != 1) return wrong_count("a phi has one result");
+  if (subject.instruction.opcode == Opcode::p_phi && subject[0].file() == file::scalar) {
+    return {Rule::operand_must_be_vector, 0, "p_phi merges per-lane values; scalars need p_linear_phi"};
+  }
+  for (int i = 1; i < subject.slot_count(); ++i) {
+    if (const Violation found = copy(subject, 0, i)) return found;
+  }
+  return {};
+}
+
+constexpr Violation parallel_copy(const Subject& subject) {
+  const int count = subject.first_operand();
+  if (subject.instruction.operand_count != count) return wrong_count("it needs one operand for each result");
+  for (int i = 0; i < count; ++i) {
+    if (const Violation found = copy(subject, i, count + i)) return found;
+  }
+  return {};
+}
+
+/// `p_create_vector` if `joins`, or else `p_split_vector`.
+constexpr Violation vector_parts(const Subject& subject, bool joins) {
+  if ((joins ? subject.first_operand() : subject.instruction.operand_count) != 1) {
+    return wrong_count(joins ? "it has one result" : "it has one operand");
+  }
+  const int whole = joins ? 0 : subject.first_operand();
+  unsigned bytes = 0;
+  for (int i = 0; i < subject.slot_count(); ++i) {
+    if (i == whole) continue;
+    bytes += subject[i].bytes();
+    if (const Violation found = copy_direction(subject, joins ? whole : i, joins ? i : whole)) return found;
+  }
+  if (bytes == subject[whole].bytes()) return {};
+  return {Rule::operand_size_must_match, whole, "must be as large as its parts together"};
+}
+
+constexpr Violation pseudo(const Subject& subject) {
+  if (const Violation found = pseudo_slots(subject)) return found;
+  switch (subject.instruction.opcode) {
+    case Opcode::p_phi:
+    case Opcode::p_linear_phi: return phi(subject);
+    case Opcode::p_parallel_copy: return parallel_copy(subject);
+    case Opcode::p_create_vector: return vector_parts(subject, true);
+    case Opcode::p_split_vector: return vector_parts(subject, false);
+    case Opcode::p_start:
+      return subject.instruction.operand_count == 0 ? Violation{} : wrong_count("it has no operand");
+    case Opcode::p_use: return subject.first_operand() == 0 ? Violation{} : wrong_count("it has no result");
+    case Opcode::p_refused:
+      return {Rule::opcode_must_exist_on_target, Violation::no_slot,
+              "it stands for an instruction that a builder refused; the builder's finish() says why"};
+    default: return {};
+  }
+}
+
+}  // namespace gpuir::amd::detail::rules
