@@ -29,3 +29,15 @@ def gpuir_test_library(name, copts = [], **kwargs):
 def gpuir_test(name, deps = [], copts = [], catch2 = True, **kwargs):
     """A Catch2 test or, with `catch2 = False`, a program with its own main() that passes by returning 0."""
     cc_test(name = name, copts = _TEST_COPTS + copts, deps = deps + (["@catch2"] if catch2 else []), **kwargs)
+
+def gpuir_python_test(name, module, args = [], data = [], **kwargs):
+    """Runs `python -m MODULE`. `data` lists its sources, and each program that it gets from harness.build()."""
+
+    # buildifier: disable=native-sh-test
+    native.sh_test(
+        name = name,
+        srcs = [Label("//tests/support:python_test.sh")],
+        args = [module] + args,
+        data = data + [Label("//tests/support:python")],
+        **kwargs
+    )

@@ -15,3 +15,10 @@ gpuir_test(
     srcs = ["support_test.cpp"],
     deps = [":support"],
 )
+
+exports_files(["python_test.sh"])
+
+filegroup(
+    name = "python",
+    srcs = glob(["*.py"]),
+)

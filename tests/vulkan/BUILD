@@ -21,3 +21,14 @@ gpuir_binary(
         "@vulkan",
     ],
 )
+
+filegroup(
+    name = "drivers",
+    testonly = True,
+    srcs = ["drivers.py"],
+    data = [
+        ":peer",
+        "//tests/corpus:python",
+    ],
+    visibility = ["//:clients"],
+)
