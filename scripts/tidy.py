@@ -11,7 +11,11 @@ from pathlib import Path
 
 from tests.support.harness import ENVIRONMENT, ROOT, cache_dir, parallel_map, tool
 
-_FLAGS = ("-xc++", "-std=c++20", "-Wall", "-Wextra", "-DMSGPACK_NO_BOOST", '-DGPUIR_ENV=""', "-I.", "-Iinclude")
+_FLAGS = (
+    *("-xc++", "-std=c++20", "-DMSGPACK_NO_BOOST", '-DGPUIR_ENV=""', "-I.", "-Iinclude"),
+    # The build checks initialisers, except where a BUILD file says not to.
+    *("-Wall", "-Wextra", "-Wno-missing-field-initializers"),
+)
 # A header that is checked alone does not use what it defines.
 _HEADER_FLAGS = ("-Wno-pragma-once-outside-header", "-Wno-unused-const-variable", "-Wno-unused-function")
 # Bazel shows these folders' headers under gpuir/.

@@ -267,7 +267,7 @@ class Statements:
         if self.rng.random() < 0.6:
             body += [*self._guarded_jump(inside), *self._assign(inside)]
         if self.rng.random() < 0.05:
-            body.append(self._jump(inside))
+            body.append(self._jump(inside) if place.result else "break;")
         return [declaration, head, *_indent(body), tail]
 
 
