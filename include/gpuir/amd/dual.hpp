@@ -22,8 +22,23 @@ struct DualOpcode {
 // clang-format off
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): the rows give the length.
 inline constexpr DualOpcode dual_opcodes[] = {
+    {Opcode::v_fmac_f32,          0, "v_dual_fmac_f32"},
+    {Opcode::v_fmaak_f32,         1, "v_dual_fmaak_f32"},
+    {Opcode::v_fmamk_f32,         2, "v_dual_fmamk_f32"},
+    {Opcode::v_mul_f32,           3, "v_dual_mul_f32"},
     {Opcode::v_add_f32,           4, "v_dual_add_f32"},
+    {Opcode::v_sub_f32,           5, "v_dual_sub_f32"},
+    {Opcode::v_subrev_f32,        6, "v_dual_subrev_f32"},
+    {Opcode::v_mul_dx9_zero_f32,  7, "v_dual_mul_dx9_zero_f32"},
     {Opcode::v_mov_b32,           8, "v_dual_mov_b32"},
+    {Opcode::v_cndmask_b32,       9, "v_dual_cndmask_b32"},
+    {Opcode::v_max_f32,          10, "v_dual_max_f32", "v_dual_max_num_f32"},
+    {Opcode::v_min_f32,          11, "v_dual_min_f32", "v_dual_min_num_f32"},
+    {Opcode::v_dot2acc_f32_f16,  12, "v_dual_dot2acc_f32_f16"},
+    {Opcode::v_dot2acc_f32_bf16, 13, "v_dual_dot2acc_f32_bf16"},
+    {Opcode::v_add_nc_u32,       16, "v_dual_add_nc_u32"},
+    {Opcode::v_lshlrev_b32,      17, "v_dual_lshlrev_b32"},
+    {Opcode::v_and_b32,          18, "v_dual_and_b32"},
 };
 // clang-format on
 

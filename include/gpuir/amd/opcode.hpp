@@ -48,35 +48,46 @@ constexpr bool is_vmem(Format format) { return format >= Format::mubuf && format
 
 /// Bits of `OpcodeInfo::flags`.
 namespace flag {
-using Flags = std::uint32_t;
+using Flags = std::uint64_t;
 inline constexpr Flags plain = 0;
-inline constexpr Flags commutative = 1U << 0;   ///< In its first two operands.
-inline constexpr Flags side_effects = 1U << 1;  ///< Does something that neither its slots nor another flag show.
-inline constexpr Flags branch = 1U << 2;        ///< May change the program counter.
-inline constexpr Flags conditional = 1U << 3;   ///< A branch that may fall through.
-inline constexpr Flags ends_program = 1U << 4;
-inline constexpr Flags load = 1U << 5;
-inline constexpr Flags store = 1U << 6;
-inline constexpr Flags atomic = 1U << 7;  ///< Reads and writes memory; has neither `load` nor `store`.
-inline constexpr Flags transcendental = 1U << 8;
-inline constexpr Flags cross_lane = 1U << 9;  ///< Reads or writes the registers of other lanes.
-inline constexpr Flags relative = 1U << 10;   ///< `m0` is added to a register number.
-inline constexpr Flags matrix = 1U << 11;     ///< MFMA, SMFMAC, WMMA or SWMMAC.
-inline constexpr Flags dot = 1U << 12;
-inline constexpr Flags interpolation = 1U << 13;  ///< Uses `Fields::interp`.
-inline constexpr Flags clamp = 1U << 14;          ///< Takes clamp; on integers only with `Feature::integer_clamp`.
-inline constexpr Flags omod = 1U << 15;
-inline constexpr Flags op_sel = 1U << 16;       ///< Takes op_sel even on a target without `Feature::true16`.
-inline constexpr Flags no_vop3 = 1U << 17;      ///< A VOP1 or VOP2 opcode with no VOP3 form.
-inline constexpr Flags no_sdwa = 1U << 18;      ///< Has no SDWA form, though its format and sizes would allow one.
-inline constexpr Flags no_dpp = 1U << 19;       ///< Likewise for DPP.
-inline constexpr Flags d16 = 1U << 20;          ///< Memory data of 16 bits a component.
-inline constexpr Flags two_offsets = 1U << 21;  ///< DS with `offset0` and `offset1`.
-inline constexpr Flags gds_only = 1U << 22;
-inline constexpr Flags lds_only = 1U << 23;         ///< DS that never takes `gds`.
-inline constexpr Flags to_lds = 1U << 24;           ///< Moves data between memory and LDS at `m0`.
-inline constexpr Flags gather = 1U << 25;           ///< An image instruction that returns four texels of one channel.
-inline constexpr Flags mixed_precision = 1U << 26;  ///< VOP3P whose `op_sel_hi` picks between f32 and f16.
+inline constexpr Flags commutative = 1ULL << 0;   ///< In its first two operands.
+inline constexpr Flags side_effects = 1ULL << 1;  ///< Does something that neither its slots nor another flag show.
+inline constexpr Flags branch = 1ULL << 2;        ///< May change the program counter.
+inline constexpr Flags conditional = 1ULL << 3;   ///< A branch that may fall through.
+inline constexpr Flags ends_program = 1ULL << 4;
+inline constexpr Flags load = 1ULL << 5;
+inline constexpr Flags store = 1ULL << 6;
+inline constexpr Flags atomic = 1ULL << 7;  ///< Reads and writes memory; has neither `load` nor `store`.
+inline constexpr Flags transcendental = 1ULL << 8;
+inline constexpr Flags cross_lane = 1ULL << 9;  ///< Reads or writes the registers of other lanes.
+inline constexpr Flags relative = 1ULL << 10;   ///< `m0` is added to a register number.
+inline constexpr Flags matrix = 1ULL << 11;     ///< MFMA, SMFMAC, WMMA or SWMMAC.
+inline constexpr Flags dot = 1ULL << 12;
+inline constexpr Flags interpolation = 1ULL << 13;  ///< Uses `Fields::interp`.
+inline constexpr Flags clamp = 1ULL << 14;          ///< Takes clamp; on integers only with `Feature::integer_clamp`.
+inline constexpr Flags omod = 1ULL << 15;
+inline constexpr Flags op_sel = 1ULL << 16;   ///< Takes op_sel where it is VOP3 only, even without `Feature::true16`.
+inline constexpr Flags no_vop3 = 1ULL << 17;  ///< A VOP1 or VOP2 opcode with no VOP3 form.
+inline constexpr Flags no_sdwa = 1ULL << 18;  ///< Has no SDWA form, though its format and sizes would allow one.
+inline constexpr Flags no_dpp = 1ULL << 19;   ///< Likewise for DPP.
+inline constexpr Flags d16 = 1ULL << 20;      ///< Memory data of 16 bits a component.
+inline constexpr Flags two_offsets = 1ULL << 21;  ///< DS with `offset0` and `offset1`.
+inline constexpr Flags gds_only = 1ULL << 22;
+inline constexpr Flags lds_only = 1ULL << 23;         ///< DS that never takes `gds`.
+inline constexpr Flags to_lds = 1ULL << 24;           ///< Moves data between memory and LDS at `m0`.
+inline constexpr Flags gather = 1ULL << 25;           ///< An image instruction that returns four texels of one channel.
+inline constexpr Flags mixed_precision = 1ULL << 26;  ///< VOP3P whose `op_sel_hi` picks between f32 and f16.
+inline constexpr Flags clamp_omod = clamp | omod;
+
+// What an image address holds, in this order.
+inline constexpr Flags texel_offset = 1ULL << 32;
+inline constexpr Flags bias = 1ULL << 33;
+inline constexpr Flags compare = 1ULL << 34;
+inline constexpr Flags gradients = 1ULL << 35;
+inline constexpr Flags g16 = 1ULL << 36;  ///< The gradients are halves.
+inline constexpr Flags coordinates = 1ULL << 37;
+inline constexpr Flags lod = 1ULL << 38;  ///< A level of detail, a clamp of it, or a mip level.
+inline constexpr Flags ray = 1ULL << 39;  ///< A BVH node and a ray, in place of all those.
 }  // namespace flag
 
 /// One operation over all generations, named as GFX11 spells it, or else as its newest generation does.
@@ -102,9 +113,26 @@ struct OpcodeInfo {
 
 namespace detail {
 
-// A cell is an opcode number, perhaps with these marks.
-inline constexpr std::uint16_t no = 0xffff;
-inline constexpr std::uint16_t e64 = 0x8000;  // A VOP3 number: this generation has no shorter form.
+// A cell is an opcode number, perhaps with these marks. Families add to a cell, so `no` is a bit too.
+inline constexpr std::uint16_t no = 0x8000;
+inline constexpr std::uint16_t e64 = 0x4000;    // A VOP3 number: this generation has no shorter form.
+inline constexpr std::uint16_t moved = 0x2000;  // Later CDNA targets have another number, in `moves`.
+// These marks stay in `number`, since they tell two opcodes of one number apart.
+inline constexpr std::uint16_t lds = 0x100;     // The instruction's LDS bit is set.
+inline constexpr std::uint16_t scaled = 0x100;  // The words of `v_mfma_ld_scale_b32` come first.
+
+struct Move {
+  Opcode opcode;
+  Feature feature;
+  std::uint16_t cell;
+};
+
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): the rows give the length.
+inline constexpr Move moves[] = {
+#define GPUIR_MOVE(name, feature, cell) {Opcode::name, Feature::feature, cell},
+#include "gpuir/amd/opcodes/moves.inc"
+#undef GPUIR_MOVE
+};
 
 namespace rows {
 using namespace flag;
@@ -123,7 +151,13 @@ constexpr std::size_t column(Generation generation) {
 
 constexpr std::uint16_t cell(Opcode opcode, const Target& target) {
   const OpcodeInfo& row = rows::table[static_cast<std::size_t>(opcode)];
-  return target.has(row.feature) ? row.cells[column(target.generation)] : no;
+  const std::uint16_t usual = row.cells[column(target.generation)];
+  if ((usual & no) != 0 || !target.has(row.feature)) return no;
+  if ((usual & moved) == 0) return usual;
+  for (const Move& move : moves) {
+    if (move.opcode == opcode && target.has(move.feature)) return move.cell;
+  }
+  return usual - moved;
 }
 
 }  // namespace detail
@@ -142,12 +176,12 @@ constexpr bool exists(Opcode opcode, const Target& target) { return detail::cell
 /// The format of `Form::base` on `target`.
 constexpr Format format(Opcode opcode, const Target& target) {
   const std::uint16_t cell = detail::cell(opcode, target);
-  return cell != detail::no && (cell & detail::e64) != 0 ? Format::vop3 : info(opcode).format;
+  return (cell & detail::e64) != 0 ? Format::vop3 : info(opcode).format;
 }
 
 /// Its number within `format(opcode, target)`. The opcode must exist.
 constexpr unsigned number(Opcode opcode, const Target& target) {
-  return detail::cell(opcode, target) & (detail::e64 - 1U);
+  return detail::cell(opcode, target) & (detail::moved - 1U);
 }
 
 /// Whether an instruction must stay even if nothing reads its definitions.

@@ -67,12 +67,16 @@ enum class Fixed : std::uint8_t { none, scc, vcc, m0, exec };
 
 /// Bits of `Slot::traits`.
 namespace trait {
-inline constexpr std::uint8_t implicit = 1;   ///< Neither written in assembly text nor encoded.
-inline constexpr std::uint8_t optional = 2;   ///< May be `Operand{}`; the fields or the target say when.
-inline constexpr std::uint8_t tied = 4;       ///< In the same register as definition 0.
-inline constexpr std::uint8_t neg_abs = 8;    ///< Takes neg and abs, or in packed math neg_lo and neg_hi.
-inline constexpr std::uint8_t per_wave = 16;  ///< Half as many registers in wave64, rounded up.
-inline constexpr std::uint8_t repeated = 32;  ///< The last slot, which stands for one operand or more.
+using Traits = std::uint16_t;
+inline constexpr Traits implicit = 1;       ///< Neither written in assembly text nor encoded.
+inline constexpr Traits optional = 2;       ///< May be `Operand{}`; the fields or the target say when.
+inline constexpr Traits tied = 4;           ///< In the same register as definition 0, if that is used.
+inline constexpr Traits neg_abs = 8;        ///< Takes neg and abs, or in packed math neg_lo and neg_hi.
+inline constexpr Traits per_wave = 16;      ///< Half as many registers in wave64, rounded up.
+inline constexpr Traits repeated = 32;      ///< The last slot, which stands for one operand or more.
+inline constexpr Traits write_back = 64;    ///< An implicit definition in the same register as operand 0.
+inline constexpr Traits varies = 128;       ///< `size` is the usual one; fields such as `tfe` and `r128` change it.
+inline constexpr Traits true16_half = 256;  ///< Only its low bits matter, and true16 syntax writes it as a half.
 }  // namespace trait
 
 /// One definition or operand of an opcode.
@@ -82,10 +86,10 @@ struct Slot {
   /// In dwords, so 1 for a 16-bit value. 0 if the wave size or the instruction's fields decide.
   std::uint8_t size = 1;
   Role role = Role::source;
-  std::uint8_t traits = 0;
+  trait::Traits traits = 0;
   Fixed fixed = Fixed::none;
 
-  constexpr bool has(std::uint8_t trait) const { return (traits & trait) != 0; }
+  constexpr bool has(trait::Traits mask) const { return (traits & mask) != 0; }
   constexpr bool is_implicit() const { return has(trait::implicit); }
   constexpr bool is_optional() const { return has(trait::optional); }
   constexpr bool is_tied() const { return has(trait::tied); }

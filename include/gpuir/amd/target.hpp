@@ -81,19 +81,32 @@ enum class Feature : std::uint8_t {
   mad_f32,
   mad_mix,
   fma_mix,
-  fmac_f32,
-  fmac_f64,
+  fmac_f32,  ///< And `v_xnor_b32`.
   fmaak_f32,
+  pk_fmac_f16,
   dot,
   dot2c_f16,
   dot4c_i8,
-  dot_accumulate,
+  dot2_bf16,
+  minimum3,
+  fp8,
+  xf32,
   scalar_float,
+  scalar_stores,  ///< And scalar atomics.
+  lds_src2,
+  atomic_add_f32,
+  flat_atomic_add_f32,
+  atomic_min_max_f64,
+  packed_atomics,
+  invalidate_l2,
   ray_tracing,
-  cdna1,  ///< gfx908 and later CDNA.
-  cdna2,  ///< gfx90a and later CDNA.
-  cdna3,  ///< gfx942 and later CDNA.
-  cdna4,  ///< gfx950.
+  rdna2,         ///< GFX10.3 and later.
+  cdna1,         ///< gfx908 and later CDNA.
+  cdna2,         ///< gfx90a and later CDNA.
+  cdna3,         ///< gfx942 and later CDNA.
+  cdna4,         ///< gfx950.
+  before_cdna3,  ///< Every target but gfx942 and later CDNA.
+  first_mfma,    ///< The MFMA shapes that gfx942 dropped.
 };
 
 class FeatureSet {
@@ -158,75 +171,82 @@ using enum Feature;
 using Set = FeatureSet;
 
 // clang-format off
-inline constexpr Set gfx6    = {base, addr64, lds_needs_m0, gds, images, graphics, mad_f32};
+inline constexpr Set gfx6    = {base, addr64, lds_needs_m0, gds, images, graphics, mad_f32, lds_src2, atomic_min_max_f64,
+                                before_cdna3};
 inline constexpr Set gfx7    = gfx6 + Set{flat, flat_scratch_register};
-inline constexpr Set gfx8    = gfx7 + Set{inverse_two_pi, alu16, integer_clamp, sdwa, dpp16, dpp_broadcast, unpacked_d16}
-                                    - Set{addr64};
+inline constexpr Set gfx8    = gfx7 + Set{inverse_two_pi, alu16, integer_clamp, sdwa, dpp16, dpp_broadcast, unpacked_d16,
+                                          scalar_stores}
+                                    - Set{addr64, atomic_min_max_f64};
 inline constexpr Set gfx9    = gfx8 + Set{op_sel, packed_math, sdwa_scalar, global, fast_fma, xnack}
                                     - Set{lds_needs_m0, unpacked_d16};
-inline constexpr Set vega20  = gfx9 + Set{fma_mix, fmac_f32, dot, sramecc};
-inline constexpr Set mi100   = vega20 + Set{cdna1, accumulators, dot2c_f16, dot4c_i8, dot_accumulate};
-inline constexpr Set mi200   = mi100 + Set{cdna2, unified_accumulators, aligned_vgprs, packed_thread_ids, dpp64, fmac_f64,
-                                           kernarg_preload}
-                                     - Set{graphics, gds};
-inline constexpr Set mi300   = mi200 + Set{cdna3, architected_flat_scratch, scope_bits, fmaak_f32} - Set{images, mad_f32};
-inline constexpr Set gfx10   = gfx9 + Set{Feature::wave32, null_register, dpp_row_share, dpp8, vop3_literal, two_scalar_sources,
-                                          cmpx_exec_only, dlc, nsa, store_counter, workgroup_processor, fma_mix, fmac_f32,
-                                          fmaak_f32}
-                                    - Set{dpp_broadcast, flat_scratch_register};
 inline constexpr Set dots    = {dot, dot2c_f16, dot4c_i8};
-inline constexpr Set gfx10_3 = gfx10 + dots + Set{ray_tracing} - Set{mad_f32, xnack};
-inline constexpr Set gfx11   = gfx10_3 + Set{true16, vop3_dpp, vopd, architected_flat_scratch, packed_thread_ids}
-                                       - Set{sdwa, sdwa_scalar, dot4c_i8};
+inline constexpr Set vega20  = gfx9 + Set{fma_mix, fmac_f32, dot, sramecc};
+inline constexpr Set mi100   = vega20 + dots + Set{cdna1, accumulators, first_mfma, pk_fmac_f16, atomic_add_f32};
+inline constexpr Set mi200   = mi100 + Set{cdna2, unified_accumulators, aligned_vgprs, packed_thread_ids, dpp64,
+                                           kernarg_preload, atomic_min_max_f64, invalidate_l2}
+                                     - Set{graphics, gds, lds_src2};
+inline constexpr Set mi300   = mi200 + Set{cdna3, architected_flat_scratch, scope_bits, fmaak_f32, fp8, packed_atomics,
+                                           flat_atomic_add_f32}
+                                     - Set{images, mad_f32, before_cdna3, first_mfma, invalidate_l2};
+inline constexpr Set gfx10   = gfx9 + Set{Feature::wave32, null_register, dpp_row_share, dpp8, vop3_literal,
+                                          two_scalar_sources, cmpx_exec_only, dlc, nsa, store_counter, workgroup_processor,
+                                          fma_mix, fmac_f32, fmaak_f32, pk_fmac_f16, atomic_min_max_f64}
+                                    - Set{dpp_broadcast, flat_scratch_register};
+inline constexpr Set gfx10_3 = gfx10 + dots + Set{rdna2, ray_tracing} - Set{mad_f32, xnack, lds_src2, scalar_stores};
+inline constexpr Set gfx11   = gfx10_3 + Set{true16, vop3_dpp, vopd, architected_flat_scratch, packed_thread_ids,
+                                             dot2_bf16, atomic_add_f32, flat_atomic_add_f32}
+                                       - Set{sdwa, sdwa_scalar, dot4c_i8, atomic_min_max_f64};
 inline constexpr Set gfx11_5 = gfx11 + Set{scalar_float, dpp_scalar_src1};
-inline constexpr Set gfx12   = gfx11_5 + Set{temporal_hints, split_counters, architected_sgprs} - Set{gds, dlc};
+inline constexpr Set gfx12   = gfx11_5 + Set{temporal_hints, split_counters, architected_sgprs, fp8, packed_atomics,
+                                             minimum3}
+                                       - Set{gds, dlc};
 
 //  name     generation mach  SGPRs VGPRs granule waves LDS  features
-#define GPUIR_AMD_TARGETS(X)                                                                        \
-  X(gfx600,  gfx6,      0x20, 104,  256,  4,      10,   32,  gfx6 + Set{fast_fma})                  \
-  X(gfx601,  gfx6,      0x21, 104,  256,  4,      10,   32,  gfx6)                                  \
-  X(gfx602,  gfx6,      0x3a, 104,  256,  4,      10,   32,  gfx6)                                  \
-  X(gfx700,  gfx7,      0x22, 104,  256,  4,      10,   64,  gfx7)                                  \
-  X(gfx701,  gfx7,      0x23, 104,  256,  4,      10,   64,  gfx7 + Set{fast_fma})                  \
-  X(gfx702,  gfx7,      0x24, 104,  256,  4,      10,   64,  gfx7 + Set{fast_fma})                  \
-  X(gfx703,  gfx7,      0x25, 104,  256,  4,      10,   64,  gfx7)                                  \
-  X(gfx704,  gfx7,      0x26, 104,  256,  4,      10,   64,  gfx7)                                  \
-  X(gfx705,  gfx7,      0x3b, 104,  256,  4,      10,   64,  gfx7)                                  \
-  X(gfx801,  gfx8,      0x28, 102,  256,  4,      10,   64,  gfx8 + Set{fast_fma, xnack})           \
-  X(gfx802,  gfx8,      0x29, 102,  256,  4,      10,   64,  gfx8 + Set{sgpr_init_bug})             \
-  X(gfx803,  gfx8,      0x2a, 102,  256,  4,      10,   64,  gfx8)                                  \
-  X(gfx805,  gfx8,      0x3c, 102,  256,  4,      10,   64,  gfx8 + Set{sgpr_init_bug})             \
-  X(gfx810,  gfx8,      0x2b, 102,  256,  4,      10,   64,  gfx8 + Set{xnack} - Set{unpacked_d16}) \
-  X(gfx900,  gfx9,      0x2c, 102,  256,  4,      10,   64,  gfx9 + Set{mad_mix})                   \
-  X(gfx902,  gfx9,      0x2d, 102,  256,  4,      10,   64,  gfx9 + Set{mad_mix})                   \
-  X(gfx904,  gfx9,      0x2e, 102,  256,  4,      10,   64,  gfx9 + Set{fma_mix})                   \
-  X(gfx906,  gfx9,      0x2f, 102,  256,  4,      10,   64,  vega20)                                \
-  X(gfx908,  gfx9,      0x30, 102,  256,  4,      10,   64,  mi100)                                 \
-  X(gfx909,  gfx9,      0x31, 102,  256,  4,      10,   64,  gfx9 + Set{mad_mix})                   \
-  X(gfx90a,  gfx9,      0x3f, 102,  512,  8,      8,    64,  mi200)                                 \
-  X(gfx90c,  gfx9,      0x32, 102,  256,  4,      10,   64,  gfx9 + Set{mad_mix})                   \
-  X(gfx942,  gfx9,      0x4c, 102,  512,  8,      8,    64,  mi300)                                 \
-  X(gfx950,  gfx9,      0x4f, 102,  512,  8,      8,    160, mi300 + Set{cdna4})                    \
-  X(gfx1010, gfx10,     0x33, 106,  512,  4,      20,   64,  gfx10)                                 \
-  X(gfx1011, gfx10,     0x34, 106,  512,  4,      20,   64,  gfx10 + dots)                          \
-  X(gfx1012, gfx10,     0x35, 106,  512,  4,      20,   64,  gfx10 + dots)                          \
-  X(gfx1013, gfx10,     0x42, 106,  512,  4,      20,   64,  gfx10 + Set{ray_tracing})              \
-  X(gfx1030, gfx10_3,   0x36, 106,  512,  8,      16,   64,  gfx10_3)                               \
-  X(gfx1031, gfx10_3,   0x37, 106,  512,  8,      16,   64,  gfx10_3)                               \
-  X(gfx1032, gfx10_3,   0x38, 106,  512,  8,      16,   64,  gfx10_3)                               \
-  X(gfx1033, gfx10_3,   0x39, 106,  512,  8,      16,   64,  gfx10_3)                               \
-  X(gfx1034, gfx10_3,   0x3e, 106,  512,  8,      16,   64,  gfx10_3)                               \
-  X(gfx1035, gfx10_3,   0x3d, 106,  512,  8,      16,   64,  gfx10_3)                               \
-  X(gfx1036, gfx10_3,   0x45, 106,  512,  8,      16,   64,  gfx10_3)                               \
-  X(gfx1100, gfx11,     0x41, 106,  768,  12,     16,   64,  gfx11)                                 \
-  X(gfx1101, gfx11,     0x46, 106,  768,  12,     16,   64,  gfx11)                                 \
-  X(gfx1102, gfx11,     0x47, 106,  512,  8,      16,   64,  gfx11)                                 \
-  X(gfx1103, gfx11,     0x44, 106,  512,  8,      16,   64,  gfx11)                                 \
-  X(gfx1150, gfx11_5,   0x43, 106,  512,  8,      16,   64,  gfx11_5)                               \
-  X(gfx1151, gfx11_5,   0x4a, 106,  768,  12,     16,   64,  gfx11_5)                               \
-  X(gfx1152, gfx11_5,   0x55, 106,  512,  8,      16,   64,  gfx11_5)                               \
-  X(gfx1153, gfx11_5,   0x58, 106,  512,  8,      16,   64,  gfx11_5)                               \
-  X(gfx1200, gfx12,     0x48, 106,  768,  12,     16,   64,  gfx12)                                 \
+#define GPUIR_AMD_TARGETS(X)                                                                          \
+  X(gfx600,  gfx6,      0x20, 104,  256,  4,      10,   32,  gfx6 + Set{fast_fma})                    \
+  X(gfx601,  gfx6,      0x21, 104,  256,  4,      10,   32,  gfx6)                                    \
+  X(gfx602,  gfx6,      0x3a, 104,  256,  4,      10,   32,  gfx6)                                    \
+  X(gfx700,  gfx7,      0x22, 104,  256,  4,      10,   64,  gfx7)                                    \
+  X(gfx701,  gfx7,      0x23, 104,  256,  4,      10,   64,  gfx7 + Set{fast_fma})                    \
+  X(gfx702,  gfx7,      0x24, 104,  256,  4,      10,   64,  gfx7 + Set{fast_fma})                    \
+  X(gfx703,  gfx7,      0x25, 104,  256,  4,      10,   64,  gfx7)                                    \
+  X(gfx704,  gfx7,      0x26, 104,  256,  4,      10,   64,  gfx7)                                    \
+  X(gfx705,  gfx7,      0x3b, 104,  256,  4,      10,   64,  gfx7)                                    \
+  X(gfx801,  gfx8,      0x28, 102,  256,  4,      10,   64,  gfx8 + Set{fast_fma, xnack})             \
+  X(gfx802,  gfx8,      0x29, 102,  256,  4,      10,   64,  gfx8 + Set{sgpr_init_bug})               \
+  X(gfx803,  gfx8,      0x2a, 102,  256,  4,      10,   64,  gfx8)                                    \
+  X(gfx805,  gfx8,      0x3c, 102,  256,  4,      10,   64,  gfx8 + Set{sgpr_init_bug})               \
+  X(gfx810,  gfx8,      0x2b, 102,  256,  4,      10,   64,  gfx8 + Set{xnack} - Set{unpacked_d16})   \
+  X(gfx900,  gfx9,      0x2c, 102,  256,  4,      10,   64,  gfx9 + Set{mad_mix})                     \
+  X(gfx902,  gfx9,      0x2d, 102,  256,  4,      10,   64,  gfx9 + Set{mad_mix})                     \
+  X(gfx904,  gfx9,      0x2e, 102,  256,  4,      10,   64,  gfx9 + Set{fma_mix})                     \
+  X(gfx906,  gfx9,      0x2f, 102,  256,  4,      10,   64,  vega20)                                  \
+  X(gfx908,  gfx9,      0x30, 102,  256,  4,      10,   64,  mi100)                                   \
+  X(gfx909,  gfx9,      0x31, 102,  256,  4,      10,   64,  gfx9 + Set{mad_mix})                     \
+  X(gfx90a,  gfx9,      0x3f, 102,  512,  8,      8,    64,  mi200)                                   \
+  X(gfx90c,  gfx9,      0x32, 102,  256,  4,      10,   64,  gfx9 + Set{mad_mix})                     \
+  X(gfx942,  gfx9,      0x4c, 102,  512,  8,      8,    64,  mi300 + Set{xf32})                       \
+  X(gfx950,  gfx9,      0x4f, 102,  512,  8,      8,    160, mi300 + Set{cdna4, dot2_bf16, minimum3}) \
+  X(gfx1010, gfx10,     0x33, 106,  512,  4,      20,   64,  gfx10)                                   \
+  X(gfx1011, gfx10,     0x34, 106,  512,  4,      20,   64,  gfx10 + dots)                            \
+  X(gfx1012, gfx10,     0x35, 106,  512,  4,      20,   64,  gfx10 + dots)                            \
+  X(gfx1013, gfx10,     0x42, 106,  512,  4,      20,   64,  gfx10 + Set{ray_tracing})                \
+  X(gfx1030, gfx10_3,   0x36, 106,  512,  8,      16,   64,  gfx10_3)                                 \
+  X(gfx1031, gfx10_3,   0x37, 106,  512,  8,      16,   64,  gfx10_3)                                 \
+  X(gfx1032, gfx10_3,   0x38, 106,  512,  8,      16,   64,  gfx10_3)                                 \
+  X(gfx1033, gfx10_3,   0x39, 106,  512,  8,      16,   64,  gfx10_3)                                 \
+  X(gfx1034, gfx10_3,   0x3e, 106,  512,  8,      16,   64,  gfx10_3)                                 \
+  X(gfx1035, gfx10_3,   0x3d, 106,  512,  8,      16,   64,  gfx10_3)                                 \
+  X(gfx1036, gfx10_3,   0x45, 106,  512,  8,      16,   64,  gfx10_3)                                 \
+  X(gfx1100, gfx11,     0x41, 106,  768,  12,     16,   64,  gfx11)                                   \
+  X(gfx1101, gfx11,     0x46, 106,  768,  12,     16,   64,  gfx11)                                   \
+  X(gfx1102, gfx11,     0x47, 106,  512,  8,      16,   64,  gfx11)                                   \
+  X(gfx1103, gfx11,     0x44, 106,  512,  8,      16,   64,  gfx11)                                   \
+  X(gfx1150, gfx11_5,   0x43, 106,  512,  8,      16,   64,  gfx11_5)                                 \
+  X(gfx1151, gfx11_5,   0x4a, 106,  768,  12,     16,   64,  gfx11_5)                                 \
+  X(gfx1152, gfx11_5,   0x55, 106,  512,  8,      16,   64,  gfx11_5)                                 \
+  X(gfx1153, gfx11_5,   0x58, 106,  512,  8,      16,   64,  gfx11_5)                                 \
+  X(gfx1200, gfx12,     0x48, 106,  768,  12,     16,   64,  gfx12)                                   \
   X(gfx1201, gfx12,     0x4e, 106,  768,  12,     16,   64,  gfx12)
 // clang-format on
 

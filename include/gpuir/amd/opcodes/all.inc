@@ -1,33 +1,55 @@
-// Every row of the opcode tables. Define GPUIR_OP, GPUIR_WAS or both before including this; it undefines them.
+// Every row of the opcode tables; docs/instruction-set.md explains them. Define either macro or both before including
+// this file, which undefines them:
 //
 //   GPUIR_OP(name, format, signature, flags, feature, gfx6, gfx7, gfx8, gfx9, gfx10, gfx11, gfx12)
+//   GPUIR_SPELLING(name, text, is_alias, first generation, last generation, feature)
+
+#ifndef GPUIR_OP
+#define GPUIR_OP(...)
+#endif
+#ifndef GPUIR_SPELLING
+#define GPUIR_SPELLING(...)
+#endif
 
 #define GPUIR_PSEUDO(name, flags) GPUIR_OP(name, pseudo, none, flags, base, no, no, no, no, no, no, no)
-#include "gpuir/amd/opcodes/pseudo.inc"
-#undef GPUIR_PSEUDO
 
-GPUIR_OP(s_mov_b32, sop1, s_unary, plain, base, 3, 3, 0, 0, 3, 0, 0)
-GPUIR_OP(s_mov_b64, sop1, s_unary64, plain, base, 4, 4, 1, 1, 4, 1, 1)
-GPUIR_OP(s_and_saveexec_b64, sop1, s_saveexec64, plain, base, 0x24, 0x24, 0x20, 0x20, 0x24, 0x21, 0x21)
-GPUIR_OP(s_add_u32, sop2, s_binary_scc, commutative, base, 0, 0, 0, 0, 0, 0, 0)
-GPUIR_OP(s_cselect_b32, sop2, s_select, plain, base, 10, 10, 10, 10, 10, 0x30, 0x30)
-GPUIR_OP(s_cmp_eq_u32, sopc, s_compare, commutative, base, 6, 6, 6, 6, 6, 6, 6)
-GPUIR_OP(s_nop, sopp, s_number, side_effects, base, 0, 0, 0, 0, 0, 0, 0)
-GPUIR_OP(s_endpgm, sopp, none, ends_program, base, 1, 1, 1, 1, 1, 0x30, 0x30)
-GPUIR_OP(s_branch, sopp, s_jump, branch, base, 2, 2, 2, 2, 2, 0x20, 0x20)
-GPUIR_OP(s_cbranch_scc1, sopp, s_jump_scc, branch | conditional, base, 5, 5, 5, 5, 5, 0x22, 0x22)
-GPUIR_OP(s_waitcnt, sopp, s_wait, side_effects, base, 12, 12, 12, 12, 12, 9, 9)
-GPUIR_OP(s_load_b32, smem, s_load, load, base, 0, 0, 0, 0, 0, 0, 0)
-GPUIR_OP(v_mov_b32, vop1, v_unary, plain, base, 1, 1, 1, 1, 1, 1, 1)
-GPUIR_OP(v_cndmask_b32, vop2, v_select, plain, base, 0, 0, 0, 0, 1, 1, 1)
-GPUIR_OP(v_add_f32, vop2, v_binary_f32, commutative | clamp | omod, base, 3, 3, 1, 1, 3, 3, 3)
-GPUIR_OP(v_mac_f32, vop2, v_mac, commutative | clamp | omod, mad_f32, 0x1f, 0x1f, 0x16, 0x16, 0x1f, no, no)
-GPUIR_OP(v_add_nc_u32, vop2, v_binary, commutative | clamp, base, no, no, no, 0x34, 0x25, 0x25, 0x25)
-GPUIR_OP(v_add_co_u32, vop2, v_carry, commutative | clamp, base, 0x25, 0x25, 0x19, 0x19, e64 | 0x30f, e64 | 0x300, e64 | 0x300)
-GPUIR_OP(v_fma_f32, vop3, v_ternary_f32, commutative | clamp | omod, base, 0x14b, 0x14b, 0x1cb, 0x1cb, 0x14b, 0x213, 0x213)
-GPUIR_OP(v_cmp_lt_f32, vopc, v_compare, clamp, base, 1, 1, 0x41, 0x41, 1, 0x11, 0x11)
-GPUIR_OP(global_load_b32, global, g_load, load, base, no, no, no, 0x14, 0x0c, 0x14, 0x14)
-GPUIR_OP(global_store_b32, global, g_store, store, base, no, no, no, 0x1c, 0x1c, 0x1a, 0x1a)
-GPUIR_OP(ds_load_b32, ds, ds_load, load, base, 0x36, 0x36, 0x36, 0x36, 0x36, 0x36, 0x36)
+// Printed and parsed so in these generations.
+#define GPUIR_SPELLED(name, text, first, last) GPUIR_SPELLING(name, text, false, first, last, base)
+// Also parsed so in these generations.
+#define GPUIR_ALIAS(name, text, first, last) GPUIR_SPELLING(name, text, true, first, last, base)
+// GFX11 renamed it, and keeps the old spelling as an alias.
+#define GPUIR_WAS(name, old) GPUIR_SPELLED(name, old, gfx6, gfx10_3) GPUIR_ALIAS(name, old, gfx11, gfx12)
+// GFX12 renamed it, and keeps `name` as an alias.
+#define GPUIR_ON_GFX12(name, text) GPUIR_SPELLED(name, text, gfx12, gfx12) GPUIR_ALIAS(name, name, gfx12, gfx12)
+// Spelled so on the targets before gfx942.
+#define GPUIR_BEFORE_CDNA3(name, text) GPUIR_SPELLING(name, text, false, gfx9, gfx10_3, before_cdna3)
+// gfx942 renamed it, and keeps the old spelling as an alias.
+#define GPUIR_WAS_ON_CDNA(name, old) GPUIR_BEFORE_CDNA3(name, old) GPUIR_ALIAS(name, old, gfx9, gfx9)
+
+#include "gpuir/amd/opcodes/pseudo.inc"
+
+#include "gpuir/amd/opcodes/scalar_alu.inc"
+#include "gpuir/amd/opcodes/scalar_control.inc"
+#include "gpuir/amd/opcodes/scalar_memory.inc"
+
+#include "gpuir/amd/opcodes/vector_alu.inc"
+#include "gpuir/amd/opcodes/vector_compare.inc"
+#include "gpuir/amd/opcodes/vector_convert.inc"
+#include "gpuir/amd/opcodes/vector_packed.inc"
+#include "gpuir/amd/opcodes/matrix.inc"
+#include "gpuir/amd/opcodes/graphics.inc"
+
+#include "gpuir/amd/opcodes/lds.inc"
+#include "gpuir/amd/opcodes/buffer.inc"
+#include "gpuir/amd/opcodes/flat.inc"
+#include "gpuir/amd/opcodes/image.inc"
 
 #undef GPUIR_OP
+#undef GPUIR_SPELLING
+#undef GPUIR_PSEUDO
+#undef GPUIR_SPELLED
+#undef GPUIR_ALIAS
+#undef GPUIR_WAS
+#undef GPUIR_ON_GFX12
+#undef GPUIR_BEFORE_CDNA3
+#undef GPUIR_WAS_ON_CDNA
