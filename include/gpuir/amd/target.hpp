@@ -36,7 +36,8 @@ enum class Feature : std::uint8_t {
   architected_sgprs,         ///< Workgroup ids arrive in `ttmp` registers.
   packed_thread_ids,         ///< The three local ids arrive in `v0`, ten bits each.
   kernarg_preload,
-  sgpr_init_bug,  ///< Every kernel must allocate the same number of SGPRs.
+  sgpr_init_bug,       ///< Every kernel must allocate the same number of SGPRs.
+  user_sgpr_init_bug,  ///< A wave32 kernel must have at least 16 input SGPRs.
 
   // ALU.
   inverse_two_pi,  ///< 1/(2 pi) is an inline constant.
@@ -238,9 +239,9 @@ inline constexpr Set gfx12   = gfx11_5 + Set{temporal_hints, split_counters, arc
   X(gfx1034, gfx10_3,   0x3e, 106,  512,  8,      16,   64,  gfx10_3)                                 \
   X(gfx1035, gfx10_3,   0x3d, 106,  512,  8,      16,   64,  gfx10_3)                                 \
   X(gfx1036, gfx10_3,   0x45, 106,  512,  8,      16,   64,  gfx10_3)                                 \
-  X(gfx1100, gfx11,     0x41, 106,  768,  12,     16,   64,  gfx11)                                   \
+  X(gfx1100, gfx11,     0x41, 106,  768,  12,     16,   64,  gfx11 + Set{user_sgpr_init_bug})         \
   X(gfx1101, gfx11,     0x46, 106,  768,  12,     16,   64,  gfx11)                                   \
-  X(gfx1102, gfx11,     0x47, 106,  512,  8,      16,   64,  gfx11)                                   \
+  X(gfx1102, gfx11,     0x47, 106,  512,  8,      16,   64,  gfx11 + Set{user_sgpr_init_bug})         \
   X(gfx1103, gfx11,     0x44, 106,  512,  8,      16,   64,  gfx11)                                   \
   X(gfx1150, gfx11_5,   0x43, 106,  512,  8,      16,   64,  gfx11_5)                                 \
   X(gfx1151, gfx11_5,   0x4a, 106,  768,  12,     16,   64,  gfx11_5)                                 \
