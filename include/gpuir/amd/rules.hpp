@@ -16,10 +16,8 @@ namespace detail::rules {
 /// The rules that hold in every form but VOPD.
 constexpr Violation any_form(const Subject& subject) {
   if (subject.format == Format::pseudo) return pseudo(subject);
-  if (!exists(subject.instruction.opcode, subject.target)) {
-    return {Rule::opcode_must_exist_on_target, Violation::no_slot, "the target does not have this opcode"};
-  }
   if (subject.instruction.form == Form::vopd) return dual_issue(subject);
+  if (!exists(subject.instruction.opcode, subject.target)) return missing_opcode;
   if (const Violation found = slots(subject)) return found;
   if (is_valu(subject.format)) return {};
   if (subject.instruction.form != Form::base) return missing_form("only vector ALU opcodes have other forms");

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "gpuir/amd/field_access.hpp"
+#include "gpuir/amd/numbers.hpp"
 
 // The words of machine IR text, which its printer and its parser share.
 namespace gpuir::amd::detail::text {
@@ -99,7 +100,5 @@ constexpr Type constant_type(const Instruction& instruction, std::size_t index) 
   if (position >= (is_definition ? x.definition_count : x.operand_count)) return Type::b32;
   return (is_definition ? x.definition(position) : x.operand(position)).type;
 }
-
-constexpr unsigned constant_bytes(Type type) { return is_16_bit(type) ? 2 : is_64_bit(type) ? 8 : 4; }
 
 }  // namespace gpuir::amd::detail::text

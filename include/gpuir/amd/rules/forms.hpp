@@ -30,7 +30,8 @@ constexpr Violation form_exists(const Subject& subject) {
   const Form form = subject.instruction.form;
   if (form == Form::base) return {};
   const OpcodeInfo& row = subject.row;
-  if (is_long(subject) && (row.has(flag::no_vop3) || (form == Form::vop3 && subject.format == Format::vinterp))) {
+  if (is_long(subject) && ((row.has(flag::no_vop3) && subject.format != Format::vop3) ||
+                           (form == Form::vop3 && subject.format == Format::vinterp))) {
     return missing_form("this opcode has no VOP3 form");
   }
   if (form == Form::vop3) return {};

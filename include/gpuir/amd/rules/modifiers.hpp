@@ -75,15 +75,21 @@ constexpr unsigned selectable(const Subject& subject, bool of_result) {
   return bits;
 }
 
+constexpr bool is_half(const Slot& slot) { return is_16_bit(slot.type) || slot.has(trait::true16_half); }
+
+/// The bit of `op_sel` for slot `index`. The literal of `v_fmamk_f16` has none, and shifts none.
+constexpr unsigned op_sel_bit(const Signature& slots, int index) {
+  if (index < slots.definition_count) return index == 0 ? 8 : 0;
+  const int source = index - slots.definition_count;
+  if (source > 2 || slots.slot_data[index].role != Role::source) return 0;
+  return source == 2 && slots.operand(1).role == Role::literal ? 2 : 1U << source;
+}
+
 /// The bits of `op_sel` that stand for a 16-bit VGPR.
 constexpr unsigned half_registers(const Subject& subject) {
-  const auto is_half = [&](int i) { return is_16_bit(subject.slot(i).type) && subject[i].is_in(file::vector); };
-  unsigned bits = subject.first_operand() > 0 && is_half(0) ? 8 : 0;
-  unsigned bit = 1;
-  for (int i = subject.first_operand(); i < subject.slot_count() && bit < 8; ++i) {
-    if (subject.slot(i).role == Role::literal) continue;
-    if (is_half(i)) bits |= bit;
-    bit <<= 1;
+  unsigned bits = 0;
+  for (int i = 0; i < subject.slot_count(); ++i) {
+    if (is_half(subject.slot(i)) && subject[i].is_in(file::vector)) bits |= op_sel_bit(subject.row.signature, i);
   }
   return bits;
 }
@@ -92,7 +98,7 @@ constexpr Violation half_select(const Subject& subject, unsigned op_sel) {
   unsigned allowed = subject.has(Feature::true16) ? half_registers(subject) : 0;
   if (subject.format == Format::vop3p) {
     allowed = selectable(subject, false);
-  } else if (subject.row.has(flag::op_sel) && subject.has(Feature::op_sel) && is_long(subject)) {
+  } else if (subject.row.has(flag::op_sel) && subject.has(Feature::op_sel) && !is_short(subject.format)) {
     allowed |= selectable(subject, true);
   }
   if ((op_sel & ~allowed) == 0) return {};

@@ -70,11 +70,12 @@ constexpr Violation scalar_register(const Operand& operand, int slot, const Targ
 /// `operand` has a register.
 constexpr Violation physical_register(const Operand& operand, int slot, const Target& target) {
   const Register first = operand.reg();
+  if (first.index() >= reg::count) return {Rule::register_must_exist_on_target, slot, "there is no such register"};
   if (file_of(first) != operand.file()) {
     return {Rule::register_must_suit_operand, slot, "a value must be in a register of its own file"};
   }
   if (operand.file() == file::scalar) return scalar_register(operand, slot, target);
-  if (first.index() >= reg::count || first.index() % Target::vgpr_count + operand.dwords() > Target::vgpr_count) {
+  if (first.index() % Target::vgpr_count + operand.dwords() > Target::vgpr_count) {
     return {Rule::register_must_exist_on_target, slot, "vector registers end at number 255"};
   }
   if (operand.dwords() > 1 && first.index() % 2 != 0 && target.has(Feature::aligned_vgprs)) {

@@ -53,7 +53,7 @@ constexpr bool takes_file(const Subject& subject, SlotKind kind, RegisterFile re
 
 constexpr Violation register_size(const Subject& subject, const Operand& operand, const Slot& slot, int index) {
   const unsigned dwords = slot.dwords(subject.wave);
-  if (operand.bytes() == dwords * 4 || dwords == 0) return {};
+  if (operand.bytes() == dwords * 4 || dwords == 0 || slot.has(trait::varies)) return {};
   if (slot.kind == SlotKind::lane_mask) {
     return {Rule::lane_mask_must_have_wave_size, index, "a lane mask is one SGPR in wave32 and a pair in wave64"};
   }
@@ -104,6 +104,10 @@ constexpr Violation register_slot(const Subject& subject, const Operand& operand
   if (slot.is_tied() && subject.instruction.form != Form::vopd && subject[0].has_register() &&
       !is_register(operand, subject[0].reg())) {
     return {Rule::tied_operand_must_be_destination, index, "must be in the same register as the result"};
+  }
+  if (slot.has(trait::write_back) && subject[subject.first_operand()].has_register() &&
+      !is_register(operand, subject[subject.first_operand()].reg())) {
+    return {Rule::tied_operand_must_be_destination, index, "must be in the same register as operand 0"};
   }
   if (const Violation found = physical_register(operand, index, subject.target)) return found;
   return is_read_only(operand) ? read_only_register(subject, slot, index) : Violation{};

@@ -44,14 +44,8 @@ constexpr bool share_bus_read(const Operand& a, const Operand& b) {
   return a.id().index == b.id().index;
 }
 
-constexpr bool is_wide_shift(const Subject& subject) {
-  const Signature& slots = subject.row.signature;
-  return slots.operand_count == 2 && slots.operand(0).size == 1 && slots.operand(1).size == 2;
-}
-
-constexpr bool is_lane_write(const Subject& subject) {
-  return subject.row.has(flag::cross_lane) && subject.row.signature.operand_count == 3 &&
-         subject.row.signature.operand(0).kind == SlotKind::scalar_source;
+constexpr bool is_wide_shift(Opcode opcode) {
+  return opcode == Opcode::v_lshlrev_b64 || opcode == Opcode::v_lshrrev_b64 || opcode == Opcode::v_ashrrev_i64;
 }
 
 constexpr Violation constant_bus(const Subject& subject) {
@@ -70,8 +64,8 @@ constexpr Violation constant_bus(const Subject& subject) {
     }
     second = i;
     // The lane select of v_writelane_b32 reads m0 without the bus.
-    if (is_lane_write(subject) && is_register(subject[i], reg::m0)) continue;
-    if (!subject.has(Feature::two_scalar_sources) || is_wide_shift(subject)) {
+    if (subject.instruction.opcode == Opcode::v_writelane_b32 && is_register(subject[i], reg::m0)) continue;
+    if (!subject.has(Feature::two_scalar_sources) || is_wide_shift(subject.instruction.opcode)) {
       return {Rule::constant_bus_limit, i,
               "only one scalar register or literal can be read, counting vcc and m0; move the other to a VGPR"};
     }

@@ -13,7 +13,6 @@ enum class Rule : std::uint8_t {
 
   // Any instruction.
   opcode_must_exist_on_target,
-  wave_size_must_exist_on_target,
   form_must_exist,
   operand_count_must_match,
   operand_must_be_scalar,
@@ -54,6 +53,11 @@ enum class Rule : std::uint8_t {
   vopd_opcode_must_pair,
   vopd_banks_must_differ,
 
+  // The assembler.
+  label_must_be_bound_once,
+  branch_must_be_in_range,
+  instruction_must_be_encodable,
+
   // Memory and exports.
   offset_must_be_in_range,
   cache_policy_not_allowed,
@@ -73,6 +77,9 @@ struct [[nodiscard]] Violation {
 };
 
 namespace detail::rules {
+
+inline constexpr Violation missing_opcode{Rule::opcode_must_exist_on_target, Violation::no_slot,
+                                          "the target does not have this opcode"};
 
 /// An instruction under test, with what every rule asks of it. A rule is a function from this to a `Violation`.
 struct Subject {

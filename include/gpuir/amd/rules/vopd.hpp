@@ -58,7 +58,7 @@ constexpr Violation dual_issue(const Subject& subject) {
   if (const DualOpcode* x = find_dual(subject.instruction.opcode); x == nullptr || !x->can_be_x()) {
     return {Rule::vopd_opcode_must_pair, Violation::no_slot, "this opcode cannot be the first half of VOPD"};
   }
-  if (find_dual(y) == nullptr || !exists(y, subject.target)) {
+  if (find_dual(y) == nullptr) {
     return {Rule::vopd_opcode_must_pair, Violation::no_slot, "the second opcode cannot be half of VOPD"};
   }
   if (const Violation found = slots(subject)) return found;
