@@ -146,7 +146,7 @@ struct ImageFields {
 struct ExportFields {
   std::uint8_t target = 0;
   bool done = false;
-  bool compressed = false;  ///< Operands 0 and 1 hold four halves, and operands 2 and 3 are unused.
+  bool compressed = false;  ///< Channels are halves: operands 0 and 1 name one register, and 2 and 3 another.
   bool valid_mask = false;
   bool row = false;
   friend constexpr bool operator==(const ExportFields&, const ExportFields&) = default;

@@ -75,7 +75,7 @@ inline constexpr Traits neg_abs = 8;        ///< Takes neg and abs, or in packed
 inline constexpr Traits per_wave = 16;      ///< Half as many registers in wave64, rounded up.
 inline constexpr Traits repeated = 32;      ///< The last slot, which stands for one operand or more.
 inline constexpr Traits write_back = 64;    ///< An implicit definition in the same register as operand 0.
-inline constexpr Traits varies = 128;       ///< `size` is the usual one; fields such as `tfe` and `r128` change it.
+inline constexpr Traits varies = 128;       ///< `size` is the usual one; `tfe` and unpacked D16 change it.
 inline constexpr Traits true16_half = 256;  ///< Only its low bits matter, and true16 syntax writes it as a half.
 }  // namespace trait
 

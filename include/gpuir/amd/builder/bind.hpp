@@ -116,7 +116,7 @@ class Binder {
       if ((to_create_ >> i & 1) == 0) continue;
       const Slot& slot = row_.signature.slot_data[i];
       unsigned dwords = slot.dwords(machine_.wave);
-      if (dwords == 0 || slot.has(trait::varies)) dwords = rules::result_dwords(instruction_, machine_.target);
+      if (dwords == 0 || slot.has(trait::varies)) dwords = result_dwords(instruction_, machine_.target);
       Operand definition = Value{{}, {result_file(slot), static_cast<std::uint8_t>(dwords == 0 ? 4 : dwords * 4)}};
       if (slot.fixed != Fixed::none) definition = physical(slot.fixed_register(), dwords);
       adopt(definition);

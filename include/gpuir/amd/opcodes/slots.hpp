@@ -122,7 +122,7 @@ inline constexpr Slot global_address  {Kind::vgpr,          Type::b32, 0, Role::
 inline constexpr Slot global_base     {Kind::sgpr,          Type::b64, 2, Role::base,    optional};
 inline constexpr Slot scratch_address {Kind::vgpr,          Type::b32, 1, Role::address, optional};
 inline constexpr Slot scratch_base    {Kind::sgpr,          Type::b32, 1, Role::base,    optional};
-inline constexpr Slot image           {Kind::sgpr,          Type::b32, 8, Role::resource, varies};
+inline constexpr Slot image           {Kind::sgpr,          Type::b32, 8, Role::resource};
 inline constexpr Slot sampler         {Kind::sgpr,          Type::b32, 4, Role::sampler};
 inline constexpr Slot image_addresses {Kind::vgpr,          Type::b32, 0, Role::address, repeated};
 // clang-format on
