@@ -20,6 +20,13 @@ struct FloatMode {
   friend constexpr bool operator==(const FloatMode&, const FloatMode&) = default;
 };
 
+/// How far a program has come, which decides what must hold of it.
+enum class Stage : std::uint8_t {
+  ssa,        ///< Each value is defined once, and its definition dominates its uses.
+  allocated,  ///< Each value has a register; copies may define it again.
+  lowered,    ///< As `allocated`, with no pseudo instruction: ready for the encoder.
+};
+
 /// What a program is compiled for, and what its passes record about it.
 struct Properties {
   constexpr Properties(const Target& target) : Properties(target, target.default_wave()) {}
@@ -28,6 +35,9 @@ struct Properties {
   const Target* target;
   WaveSize wave;
   FloatMode float_mode;
+  Stage stage = Stage::ssa;
+  std::uint32_t sgpr_spills = 0;
+  std::uint32_t vgpr_spills = 0;
 };
 
 }  // namespace gpuir::amd
