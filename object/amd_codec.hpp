@@ -12,6 +12,11 @@
 #include "gpuir/amd/target.hpp"
 #include "gpuir/core/error.hpp"
 
+namespace gpuir::amd {
+class Decoder;
+class Parser;
+}  // namespace gpuir::amd
+
 // The AMD encoder, decoder, printer and parser for a target chosen at run time, compiled once.
 namespace gpuir::object {
 
@@ -27,6 +32,11 @@ void print(std::string& text, const amd::Instruction& instruction, const amd::Ta
            amd::Namer* namer = nullptr);
 std::string to_string(const amd::Instruction& instruction, const amd::Target& target);
 
+/// Whether the text of an instruction that was decoded from the start of `words` assembles to the same words. It does
+/// not if they break a rule, or have bits set that mean nothing.
+bool text_gives_words(const amd::Instruction& instruction, std::span<const std::uint32_t> words,
+                      const amd::Target& target, amd::WaveSize wave);
+
 /// Holds a target's table of opcode numbers: make one for a program, not for each instruction.
 class InstructionDecoder {
  public:
@@ -36,8 +46,7 @@ class InstructionDecoder {
   amd::Decoded decode(std::span<const std::uint32_t> words) const;
 
  private:
-  struct Tables;
-  std::shared_ptr<const Tables> tables_;
+  std::shared_ptr<const amd::Decoder> decoder_;
 };
 
 /// Holds a target's table of mnemonics: make one for a file, not for each line.
@@ -51,8 +60,7 @@ class InstructionParser {
   Status parse(std::string_view text, amd::Parsed& parsed, amd::Resolver* resolver = nullptr) const;
 
  private:
-  struct Tables;
-  std::shared_ptr<const Tables> tables_;
+  std::shared_ptr<const amd::Parser> parser_;
 };
 
 }  // namespace gpuir::object

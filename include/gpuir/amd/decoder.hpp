@@ -1,0 +1,167 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "gpuir/amd/encoding.hpp"
+#include "gpuir/amd/formats/catalog.hpp"
+
+namespace gpuir::amd {
+namespace detail::codec {
+
+constexpr Operand make_register(std::uint32_t code, unsigned dwords, const CodedSlot& coded, const Slot& slot, Decoding& d) {
+  if (code < code_of_v0) {
+    if (const std::optional<Register> reg = scalar_register(code, dwords, d.target)) return physical(*reg, dwords);
+  } else if (const unsigned number = code - code_of_v0; number + dwords <= Target::vgpr_count) {
+    const bool is_accumulator = (coded.marks & mark::accumulator) != 0 || takes_only_accumulators(slot, d.target);
+    return physical(is_accumulator ? reg::agpr(number) : reg::vgpr(number), dwords);
+  }
+  d.fail("an operand names no register of this target");
+  return {};
+}
+
+constexpr void make_operands(Decoding& d) {
+  std::optional<std::uint32_t> literal;
+  const auto read_literal = [&](const Slot& slot) {
+    if (!d.allows_literal) d.fail("this format takes no literal");
+    if (!literal) literal = d.next_word();
+    const Operand constant = literal_constant(*literal, slot.type);
+    const bool is_cut = is_16_bit(slot.type) && !literal_word(constant, slot.type);
+    return is_cut || (slot.role != Role::literal && is_inline_constant(constant, slot.type, d.target)) ? constant.as_literal() : constant;
+  };
+  for (std::size_t i = 0; i < d.result.slot_count(); ++i) {
+    const Slot& slot = d.slot(i);
+    const CodedSlot& coded = d.slots[i];
+    Operand& operand = d.result.slot_data[i];
+    if (slot.role == Role::literal) operand = read_literal(slot);
+    if (!coded.used || is_dropped(slot, d.target)) continue;
+    const std::uint32_t code = (coded.marks & mark::scalar) != 0 ? coded.code % code_of_v0 : coded.code;
+    const bool may_be_constant = i >= d.result.definition_count && slot.kind != SlotKind::sgpr &&
+                                 slot.kind != SlotKind::lane_mask && code >= code_of_zero && code < code_of_v0;
+    if (is_immediate(slot)) {
+      operand = Operand::constant(code, 2);
+    } else if (may_be_constant && code == code_of_literal) {
+      operand = read_literal(slot);
+    } else if (const auto constant = may_be_constant ? inline_constant(code, slot.type, d.target) : std::nullopt) {
+      operand = *constant;
+    } else {
+      const unsigned dwords = coded.dwords != 0 ? coded.dwords : slot.dwords(d.wave);
+      operand = make_register(code, dwords == 0 ? 1 : dwords, coded, slot, d);
+    }
+    operand = operand.with_modifiers(coded.marks & (mark::neg | mark::abs | mark::sext));
+  }
+}
+
+/// In the short formats, the top bit of a 16-bit operand's register number picks its high half.
+constexpr void unfold_halves(Decoding& d) {
+  for (const Place place : places_with_halves) {
+    if (!d.uses(place) || !is_16_bit(d.slot(d.index(place)).type) || d.at(place).code < code_of_v0 + 128) continue;
+    d.at(place).code -= 128;
+    d.result.fields.valu.op_sel |= static_cast<std::uint8_t>(half_bit(place));
+  }
+}
+
+}  // namespace detail::codec
+
+/// Turns words into instructions. It holds a target's table of opcode numbers, so make one for many instructions.
+class Decoder {
+ public:
+  template <const Target& T>
+  static constexpr Decoder of(WaveSize wave = T.default_wave()) {
+    return {detail::codec::folds_in<detail::codec::Decoding, T.generation>, T, wave};
+  }
+
+  /// Prefer `of`.
+  constexpr Decoder(const detail::codec::Folds<detail::codec::Decoding>& folds, const Target& target, WaveSize wave)
+      : folds_(&folds), target_(&target), wave_(wave) {
+    for (std::size_t i = 0; i < opcode_count; ++i) {
+      const auto opcode = static_cast<Opcode>(i);
+      if (!exists(opcode, target)) continue;
+      const Format own = format(opcode, target);
+      add(own, number(opcode, target), opcode);
+      if (!detail::codec::can_promote(opcode, target)) continue;
+      add(Format::vop3, number(opcode, target) + *detail::codec::promotion_offset(own, target.generation), opcode);
+    }
+    // Formats nest, so the one that fixes most bits is tried first.
+    for (int fixed = 64; fixed > 0; --fixed) {
+      for (std::size_t i = 0; i < detail::codec::layout_count; ++i) {
+        if (std::popcount(folds.catalog[i].mask) == fixed) by_precision_[known_++] = &folds.catalog[i];
+      }
+    }
+  }
+
+  /// The instruction that `words` start with. Any words at all give an instruction or a fault.
+  constexpr Decoded decode(std::span<const std::uint32_t> words) const {
+    Decoded decoded;
+    detail::codec::Decoding d{decoded.instruction, *target_, wave_};
+    for (std::size_t i = 0; i < d.words.size() && i < words.size(); ++i) d.words[i] = words[i];
+    if (const std::size_t layout = identify(decoded.instruction, d); layout != detail::codec::Catalog::none) {
+      d.size = folds_->catalog[layout].words;
+      d.find_places();
+      folds_->run[layout](d);
+      if (d.is_short_valu() && target_->has(Feature::true16)) unfold_halves(d);
+      make_operands(d);
+      fill_implicit_slots(decoded.instruction, d, wave_);
+    } else {
+      d.fail("no instruction of this target starts with this word");
+    }
+    if (d.size > words.size() || words.empty()) d.fault = {"the code ends inside an instruction", {}};
+    decoded.fault = d.fault;
+    decoded.size = static_cast<std::uint8_t>(words.empty() ? 0 : d.fault ? 1 : d.size);
+    return decoded;
+  }
+
+ private:
+  static constexpr std::size_t numbers = 1024;
+
+  static constexpr std::size_t key(Format format, unsigned number) {
+    return static_cast<std::size_t>(format) * numbers + number;
+  }
+  constexpr void add(Format format, unsigned number, Opcode opcode) {
+    if (is_pseudo(opcodes_[key(format, number)])) opcodes_[key(format, number)] = opcode;
+  }
+
+  /// Sets up `instruction` with its opcode and form, and returns its layout or `Catalog::none`.
+  constexpr std::size_t identify(InlineInstruction& instruction, const detail::codec::Decoding& d) const {
+    using namespace detail::codec;
+    const std::uint64_t first_words = d.words[0] | std::uint64_t{d.words[1]} << 32;
+    std::size_t match = 0;
+    while (match < known_ && !by_precision_[match]->matches(first_words)) ++match;
+    if (match == known_) return Catalog::none;
+    const Outline& outline = *by_precision_[match];
+    const unsigned number = outline.read_number(d.words);
+
+    if (outline.extension == Form::vopd) {
+      const DualOpcode* const x = dual_with_number(number / dual_numbers, *target_);
+      const DualOpcode* const y = dual_with_number(number % dual_numbers, *target_);
+      if (x == nullptr || y == nullptr) return Catalog::none;
+      instruction = make_dual(x->opcode, y->opcode);
+      return folds_->catalog.find(x->opcode, outline.format, outline.extension);
+    }
+    const Opcode opcode = opcodes_[key(outline.format, number)];
+    if (is_pseudo(opcode)) return Catalog::none;
+    detail::codec::reset(instruction, opcode);
+    instruction.form = outline.extension;
+    if (outline.format == Format::vop3 || outline.format == Format::vop3p) {
+      if (outline.extension == Form::dpp16) instruction.form = Form::vop3_dpp16;
+      if (outline.extension == Form::dpp8) instruction.form = Form::vop3_dpp8;
+      if (outline.extension == Form::base && format(opcode, *target_) != outline.format) instruction.form = Form::vop3;
+    }
+    return folds_->catalog.find(opcode, outline.format, outline.extension);
+  }
+
+  const detail::codec::Folds<detail::codec::Decoding>* folds_;
+  const Target* target_;
+  WaveSize wave_;
+  std::size_t known_ = 0;
+  std::array<const detail::codec::Outline*, detail::codec::layout_count> by_precision_{};
+  /// A pseudo opcode where there is none.
+  std::array<Opcode, format_count * numbers> opcodes_{};
+  static_assert(is_pseudo(Opcode{}));
+};
+
+}  // namespace gpuir::amd

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <optional>
+
+#include "gpuir/amd/formats/valu.hpp"
+
+// VOP3, which also holds the opcodes of the short formats, and VOP3P with its matrix variants.
+namespace gpuir::amd::detail::codec {
+
+/// What VOP3 adds to the number of an opcode of a shorter format; nothing if it has no room for that format.
+constexpr std::optional<unsigned> promotion_offset(Format format, Generation generation) {
+  const bool is_gfx8_or_9 = generation == Generation::gfx8 || generation == Generation::gfx9;
+  switch (format) {
+    case Format::vopc: return 0;
+    case Format::vop2: return 0x100;
+    case Format::vop1: return is_gfx8_or_9 ? 0x140 : 0x180;
+    case Format::vintrp:
+      if (generation < Generation::gfx8) return std::nullopt;
+      return is_gfx8_or_9 ? 0x270 : 0x200;
+    default: return std::nullopt;
+  }
+}
+
+/// Whether an opcode whose base format is shorter also has a VOP3 form.
+constexpr bool can_promote(Opcode opcode, const Target& target) {
+  return !info(opcode).has(flag::no_vop3) && promotion_offset(format(opcode, target), target.generation);
+}
+
+constexpr bool has_no_carry_out(const Subject& subject) { return !subject.has(Place::carry_out); }
+
+/// VOP3's `op_sel`: a bit for each source and the result, or what some opcodes keep there instead.
+struct OpSel : ValuControl<&ValuFields::op_sel> {
+  constexpr OpSel() : Control{"op_sel", hidden} {}
+};
+
+// An opcode with a carry, which the manuals call VOP3B or VOP3SD, has `sdst` in place of `abs` and `op_sel`.
+// clang-format off
+struct Vop3 : FormatOf<Format::vop3> {
+  static constexpr auto second_word() {
+    return table(row({63, 61}, neg(src0)),
+                 row({60, 59}, omod),
+                 row({58, 50}, operand("src2", src2)),
+                 row({49, 41}, operand("src1", src1)),
+                 row({40, 32}, operand("src0", src0)),
+                 row({},       only_if(target_has<Feature::vop3_literal>, literal)));
+  }
+  static constexpr auto layout(From<gfx6> auto) {
+    return compose(table(row({31, 26}, encoding(0b110100)),
+                         row({25, 17}, op),
+                         row({14, 8},  operand("sdst", carry_out)),
+                         row({11},     only_if(has_no_carry_out, clamp)),
+                         row({10, 8},  only_if(has_no_carry_out, abs(src0))),
+                         row({7, 0},   vgpr("vdst", result))),
+                   second_word());
+  }
+  static constexpr auto layout(From<gfx8> auto) {
+    return compose(table(row({31, 26}, encoding(0b110100)),
+                         row({25, 16}, op),
+                         row({14, 11}, only_if(has_op_sel, OpSel{})),
+                         row({15},     clamp),
+                         row({14, 8},  operand("sdst", carry_out)),
+                         row({10, 8},  only_if(has_no_carry_out, abs(src0))),
+                         row({7, 0},   vgpr("vdst", result))),
+                   second_word());
+  }
+  static constexpr auto layout(From<gfx10> auto) {
+    return compose(table(row({31, 26}, encoding(0b110101)),
+                         row({25, 16}, op),
+                         row({14, 11}, only_if(has_op_sel, OpSel{})),
+                         row({15},     clamp),
+                         row({14, 8},  operand("sdst", carry_out)),
+                         row({10, 8},  only_if(has_no_carry_out, abs(src0))),
+                         row({7, 0},   vgpr("vdst", result).or_off(code_of_exec))),
+                   second_word());
+  }
+  // clang-format on
+
+  static constexpr bool has_op_sel(const Subject& subject) {
+    return subject.target.has(Feature::op_sel) && has_no_carry_out(subject);
+  }
+};
+
+/// The text of `op_sel`, `op_sel_hi`, `neg_lo` and `neg_hi`, whose bits other rows hold.
+struct PackedLists : Field {};
+
+template <auto Name>
+using ValuPiece = Piece<&Fields::valu, Name>;
+
+// clang-format off
+struct Vop3p : FormatOf<Format::vop3p> {
+  static constexpr auto operands() {
+    return table(row({22, 16}, op),
+                 row({},       PackedLists{}),
+                 row({15},     clamp),
+                 row({14},     ValuPiece<&ValuFields::op_sel_hi>{2}),
+                 row({13, 11}, ValuPiece<&ValuFields::op_sel>{0}),
+                 row({10, 8},  abs(src0)),
+                 row({7, 0},   vgpr("vdst", result)),
+                 row({63, 61}, neg(src0)),
+                 row({60, 59}, ValuPiece<&ValuFields::op_sel_hi>{0}),
+                 row({58, 50}, operand("src2", src2)),
+                 row({49, 41}, operand("src1", src1)),
+                 row({40, 32}, operand("src0", src0)),
+                 row({},       only_if(target_has<Feature::vop3_literal>, literal)));
+  }
+  static constexpr auto layout(From<gfx9> auto) { return compose(table(row({31, 23}, encoding(0b110100111))), operands()); }
+  static constexpr auto layout(From<gfx10> auto) { return compose(table(row({31, 24}, encoding(0b11001100))), operands()); }
+};
+// clang-format on
+
+/// From gfx942 on, a double-precision MFMA reads `blgp` as the negation of A, B and C.
+constexpr bool negates_by_blgp(const Subject& subject) {
+  return subject.target.has(Feature::cdna3) && subject.slot(0).type == Type::f64;
+}
+constexpr bool has_blgp(const Subject& subject) { return !negates_by_blgp(subject); }
+
+// clang-format off
+struct Mfma : FormatOf<Format::vop3p> {
+  static constexpr bool takes(Opcode opcode) { return info(opcode).has(flag::matrix); }
+
+  static constexpr auto layout(From<gfx9> auto) {
+    return table(row({31, 23}, encoding(0b110100111)),
+                 row({22, 16}, op),
+                 row({15},     only_if(target_has<Feature::unified_accumulators>, acc(result | src2))),
+                 row({10, 8},  ValuControl<&ValuFields::cbsz>{"cbsz", Spelling::decimal}),
+                 row({14, 11}, ValuControl<&ValuFields::abid>{"abid", Spelling::decimal}),
+                 row({7, 0},   vgpr("vdst", result)),
+                 row({63, 61}, only_if(has_blgp, ValuControl<&ValuFields::blgp>{"blgp", Spelling::decimal})),
+                 row({63, 61}, only_if(negates_by_blgp, ValuControl<&ValuFields::blgp>{"neg", Spelling::bit_list})),
+                 row({60, 59}, acc(src0)),
+                 row({58, 50}, operand("src2", src2)),
+                 row({49, 41}, operand("src1", src1)),
+                 row({40, 32}, operand("src0", src0)));
+  }
+  static constexpr Gone layout(From<gfx10> auto) { return {}; }
+};
+// clang-format on
+
+}  // namespace gpuir::amd::detail::codec

@@ -1,0 +1,220 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "gpuir/amd/formats/catalog.hpp"
+#include "gpuir/amd/rules.hpp"
+#include "gpuir/amd/text/all.hpp"
+#include "gpuir/amd/text/dual.hpp"
+#include "gpuir/amd/text/mnemonic_table.hpp"
+
+namespace gpuir::amd {
+namespace detail::codec {
+
+/// What the suffix of a mnemonic asks for.
+struct Suffix {
+  enum Length : std::uint8_t { any, narrow, wide };
+
+  std::string_view text;
+  Length length = any;
+  /// `dpp16` stands for either kind, until a pattern says which.
+  Form extension = Form::base;
+};
+
+inline constexpr std::array<Suffix, 5> suffixes{{
+    {"_e32", Suffix::narrow},
+    {"_e64", Suffix::wide},
+    {"_e64_dpp", Suffix::wide, Form::dpp16},
+    {"_dpp", Suffix::any, Form::dpp16},
+    {"_sdwa", Suffix::narrow, Form::sdwa},
+}};
+
+/// Cuts the suffix off `mnemonic`.
+inline Suffix take_suffix(std::string_view& mnemonic) {
+  for (const Suffix& suffix : suffixes) {
+    if (mnemonic.empty() || mnemonic.back() != suffix.text.back() || !mnemonic.ends_with(suffix.text)) continue;
+    mnemonic.remove_suffix(suffix.text.size());
+    return suffix;
+  }
+  return {};
+}
+
+/// Offers the modifier to the layouts that the instruction could still take. One of SDWA or DPP settles `extension`.
+inline void offer_modifier(const Folds<Parsing>& folds, Parsing& p, Form& extension) {
+  const auto offer = [&](Format format, Form form) {
+    const std::size_t layout = p.is_taken ? Catalog::none : folds.catalog.find(p.instruction.opcode, format, form);
+    if (layout == Catalog::none) return;
+    folds.run[layout](p);
+    if (p.is_taken && form != Form::base) extension = form;
+  };
+  const bool is_short = p.format() >= Format::vop1 && p.format() <= Format::vopc;
+  offer(is_short || p.format() == Format::vintrp ? Format::vop3 : p.format(), Form::base);
+  if (!is_valu(p.format())) return;
+  if (extension == Form::base || extension == Form::sdwa) offer(p.format(), Form::sdwa);
+  if (extension == Form::base || extension == Form::dpp16) offer(p.format(), Form::dpp16);
+  if (extension == Form::dpp8 || (extension != Form::sdwa && !p.has_dpp_pattern)) offer(p.format(), Form::dpp8);
+}
+
+inline bool parse_modifiers(const Folds<Parsing>& folds, Parsing& p, Form& extension) {
+  std::array<std::string_view, 16> seen;
+  for (auto* end = seen.begin(); !p.text.at_end(); ++end) {
+    p.modifier_start = p.text.position();
+    if (!is_letter(p.text.peek()) || is_at_register(p.text)) return p.fail("too many operands, or a stray character");
+    p.modifier = p.text.word();
+    if (end == seen.end() || std::find(seen.begin(), end, p.modifier) != end) {
+      return p.fail_at(p.modifier_start, p.modifier, " is given twice");
+    }
+    *end = p.modifier;
+    p.is_taken = false;
+    offer_modifier(folds, p, extension);
+    if (!p.is_taken) {
+      return p.fail_at(p.modifier_start, "'" + std::string{p.modifier}, "' is no modifier of this instruction on ", p.target.name);
+    }
+    if (p.error) return false;
+    p.has_dst_unused = p.has_dst_unused || p.modifier == "dst_unused";
+    p.text.accept(',');
+  }
+  return true;
+}
+
+/// Joins `.l` and `.h` with `op_sel:`.
+inline bool settle_halves(Parsing& p) {
+  if ((p.low_halves | p.high_halves) == 0) return true;
+  std::uint8_t& op_sel = p.info().has(flag::interpolation) ? p.result.fields.interp.op_sel : p.result.fields.valu.op_sel;
+  if (p.has_op_sel && (op_sel & (p.low_halves | p.high_halves)) != p.high_halves) {
+    return p.fail_at(0, "op_sel contradicts an operand's .l or .h");
+  }
+  op_sel |= p.high_halves;
+  return true;
+}
+
+/// The short forms have no bits for neg and abs, but a float constant can have them worked in.
+inline bool fold_modifiers_into_constant(Parsing& p) {
+  if (!p.has(Place::src0) || p.parsed.deferred != Parsed::Deferred::nothing) return false;
+  Operand& source = p.result.slot_data[p.index(Place::src0)];
+  const Slot& slot = p.slot(p.index(Place::src0));
+  if (source.kind() != Operand::Kind::constant || !source.has(modifier::neg | modifier::abs) || !slot.has(trait::neg_abs) || is_packed(slot.type)) {
+    return false;
+  }
+  const std::uint64_t sign = std::uint64_t{1} << (source.bytes() * 8 - 1);
+  const std::uint64_t bits = (source.bits64() & ~(source.has(modifier::abs) ? sign : 0)) ^ (source.has(modifier::neg) ? sign : 0);
+  const std::optional<Operand> folded = source.bytes() == 8 ? Operand::constant64(bits) : Operand::constant(static_cast<std::uint32_t>(bits), source.bytes());
+  if (folded) source = *folded;
+  return folded.has_value();
+}
+
+/// Gives a vector instruction the form that its suffix and modifiers ask for, or else its shortest legal one.
+inline Violation settle_form(Parsing& p, Suffix suffix) {
+  const bool is_long = p.format() == Format::vop3 || p.format() == Format::vop3p || p.format() == Format::vinterp;
+  p.result.form = suffix.extension;
+  if (suffix.length == Suffix::wide || is_long) {
+    if (suffix.extension == Form::dpp16) p.result.form = Form::vop3_dpp16;
+    if (suffix.extension == Form::dpp8) p.result.form = Form::vop3_dpp8;
+    if (suffix.extension == Form::base && !is_long) p.result.form = Form::vop3;
+    return check_rules(p.result, p.target, p.wave);
+  }
+  const Operand source = p.operand(Place::src0);
+  if (suffix.extension == Form::base && source.modifiers() != 0 && fold_modifiers_into_constant(p)) {
+    if (!check_rules(p.result, p.target, p.wave)) return {};
+    p.result.slot_data[p.index(Place::src0)] = source;
+  }
+  return suffix.length == Suffix::narrow ? check_rules(p.result, p.target, p.wave) : select_form(p.result, p.target, p.wave);
+}
+
+/// What the modifiers of a vector instruction imply together.
+inline bool settle_extension(Parsing& p, Suffix& suffix) {
+  for (const Operand operand : p.instruction.operands()) {
+    if (operand.has(modifier::sext) && suffix.extension == Form::base) suffix.extension = Form::sdwa;
+  }
+  const bool is_dpp = suffix.extension == Form::dpp16 || suffix.extension == Form::dpp8;
+  if (is_dpp && !p.has_dpp_pattern) return p.fail("DPP needs a pattern, such as row_shl:1 or quad_perm:[0,1,2,3]");
+  const bool is_long = p.format() == Format::vop3 || p.format() == Format::vop3p;
+  if ((suffix.text == "_e32" && (suffix.extension != Form::base || is_long)) ||
+      (suffix.length == Suffix::wide && suffix.extension == Form::sdwa)) {
+    return p.fail_at(0, "the instruction has no ", suffix.text, " form like this");
+  }
+  if (suffix.extension == Form::sdwa && !p.has_dst_unused && has_vector_result(p) && !p.info().has(flag::interpolation)) {
+    p.result.fields.valu.sdwa.dst_unused = Unused::preserve;
+  }
+  return settle_halves(p);
+}
+
+}  // namespace detail::codec
+
+/// Reads instructions in LLVM's syntax. It holds a target's table of mnemonics, so make one for many lines.
+class Parser {
+ public:
+  template <const Target& T>
+  static Parser of(WaveSize wave = T.default_wave()) {
+    return {detail::codec::folds_in<detail::codec::Parsing, T.generation>, T, wave};
+  }
+
+  /// Prefer `of`.
+  Parser(const detail::codec::Folds<detail::codec::Parsing>& folds, const Target& target, WaveSize wave)
+      : folds_(&folds), target_(&target), wave_(wave), mnemonics_(target) {}
+
+  /// Parses one instruction, given without label or comment, into its shortest legal form, and checks every rule.
+  /// An error is located on line 1, at its column in `text`.
+  Status parse(std::string_view text, Parsed& parsed, Resolver* resolver = nullptr) const {
+    parsed.deferred = Parsed::Deferred::nothing;
+    detail::codec::Parsing p{text, parsed, *target_, wave_, resolver};
+    const std::optional<Violation> violation = read(p);
+    if (!violation) return std::move(*p.error);
+    if (!*violation) return {};
+    const std::uint32_t start = violation->slot == Violation::no_slot ? 0 : p.starts[static_cast<std::size_t>(violation->slot)];
+    return Error{ErrorCode::illegal, describe(*violation, parsed.instruction), Location::in_text(1, start + 1)};
+  }
+
+ private:
+  /// What the rules say of the instruction; nothing if its text is malformed.
+  std::optional<Violation> read(detail::codec::Parsing& p) const {
+    using namespace detail::codec;
+    std::string_view word = p.text.peek_word();
+    const std::size_t length = word.size();
+    Suffix suffix = take_suffix(word);
+    std::optional<Opcode> opcode = mnemonics_.find(word);
+    if (!opcode && word.starts_with(dual_prefix)) return read_dual(p);
+    if (!opcode) {
+      std::string lower{p.text.peek_word().substr(0, MnemonicTable::longest)};
+      for (char& c : lower) c = to_lower(c);
+      word = lower;
+      if (word.starts_with(dual_prefix)) return read_dual(p);
+      suffix = take_suffix(word);
+      opcode = mnemonics_.find(word);
+      if (!opcode) p.fail(word.empty() ? "expected an instruction" : explain_unknown_mnemonic(word, mnemonics_, *target_));
+      if (!opcode) return std::nullopt;
+    }
+    p.text.advance(length);
+    detail::codec::reset(p.result, *opcode);
+    p.find_places();
+
+    const bool is_vector = is_valu(p.format());
+    if (!is_vector && !suffix.text.empty() && suffix.text != "_e32") p.fail_at(0, "only vector ALU instructions take ", suffix.text);
+    if (p.error || !parse_operands(p) || (!p.text.at_end() && !parse_modifiers(*folds_, p, suffix.extension)) ||
+        !(is_vector ? settle_extension(p, suffix) : finish_operands(p))) {
+      return std::nullopt;
+    }
+    fill_implicit_slots(p.result, p, wave_);
+    return is_vector ? settle_form(p, suffix) : check_rules(p.result, *target_, wave_);
+  }
+
+  std::optional<Violation> read_dual(detail::codec::Parsing& p) const {
+    if (!parse_dual(p)) return std::nullopt;
+    fill_implicit_slots(p.result, p, wave_);
+    return check_rules(p.result, *target_, wave_);
+  }
+
+  const detail::codec::Folds<detail::codec::Parsing>* folds_;
+  const Target* target_;
+  WaveSize wave_;
+  detail::codec::MnemonicTable mnemonics_;
+};
+
+}  // namespace gpuir::amd

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "gpuir/amd/mnemonics.hpp"
+
+namespace gpuir::amd::detail::codec {
+
+/// The mnemonics and aliases of one target, hashed.
+class MnemonicTable {
+ public:
+  /// No mnemonic is longer, with its suffix.
+  static constexpr std::size_t longest = 64;
+
+  explicit MnemonicTable(const Target& target) : buckets_(std::size_t{1} << bucket_bits) {
+    entries_.reserve(opcode_count);
+    entries_.emplace_back();
+    for_each_spelling(target, [this](std::string_view text, Opcode opcode) {
+      std::uint16_t& bucket = buckets_[probe(text)];
+      if (bucket != 0) return;
+      bucket = static_cast<std::uint16_t>(entries_.size());
+      entries_.push_back({text, opcode});
+    });
+  }
+
+  std::optional<Opcode> find(std::string_view text) const {
+    const std::uint16_t entry = buckets_[probe(text)];
+    return entry != 0 ? std::optional{entries_[entry].opcode} : std::nullopt;
+  }
+
+  /// Empty if every mnemonic is more than a few edits away.
+  std::string_view nearest(std::string_view text) const {
+    std::string_view best;
+    std::size_t least = std::min<std::size_t>(text.size() / 3, 3) + 1;
+    for (const Entry& entry : entries_) {
+      const std::size_t edits = entry.text.empty() ? least : edit_distance(text, entry.text, least);
+      if (edits < least) std::tie(best, least) = std::pair{entry.text, edits};
+    }
+    return best;
+  }
+
+ private:
+  struct Entry {
+    std::string_view text;
+    Opcode opcode{};
+  };
+  static constexpr unsigned bucket_bits = 13;
+  static_assert(opcode_count < std::size_t{1} << (bucket_bits - 1));
+
+  /// The bucket that holds `text`, or the empty one where it belongs.
+  std::size_t probe(std::string_view text) const {
+    std::uint64_t hash = text.size();
+    const auto mix = [&hash](std::uint64_t piece) { hash = ((hash ^ hash >> 29) ^ piece) * 0x9e3779b97f4a7c15; };
+    if (text.size() < 8) {
+      for (const char c : text) mix(static_cast<unsigned char>(c));
+    }
+    for (std::size_t at = 0; text.size() >= 8 && at < text.size(); at += 8) {
+      std::uint64_t piece = 0;
+      std::memcpy(&piece, text.data() + std::min(at, text.size() - 8), 8);
+      mix(piece);
+    }
+    std::size_t bucket = hash >> (64 - bucket_bits);
+    while (buckets_[bucket] != 0 && entries_[buckets_[bucket]].text != text) bucket = (bucket + 1) % buckets_.size();
+    return bucket;
+  }
+
+  /// Levenshtein's, or `limit` if it is at least that.
+  static std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t limit) {
+    if (b.size() > longest || a.size() >= b.size() + limit || b.size() >= a.size() + limit) return limit;
+    std::array<std::size_t, longest + 1> costs{};
+    for (std::size_t j = 0; j <= b.size(); ++j) costs[j] = j;
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      std::size_t diagonal = std::exchange(costs[0], i + 1);
+      std::size_t row_least = costs[0];
+      for (std::size_t j = 0; j < b.size(); ++j) {
+        const std::size_t cost = std::min({diagonal + (a[i] == b[j] ? 0 : 1), costs[j] + 1, costs[j + 1] + 1});
+        diagonal = std::exchange(costs[j + 1], cost);
+        row_least = std::min(row_least, cost);
+      }
+      if (row_least >= limit) return limit;
+    }
+    return costs[b.size()];
+  }
+
+  std::vector<Entry> entries_;  ///< The first is unused.
+  std::vector<std::uint16_t> buckets_;
+};
+
+/// One target for each instruction set that has mnemonics of its own, with its name in a message.
+inline constexpr std::array<std::pair<const Target*, std::string_view>, 14> instruction_sets{{
+    {&gfx600, "GFX6"},
+    {&gfx700, "GFX7"},
+    {&gfx803, "GFX8"},
+    {&gfx900, "GFX9"},
+    {&gfx906, "gfx906"},
+    {&gfx908, "gfx908"},
+    {&gfx90a, "gfx90a"},
+    {&gfx942, "gfx942"},
+    {&gfx950, "gfx950"},
+    {&gfx1010, "GFX10.1"},
+    {&gfx1030, "GFX10.3"},
+    {&gfx1100, "GFX11"},
+    {&gfx1150, "GFX11.5"},
+    {&gfx1200, "GFX12"},
+}};
+
+/// Names the generations that have the mnemonic, and how `target` spells it; or else suggests the nearest.
+inline std::string explain_unknown_mnemonic(std::string_view text, const MnemonicTable& table, const Target& target) {
+  std::string owners;
+  std::string_view spelling;
+  for (const auto& [other, label] : instruction_sets) {
+    std::optional<Opcode> found;
+    for_each_spelling(*other, [&](std::string_view known, Opcode opcode) {
+      if (!found && known == text) found = opcode;
+    });
+    if (found) owners.append(owners.empty() ? "" : ", ").append(label);
+    if (found && exists(*found, target)) spelling = mnemonic(*found, target);
+  }
+  if (!owners.empty()) {
+    std::string message = std::string{text} + " does not exist on " + std::string{target.name} + ", only on " + owners;
+    return spelling.empty() ? message : message.append("; here it is ").append(spelling);
+  }
+  std::string message = "unknown instruction '" + std::string{text} + "'";
+  const std::string_view nearest = table.nearest(text);
+  return nearest.empty() ? message : message.append("; did you mean ").append(nearest).append("?");
+}
+
+}  // namespace gpuir::amd::detail::codec

@@ -1,0 +1,157 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "gpuir/amd/formats/places.hpp"
+#include "gpuir/amd/syntax.hpp"
+
+// What the printer and the parser carry through an instruction's operands, and then through the rows of its layout.
+namespace gpuir::amd::detail::codec {
+
+using Hex = TextWriter::Hex;
+
+class Printing : public Subject {
+ public:
+  Printing(std::string& text, const Instruction& instruction, const Target& target, Namer* namer)
+      : Subject(instruction, target), out(text), namer(namer) {}
+
+  TextWriter out;
+  Namer* namer;
+  /// Whether 16-bit VGPRs are written with `.l` or `.h`.
+  bool shows_halves = false;
+
+  /// Starts an operand.
+  TextWriter& next() {
+    if (std::exchange(has_operand, true)) out << ',';
+    return out << ' ';
+  }
+  bool has_operand = false;
+};
+
+/// Its functions return false, or nothing, once they have recorded an error.
+class Parsing : public Subject {
+ public:
+  Parsing(std::string_view line, Parsed& parsed, const Target& target, WaveSize wave, Resolver* resolver)
+      : Subject(parsed.instruction, target), parsed(parsed), result(parsed.instruction), wave(wave), text(line), resolver(resolver) {}
+
+  Parsed& parsed;
+  InlineInstruction& result;
+  WaveSize wave;
+  TextCursor text;
+  Resolver* resolver;
+  std::optional<Error> error;
+  /// Where each slot's text starts, for the messages of the rules.
+  std::array<std::uint32_t, InlineInstruction::capacity> starts{};
+
+  /// The modifier that is offered to the rows. The cursor is past its name.
+  std::string_view modifier;
+  std::size_t modifier_start = 0;
+  bool is_taken = false;
+
+  // What the text has said, where the fields cannot show it.
+  std::uint8_t low_halves = 0;   ///< `.l`, as bits of `op_sel`.
+  std::uint8_t high_halves = 0;  ///< `.h`.
+  bool has_op_sel = false;
+  bool has_dpp_pattern = false;
+  bool has_dst_unused = false;
+  bool returns = false;  ///< An atomic has `glc`, or a hint that returns.
+
+  /// Claims the offered modifier if it is called `name`.
+  bool takes(std::string_view name) {
+    if (is_taken || modifier != name) return false;
+    return is_taken = true;
+  }
+
+  /// Only the first error counts.
+  [[gnu::cold, gnu::noinline]] bool fail_at(std::size_t position, std::string_view a, std::string_view b = {}, std::string_view c = {}) {
+    if (!error) {
+      error = Error{ErrorCode::malformed, std::string{a}.append(b).append(c), Location::in_text(1, static_cast<std::uint32_t>(position + 1))};
+    }
+    return false;
+  }
+  bool fail(std::string_view a, std::string_view b = {}, std::string_view c = {}) { return fail_at(text.position(), a, b, c); }
+
+  bool expect(char c) { return text.accept(c) || fail("expected '", {&c, 1}, "'"); }
+
+  /// Any expression. With `primary` it stops before a binary operator.
+  [[gnu::noinline]] std::optional<Expression> expression(bool primary = false) {
+    const std::size_t start = text.position();
+    const bool negative = text.accept('-');
+    if (const std::optional<std::uint64_t> number = text.number(); number && (primary || !is_operator(text.peek()))) {
+      return Expression{static_cast<std::int64_t>(negative ? 0 - *number : *number)};
+    }
+    text.rewind(start);
+    return resolved_expression(primary);
+  }
+
+  /// An expression whose value is known, from `least` to `most`.
+  [[gnu::noinline]] std::optional<std::int64_t> integer(std::string_view what, std::int64_t least, std::int64_t most) {
+    const std::size_t start = text.position();
+    const std::optional<Expression> found = expression();
+    if (!found) return std::nullopt;
+    if (!found->deferred && found->value >= least && found->value <= most) return found->value;
+    out_of_range(start, what, found->deferred, least, most);
+    return std::nullopt;
+  }
+
+  /// The `:N` of the modifier.
+  std::optional<std::int64_t> argument(std::int64_t least, std::int64_t most) {
+    return expect(':') ? integer(modifier, least, most) : std::nullopt;
+  }
+
+  /// The modifier's `:[a,b,...]`, of `fewest` to `most` numbers of `width` bits, packed from bit 0 on.
+  [[gnu::noinline]] std::optional<std::uint32_t> list_argument(unsigned fewest, unsigned most, unsigned width = 1) {
+    if (!expect(':') || !expect('[')) return std::nullopt;
+    std::uint32_t packed = 0;
+    unsigned count = 0;
+    do {
+      const std::optional<std::int64_t> element = integer(modifier, 0, (1 << width) - 1);
+      if (!element) return std::nullopt;
+      packed |= static_cast<std::uint32_t>(*element) << width * count++;
+    } while (count < most && text.accept(','));
+    if (count < fewest ? !expect(',') : !expect(']')) return std::nullopt;
+    return packed;
+  }
+
+  /// The index of the next word among `names`.
+  [[gnu::noinline]] std::optional<unsigned> one_of(std::span<const std::string_view> names) {
+    for (unsigned i = 0; i < names.size(); ++i) {
+      if (!names[i].empty() && text.accept_word(names[i])) return i;
+    }
+    std::string known;
+    for (const std::string_view name : names) known.append(known.empty() || name.empty() ? "" : ", ").append(name);
+    fail("expected one of ", known);
+    return std::nullopt;
+  }
+
+ private:
+  static bool is_operator(char c) {
+    switch (c) {
+      case '+': case '-': case '*': case '/': case '%': case '<': case '>':
+      case '&': case '|': case '^': case '=': case '!': case '.': return true;
+      default: return false;
+    }
+  }
+
+  [[gnu::cold, gnu::noinline]] std::optional<Expression> resolved_expression(bool primary) {
+    struct NoSymbols final : Resolver {} no_symbols;
+    const std::size_t start = text.position();
+    const Result<Expression> found = (resolver != nullptr ? *resolver : no_symbols).expression(text, primary);
+    if (found) return *found;
+    fail_at(start, found.error().message);
+    return std::nullopt;
+  }
+
+  [[gnu::cold, gnu::noinline]] void out_of_range(std::size_t start, std::string_view what, bool deferred, std::int64_t least, std::int64_t most) {
+    fail_at(start, what, deferred ? " must be a number that is known here" : " must be " + std::to_string(least) + " to " + std::to_string(most));
+  }
+};
+
+}  // namespace gpuir::amd::detail::codec

@@ -1,0 +1,230 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "gpuir/amd/formats/extensions.hpp"
+#include "gpuir/amd/formats/interpolation.hpp"
+#include "gpuir/amd/text/controls.hpp"
+#include "gpuir/amd/text/operands.hpp"
+
+// The vector ALU's modifiers that have a syntax of their own.
+namespace gpuir::amd::detail::codec {
+
+template <auto... Path>
+void apply(const OmodField<Path...>& field, Bits /*bits*/, Printing& p) {
+  const auto value = static_cast<Omod>(field.get(p.instruction.fields));
+  if (value != Omod::none) p.out << (value == Omod::mul2 ? " mul:2" : value == Omod::mul4 ? " mul:4" : " div:2");
+}
+
+inline std::optional<Omod> parse_omod(Parsing& p) {
+  const bool divides = p.takes("div");
+  const std::optional<std::int64_t> factor = divides || p.takes("mul") ? p.argument(1, divides ? 2 : 4) : std::nullopt;
+  if (!factor) return std::nullopt;
+  if (*factor == 3) p.fail_at(p.modifier_start, "mul must be 1, 2 or 4");
+  return *factor == 1 ? Omod::none : divides ? Omod::div2 : *factor == 2 ? Omod::mul2 : Omod::mul4;
+}
+
+template <auto... Path>
+void apply(const OmodField<Path...>& field, Bits /*bits*/, Parsing& p) {
+  if (const std::optional<Omod> value = parse_omod(p)) field.set(p.result.fields, static_cast<std::int64_t>(*value));
+}
+
+/// How many entries of VOP3's `op_sel:[...]` come before the result's.
+inline unsigned op_sel_sources(const Subject& subject) {
+  if (subject.info().has(flag::interpolation)) return 3;
+  const bool accumulates = subject.info().format == Format::vop2 && subject.info().signature.tied_operand() >= 0;
+  return subject.source_count() + (accumulates ? 1 : 0);
+}
+
+/// `v_permlane16_b32` and its kin keep `fi` and `bound_ctrl` in the bits of the first two sources.
+inline bool lists_lane_controls(const Subject& subject) { return subject.info().has(flag::cross_lane); }
+
+inline void print_op_sel(Printing& p, unsigned op_sel) {
+  if (op_sel == 0 || p.is_short_valu()) return;
+  if (lists_lane_controls(p) && op_sel < 4) return print_list(p, "op_sel", op_sel, 2);
+  unsigned sources = op_sel_sources(p);
+  if ((op_sel & 7) >> sources != 0) sources = 3;
+  // The sum of `v_fmac_f16` is in the same half as its result.
+  if (sources > p.source_count() && p.info().format == Format::vop2 && op_sel >= 8) op_sel |= 4;
+  print_list(p, "op_sel", (op_sel & 7) | (op_sel >> 3) << sources, sources + 1);
+}
+
+inline std::optional<std::uint8_t> parse_op_sel(Parsing& p) {
+  const std::optional<std::uint32_t> list = p.takes("op_sel") ? p.list_argument(1, 4) : std::nullopt;
+  if (!list) return std::nullopt;
+  p.has_op_sel = true;
+  const unsigned sources = op_sel_sources(p);
+  if (*list >> (sources + 1) != 0) p.fail_at(p.modifier_start, "op_sel has more entries than the instruction has operands");
+  unsigned op_sel = (*list & ((1U << sources) - 1)) | (*list >> sources) << 3;
+  if (sources > p.source_count() && p.info().format == Format::vop2) op_sel &= ~4U;
+  return static_cast<std::uint8_t>(op_sel);
+}
+
+inline void apply(const OpSel& /*field*/, Bits /*bits*/, Printing& p) { print_op_sel(p, p.instruction.fields.valu.op_sel); }
+
+inline void apply(const OpSel& /*field*/, Bits /*bits*/, Parsing& p) {
+  if (const std::optional<std::uint8_t> op_sel = parse_op_sel(p)) p.result.fields.valu.op_sel = *op_sel;
+}
+
+inline void apply(const InterpOpSel& /*field*/, Bits /*bits*/, Printing& p) {
+  unsigned op_sel = p.instruction.fields.interp.op_sel;
+  unsigned shown = 0;
+  for (std::size_t i = 0; p.shows_halves && i < p.instruction.slot_count(); ++i) shown |= half_bit_of(p, i);
+  if ((op_sel & ~shown) != 0) print_op_sel(p, op_sel);
+}
+
+inline void apply(const InterpOpSel& /*field*/, Bits /*bits*/, Parsing& p) {
+  if (const std::optional<std::uint8_t> op_sel = parse_op_sel(p)) p.result.fields.interp.op_sel = *op_sel;
+}
+
+/// Bit i says whether source i has `modifier`.
+inline unsigned sources_with(const Subject& subject, unsigned modifier) {
+  unsigned sources = 0;
+  for (unsigned i = 0; i < 3; ++i) sources |= subject.operand(Place::src0 + i).has(modifier) ? 1U << i : 0;
+  return sources;
+}
+
+inline void apply(const PackedLists& /*field*/, Bits /*bits*/, Printing& p) {
+  const ValuFields& fields = p.instruction.fields.valu;
+  const auto print = [&](std::string_view name, unsigned value, unsigned usual) {
+    const unsigned count = (value ^ usual) >> p.source_count() != 0 ? 3 : p.source_count();
+    if (value != usual) print_list(p, name, value, count);
+  };
+  print("op_sel", fields.op_sel, 0);
+  print("op_sel_hi", fields.op_sel_hi, has_packed_modifiers(p) ? 7 : 0);
+  if (!has_packed_modifiers(p)) return;
+  print("neg_lo", sources_with(p, modifier::neg), 0);
+  print("neg_hi", sources_with(p, modifier::abs), 0);
+}
+
+inline void apply(const PackedLists& /*field*/, Bits /*bits*/, Parsing& p) {
+  const bool is_negation = has_packed_modifiers(p) && (p.takes("neg_lo") || p.takes("neg_hi"));
+  const std::optional<std::uint32_t> list = is_negation || p.takes("op_sel") || p.takes("op_sel_hi") ? p.list_argument(1, 4) : std::nullopt;
+  if (!list) return;
+  // Entries past the last source mean nothing.
+  const unsigned sources = (1U << p.source_count()) - 1;
+  ValuFields& fields = p.result.fields.valu;
+  if (p.modifier == "op_sel") fields.op_sel = static_cast<std::uint8_t>(*list & sources);
+  if (p.modifier == "op_sel_hi") fields.op_sel_hi = static_cast<std::uint8_t>((*list & sources) | (fields.op_sel_hi & ~sources));
+  for (unsigned i = 0; is_negation && i < p.source_count(); ++i) {
+    Operand& source = p.result.slot_data[p.index(Place::src0 + i)];
+    if ((*list >> i & 1) != 0) source = source.with_modifiers(source.modifiers() | (p.modifier == "neg_lo" ? modifier::neg : modifier::abs));
+  }
+}
+
+inline void apply(const Dpp16Pattern& /*field*/, Bits /*bits*/, Printing& p) {
+  const std::uint32_t control = p.instruction.fields.valu.dpp.control;
+  if (control <= 0xff) return print_list(p, "quad_perm", control, 4, 2);
+  const dpp::detail::Pattern* const pattern = dpp::detail::find_pattern(control, p.target);
+  if (pattern == nullptr) {
+    p.out << " dpp_ctrl:" << Hex{control};
+    return;
+  }
+  p.out << ' ' << pattern->name;
+  if (pattern->last != 0) p.out << ':' << control - pattern->control + pattern->first;
+}
+
+inline std::optional<std::uint32_t> parse_dpp16_pattern(Parsing& p) {
+  if (p.takes("quad_perm")) return p.list_argument(4, 4, 2);
+  std::optional<std::int64_t> argument;
+  for (const dpp::detail::Pattern& pattern : dpp::detail::patterns) {
+    if (p.takes(pattern.name)) {
+      if (!p.target.has(pattern.feature)) p.fail_at(p.modifier_start, p.target.name, " has no ", pattern.name);
+      argument = pattern.last == 0 ? 0 : p.argument(0, INT32_MAX);
+    }
+    const bool is_named = argument && pattern.name == p.modifier;
+    if (is_named && pattern.with(static_cast<unsigned>(*argument)) != dpp::invalid) return pattern.with(static_cast<unsigned>(*argument));
+  }
+  if (argument) p.fail_at(p.modifier_start, p.modifier, " does not take this number");
+  return std::nullopt;
+}
+
+inline void set_dpp_pattern(Parsing& p, std::optional<std::uint32_t> control) {
+  if (!control) return;
+  if (std::exchange(p.has_dpp_pattern, true)) p.fail_at(p.modifier_start, "an instruction takes one DPP pattern");
+  p.result.fields.valu.dpp.control = *control;
+}
+
+inline void apply(const Dpp16Pattern& /*field*/, Bits /*bits*/, Parsing& p) { set_dpp_pattern(p, parse_dpp16_pattern(p)); }
+
+inline void apply(const Dpp8Pattern& /*field*/, Bits /*bits*/, Printing& p) {
+  print_list(p, "dpp8", p.instruction.fields.valu.dpp.control, 8, 3);
+}
+
+inline void apply(const Dpp8Pattern& /*field*/, Bits /*bits*/, Parsing& p) {
+  if (p.takes("dpp8")) set_dpp_pattern(p, p.list_argument(8, 8, 3));
+}
+
+inline void apply(const BoundControl& field, Bits /*bits*/, Parsing& p) {
+  if (p.takes(field.name) && p.argument(0, 1)) p.result.fields.valu.dpp.bound_ctrl = true;
+}
+
+inline void apply(const Dpp8FetchInactive& field, Bits /*bits*/, Parsing& p) {
+  if (p.takes(field.name)) p.result.fields.valu.dpp.fetch_inactive = p.argument(0, 1) == 1;
+}
+
+inline constexpr std::string_view channel_names = "xyzw";
+
+/// `attr3.y`, as an operand.
+inline void print_attribute(Printing& p) {
+  const InterpFields& fields = p.instruction.fields.interp;
+  p.next() << "attr" << unsigned{fields.attribute} << '.' << (fields.channel < 4 ? channel_names[fields.channel] : '?');
+}
+
+inline bool parse_attribute(Parsing& p) {
+  const std::size_t start = p.text.position();
+  const std::string_view word = p.text.word();
+  const std::optional<std::uint64_t> number = word.starts_with("attr") ? TextCursor{word.substr(4)}.number() : std::nullopt;
+  const std::string_view letter = p.text.accept('.') ? p.text.word() : "";
+  if (!number || *number > 63 || letter.size() != 1 || channel_names.find(letter[0]) == std::string_view::npos) {
+    return p.fail_at(start, "expected an attribute from attr0.x to attr63.w");
+  }
+  p.result.fields.interp.attribute = static_cast<std::uint8_t>(*number);
+  p.result.fields.interp.channel = static_cast<std::uint8_t>(channel_names.find(letter[0]));
+  p.text.accept(',');
+  return true;
+}
+
+/// VINTRP's attribute stands after the first source.
+inline bool has_attribute(const Subject& subject) {
+  return subject.info().has(flag::interpolation) && subject.format() != Format::vinterp;
+}
+
+inline void print_valu_operands(Printing& p) {
+  const std::size_t split = has_attribute(p) ? p.index(Place::src0) + 1 : p.instruction.slot_count();
+  print_slots(p, 0, split);
+  if (has_attribute(p)) print_attribute(p);
+  print_slots(p, split, p.instruction.slot_count());
+}
+
+inline Operand vcc_of(WaveSize wave) { return Operand::physical(reg::vcc, lane_mask_class(wave)); }
+
+/// The text may leave out the `vcc` that a compare writes, and the one that `v_cndmask_b32` reads.
+inline bool parse_valu_operands(Parsing& p) {
+  const std::size_t count = p.instruction.slot_count();
+  if (has_attribute(p)) {
+    const std::size_t split = p.index(Place::src0) + 1;
+    return parse_slots(p, 0, split) && parse_attribute(p) && parse_slots(p, split, count);
+  }
+  if (p.format() == Format::vop2 && p.has(Place::src2) && !p.has(Place::carry_out)) {
+    if (!parse_slots(p, 0, p.index(Place::src2))) return false;
+    if (is_at_register(p.text) || p.text.peek() == '%') return parse_slots(p, p.index(Place::src2), count);
+    p.result.slot_data[p.index(Place::src2)] = vcc_of(p.wave);
+    return true;
+  }
+  if (p.format() != Format::vopc || !is_written(p, 0)) return parse_slots(p, 0, count);
+
+  unsigned commas = 0;
+  int depth = 0;
+  for (const char c : p.text.rest()) {
+    depth += c == '[' || c == '(' ? 1 : c == ']' || c == ')' ? -1 : 0;
+    commas += c == ',' && depth == 0 ? 1 : 0;
+  }
+  if (commas == 1) p.result.slot_data[0] = vcc_of(p.wave);
+  return parse_slots(p, commas == 1 ? 1 : 0, count);
+}
+
+}  // namespace gpuir::amd::detail::codec
