@@ -22,7 +22,8 @@ bool text_gives_words(const amd::Instruction& instruction, std::span<const std::
                       const amd::Target& target, amd::WaveSize wave) {
   if (amd::check_rules(instruction, target, wave) || !codec::has_exact_text(instruction, target)) return false;
   const amd::Encoded encoded = encode(instruction, target);
-  return encoded && encoded.size <= words.size() && std::equal(encoded.words().begin(), encoded.words().end(), words.begin());
+  return encoded && encoded.size <= words.size() &&
+         std::equal(encoded.words().begin(), encoded.words().end(), words.begin());
 }
 
 InstructionParser::InstructionParser(const amd::Target& target, amd::WaveSize wave)

@@ -11,7 +11,7 @@
 namespace gpuir::amd {
 
 namespace detail {
-inline constexpr unsigned code_of_zero = 128;        // Then 1 to 64, then -1 to -16.
+inline constexpr unsigned code_of_zero = 128;         // Then 1 to 64, then -1 to -16.
 inline constexpr unsigned code_of_first_float = 240;  // Then the rest of `inline_floats`.
 inline constexpr unsigned code_of_literal = 255;
 

@@ -13,7 +13,8 @@
 namespace gpuir::amd {
 namespace detail::codec {
 
-constexpr Operand make_register(std::uint32_t code, unsigned dwords, const CodedSlot& coded, const Slot& slot, Decoding& d) {
+constexpr Operand make_register(std::uint32_t code, unsigned dwords, const CodedSlot& coded, const Slot& slot,
+                                Decoding& d) {
   if (code < code_of_v0) {
     if (const std::optional<Register> reg = scalar_register(code, dwords, d.target)) return physical(*reg, dwords);
   } else if (const unsigned number = code - code_of_v0; number + dwords <= Target::vgpr_count) {
@@ -31,7 +32,9 @@ constexpr void make_operands(Decoding& d) {
     if (!literal) literal = d.next_word();
     const Operand constant = literal_constant(*literal, slot.type);
     const bool is_cut = is_16_bit(slot.type) && !literal_word(constant, slot.type);
-    return is_cut || (slot.role != Role::literal && is_inline_constant(constant, slot.type, d.target)) ? constant.as_literal() : constant;
+    return is_cut || (slot.role != Role::literal && is_inline_constant(constant, slot.type, d.target))
+               ? constant.as_literal()
+               : constant;
   };
   for (std::size_t i = 0; i < d.result.slot_count(); ++i) {
     const Slot& slot = d.slot(i);
@@ -136,8 +139,8 @@ class Decoder {
     const unsigned number = outline.read_number(d.words);
 
     if (outline.extension == Form::vopd) {
-      const DualOpcode* const x = dual_with_number(number / dual_numbers, *target_);
-      const DualOpcode* const y = dual_with_number(number % dual_numbers, *target_);
+      const DualOpcode* const x = dual_with_number(number / dual_numbers);
+      const DualOpcode* const y = dual_with_number(number % dual_numbers);
       if (x == nullptr || y == nullptr) return Catalog::none;
       instruction = make_dual(x->opcode, y->opcode);
       return folds_->catalog.find(x->opcode, outline.format, outline.extension);

@@ -21,7 +21,7 @@ constexpr std::optional<unsigned> number_in_form(const Subject& subject) {
   if (instruction.form == Form::vopd) {
     const DualOpcode* const x = find_dual(instruction.opcode);
     const DualOpcode* const y = find_dual(instruction.fields.vopd.y);
-    if (x == nullptr || y == nullptr || !x->can_be_x() || !exists(y->opcode, subject.target)) return std::nullopt;
+    if (x == nullptr || y == nullptr || !x->can_be_x()) return std::nullopt;
     return x->number * dual_numbers + y->number;
   }
   const unsigned base = number(instruction.opcode, subject.target);
@@ -135,7 +135,7 @@ constexpr void check_nothing_is_left(Encoding& e) {
 
 constexpr Encoded encode(const Folds<Encoding>& folds, const Instruction& instruction, const Target& target) {
   const auto refusal = [](std::string_view problem) { return Encoded{.fault = {problem, {}}}; };
-  if (!exists(instruction.opcode, target)) return refusal("the target has no such instruction");
+  if (!is_on_target(instruction, target)) return refusal("the target has no such instruction");
   if (!has_slots_of_signature(instruction)) return refusal("the number of operands is wrong");
   Encoding e{instruction, target};
   e.find_places();
@@ -193,10 +193,12 @@ inline Result<Code> encode(const Folds<Encoding>& folds, const Program& program)
       errors.push_back(error_at(ErrorCode::illegal, *branch.instruction, branch.block, "its target is no block"));
       continue;
     }
-    const std::int64_t distance = std::int64_t{code.block_starts[branch.target.index]} - static_cast<std::int64_t>(branch.word + 1);
+    const std::int64_t distance =
+        std::int64_t{code.block_starts[branch.target.index]} - static_cast<std::int64_t>(branch.word + 1);
     if (!Bits{15, 0}.write_signed({&code.words[branch.word], 1}, distance)) {
-      errors.push_back(error_at(ErrorCode::limit, *branch.instruction, branch.block,
-                                "its target is " + std::to_string(distance) + " words away; a branch reaches -32768 to 32767"));
+      errors.push_back(
+          error_at(ErrorCode::limit, *branch.instruction, branch.block,
+                   "its target is " + std::to_string(distance) + " words away; a branch reaches -32768 to 32767"));
     }
   }
   if (!errors.empty()) return errors;

@@ -22,7 +22,8 @@ struct CodecFault {
 };
 
 inline std::string to_string(const CodecFault& fault) {
-  return fault.field.empty() ? std::string{fault.problem} : std::string{fault.field} + ": " + std::string{fault.problem};
+  return fault.field.empty() ? std::string{fault.problem}
+                             : std::string{fault.field} + ": " + std::string{fault.problem};
 }
 
 inline constexpr std::size_t max_instruction_words = 5;

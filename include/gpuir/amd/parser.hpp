@@ -75,7 +75,8 @@ inline bool parse_modifiers(const Folds<Parsing>& folds, Parsing& p, Form& exten
     p.is_taken = false;
     offer_modifier(folds, p, extension);
     if (!p.is_taken) {
-      return p.fail_at(p.modifier_start, "'" + std::string{p.modifier}, "' is no modifier of this instruction on ", p.target.name);
+      return p.fail_at(p.modifier_start, "'" + std::string{p.modifier}, "' is no modifier of this instruction on ",
+                       p.target.name);
     }
     if (p.error) return false;
     p.has_dst_unused = p.has_dst_unused || p.modifier == "dst_unused";
@@ -87,7 +88,8 @@ inline bool parse_modifiers(const Folds<Parsing>& folds, Parsing& p, Form& exten
 /// Joins `.l` and `.h` with `op_sel:`.
 inline bool settle_halves(Parsing& p) {
   if ((p.low_halves | p.high_halves) == 0) return true;
-  std::uint8_t& op_sel = p.info().has(flag::interpolation) ? p.result.fields.interp.op_sel : p.result.fields.valu.op_sel;
+  std::uint8_t& op_sel =
+      p.info().has(flag::interpolation) ? p.result.fields.interp.op_sel : p.result.fields.valu.op_sel;
   if (p.has_op_sel && (op_sel & (p.low_halves | p.high_halves)) != p.high_halves) {
     return p.fail_at(0, "op_sel contradicts an operand's .l or .h");
   }
@@ -100,12 +102,16 @@ inline bool fold_modifiers_into_constant(Parsing& p) {
   if (!p.has(Place::src0) || p.parsed.deferred != Parsed::Deferred::nothing) return false;
   Operand& source = p.result.slot_data[p.index(Place::src0)];
   const Slot& slot = p.slot(p.index(Place::src0));
-  if (source.kind() != Operand::Kind::constant || !source.has(modifier::neg | modifier::abs) || !slot.has(trait::neg_abs) || is_packed(slot.type)) {
+  if (source.kind() != Operand::Kind::constant || !source.has(modifier::neg | modifier::abs) ||
+      !slot.has(trait::neg_abs) || is_packed(slot.type)) {
     return false;
   }
   const std::uint64_t sign = std::uint64_t{1} << (source.bytes() * 8 - 1);
-  const std::uint64_t bits = (source.bits64() & ~(source.has(modifier::abs) ? sign : 0)) ^ (source.has(modifier::neg) ? sign : 0);
-  const std::optional<Operand> folded = source.bytes() == 8 ? Operand::constant64(bits) : Operand::constant(static_cast<std::uint32_t>(bits), source.bytes());
+  const std::uint64_t bits =
+      (source.bits64() & ~(source.has(modifier::abs) ? sign : 0)) ^ (source.has(modifier::neg) ? sign : 0);
+  const std::optional<Operand> folded = source.bytes() == 8
+                                            ? Operand::constant64(bits)
+                                            : Operand::constant(static_cast<std::uint32_t>(bits), source.bytes());
   if (folded) source = *folded;
   return folded.has_value();
 }
@@ -125,7 +131,8 @@ inline Violation settle_form(Parsing& p, Suffix suffix) {
     if (!check_rules(p.result, p.target, p.wave)) return {};
     p.result.slot_data[p.index(Place::src0)] = source;
   }
-  return suffix.length == Suffix::narrow ? check_rules(p.result, p.target, p.wave) : select_form(p.result, p.target, p.wave);
+  return suffix.length == Suffix::narrow ? check_rules(p.result, p.target, p.wave)
+                                         : select_form(p.result, p.target, p.wave);
 }
 
 /// What the modifiers of a vector instruction imply together.
@@ -140,7 +147,8 @@ inline bool settle_extension(Parsing& p, Suffix& suffix) {
       (suffix.length == Suffix::wide && suffix.extension == Form::sdwa)) {
     return p.fail_at(0, "the instruction has no ", suffix.text, " form like this");
   }
-  if (suffix.extension == Form::sdwa && !p.has_dst_unused && has_vector_result(p) && !p.info().has(flag::interpolation)) {
+  if (suffix.extension == Form::sdwa && !p.has_dst_unused && has_vector_result(p) &&
+      !p.info().has(flag::interpolation)) {
     p.result.fields.valu.sdwa.dst_unused = Unused::preserve;
   }
   return settle_halves(p);
@@ -168,7 +176,8 @@ class Parser {
     const std::optional<Violation> violation = read(p);
     if (!violation) return std::move(*p.error);
     if (!*violation) return {};
-    const std::uint32_t start = violation->slot == Violation::no_slot ? 0 : p.starts[static_cast<std::size_t>(violation->slot)];
+    const std::uint32_t start =
+        violation->slot == Violation::no_slot ? 0 : p.starts[static_cast<std::size_t>(violation->slot)];
     return Error{ErrorCode::illegal, describe(*violation, parsed.instruction), Location::in_text(1, start + 1)};
   }
 
@@ -188,7 +197,8 @@ class Parser {
       if (word.starts_with(dual_prefix)) return read_dual(p);
       suffix = take_suffix(word);
       opcode = mnemonics_.find(word);
-      if (!opcode) p.fail(word.empty() ? "expected an instruction" : explain_unknown_mnemonic(word, mnemonics_, *target_));
+      if (!opcode)
+        p.fail(word.empty() ? "expected an instruction" : explain_unknown_mnemonic(word, mnemonics_, *target_));
       if (!opcode) return std::nullopt;
     }
     p.text.advance(length);
@@ -196,7 +206,8 @@ class Parser {
     p.find_places();
 
     const bool is_vector = is_valu(p.format());
-    if (!is_vector && !suffix.text.empty() && suffix.text != "_e32") p.fail_at(0, "only vector ALU instructions take ", suffix.text);
+    if (!is_vector && !suffix.text.empty() && suffix.text != "_e32")
+      p.fail_at(0, "only vector ALU instructions take ", suffix.text);
     if (p.error || !parse_operands(p) || (!p.text.at_end() && !parse_modifiers(*folds_, p, suffix.extension)) ||
         !(is_vector ? settle_extension(p, suffix) : finish_operands(p))) {
       return std::nullopt;

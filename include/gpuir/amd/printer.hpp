@@ -20,14 +20,16 @@ inline std::string_view suffix(const Subject& subject) {
   switch (instruction.form) {
     case Form::base: return has_both ? "_e32" : "";
     case Form::vop3: return has_both ? "_e64" : "";
-    case Form::sdwa: return subject.format() == Format::vopc && !subject.target.has(Feature::sdwa_scalar) ? "" : "_sdwa";
+    case Form::sdwa:
+      return subject.format() == Format::vopc && !subject.target.has(Feature::sdwa_scalar) ? "" : "_sdwa";
     default: return subject.format() == Format::vopc ? "" : "_dpp";
   }
 }
 
 /// LLVM writes halves on GFX11. On GFX12 it does not, so they show only where `op_sel:` cannot say the same.
 inline bool shows_halves(const Subject& subject) {
-  if (!subject.target.has(Feature::true16) || !is_valu(subject.format()) || subject.instruction.form == Form::vopd) return false;
+  if (!subject.target.has(Feature::true16) || !is_valu(subject.format()) || subject.instruction.form == Form::vopd)
+    return false;
   if (subject.target.generation < Generation::gfx12) return true;
   return op_sel_of(subject) != 0 && (subject.is_short_valu() || !subject.info().has(flag::op_sel));
 }
@@ -53,11 +55,13 @@ inline void print_untyped(Printing& p) {
   p.out << name(p.instruction.opcode);
   for (std::size_t i = 0; i < p.instruction.slot_count(); ++i) {
     p.next();
-    print_bare(p, i, {.kind = SlotKind::source, .type = p.instruction.slot_data[i].bytes() == 8 ? Type::b64 : Type::b32});
+    print_bare(p, i,
+               {.kind = SlotKind::source, .type = p.instruction.slot_data[i].bytes() == 8 ? Type::b64 : Type::b32});
   }
 }
 
-inline void print(const Folds<Printing>& folds, std::string& text, const Instruction& instruction, const Target& target, Namer* namer) {
+inline void print(const Folds<Printing>& folds, std::string& text, const Instruction& instruction, const Target& target,
+                  Namer* namer) {
   Printing p{text, instruction, target, namer};
   if (is_pseudo(instruction.opcode) || !has_slots_of_signature(instruction)) return print_untyped(p);
   p.find_places();
@@ -68,7 +72,8 @@ inline void print(const Folds<Printing>& folds, std::string& text, const Instruc
   // The short forms have no modifiers of their own. Any that are set all the same must show.
   const bool borrows_vop3 = instruction.form == Form::base && p.is_short_valu();
   if (borrows_vop3 && instruction.fields.valu == ValuFields{}) return;
-  const std::size_t layout = folds.catalog.find_form(instruction.opcode, p.format(), borrows_vop3 ? Form::vop3 : instruction.form);
+  const std::size_t layout =
+      folds.catalog.find_form(instruction.opcode, p.format(), borrows_vop3 ? Form::vop3 : instruction.form);
   if (layout != Catalog::none) folds.run[layout](p);
 }
 

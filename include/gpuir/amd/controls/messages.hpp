@@ -11,10 +11,10 @@ namespace gpuir::amd {
 /// Numbers of the messages of `s_sendmsg` and `s_sendmsg_rtn_b32`.
 namespace message {
 inline constexpr unsigned interrupt = 1;
-inline constexpr unsigned gs = 2;                  ///< Before GFX11.
-inline constexpr unsigned gs_done = 3;             ///< Before GFX11.
+inline constexpr unsigned gs = 2;                   ///< Before GFX11.
+inline constexpr unsigned gs_done = 3;              ///< Before GFX11.
 inline constexpr unsigned tessellation_factor = 2;  ///< From GFX11 on.
-inline constexpr unsigned deallocate_vgprs = 3;    ///< From GFX11 on.
+inline constexpr unsigned deallocate_vgprs = 3;     ///< From GFX11 on.
 inline constexpr unsigned gs_allocation_request = 9;
 inline constexpr unsigned system = 15;  ///< Before GFX11.
 inline constexpr unsigned get_doorbell = 128;

@@ -79,7 +79,8 @@ class Catalog {
   constexpr explicit Catalog(const std::array<const Outline*, layout_count>& outlines) : outlines_(outlines) {
     for (auto& of_format : first_) of_format.fill(none);
     for (std::size_t i = layout_count; i-- > 0;) {
-      if (outlines[i]->format != Format::pseudo) first(outlines[i]->format, outlines[i]->extension) = static_cast<std::uint8_t>(i);
+      if (outlines[i]->format != Format::pseudo)
+        first(outlines[i]->format, outlines[i]->extension) = static_cast<std::uint8_t>(i);
     }
   }
 

@@ -61,15 +61,33 @@ constexpr bool has_slots_of_signature(const Instruction& instruction) {
     return instruction.definition_count == x.definition_count + y.definition_count &&
            instruction.operand_count == x.operand_count + y.operand_count;
   }
-  return instruction.definition_count == x.definition_count && instruction.slot_count() <= InlineInstruction::capacity &&
-         (x.is_variadic() ? instruction.operand_count >= x.operand_count : instruction.operand_count == x.operand_count);
+  return instruction.definition_count == x.definition_count &&
+         instruction.slot_count() <= InlineInstruction::capacity &&
+         (x.is_variadic() ? instruction.operand_count >= x.operand_count
+                          : instruction.operand_count == x.operand_count);
+}
+
+/// Whether the instruction can run on the target. Some opcodes exist only as a half of VOPD.
+constexpr bool is_on_target(const Instruction& instruction, const Target& target) {
+  return instruction.form == Form::vopd ? target.has(Feature::vopd) : exists(instruction.opcode, target);
+}
+
+/// An atomic that returns in its data registers names them once.
+constexpr bool returns_in_data(const Signature& slots) {
+  return slots.definition_count != 0 && slots.definition(0).is_optional() && slots.tied_operand() >= 0 &&
+         !slots.operand(static_cast<std::size_t>(slots.tied_operand())).is_implicit();
 }
 
 /// Makes `instruction` what `make_instruction(opcode)` would give, without a copy.
 constexpr void reset(InlineInstruction& instruction, Opcode opcode) {
   const Signature& slots = signature(opcode);
-  static_cast<Instruction&>(instruction) = {opcode, Form::base, slots.definition_count, slots.operand_count,
-                                            0,      default_fields(opcode), instruction.slot_data};
+  static_cast<Instruction&>(instruction) = {opcode,
+                                            Form::base,
+                                            slots.definition_count,
+                                            slots.operand_count,
+                                            0,
+                                            default_fields(opcode),
+                                            instruction.slot_data};
   for (Operand& slot : instruction.slots()) slot = {};
 }
 
@@ -127,10 +145,7 @@ class Subject {
   constexpr void place(const Signature& slots, std::size_t first_definition, std::size_t first_operand, Place result) {
     Place source = result == Place::result ? Place::src0 : Place::y_src0;
     for (std::size_t i = 0; i < slots.definition_count && !slots.definition(i).is_implicit(); ++i) {
-      // The swaps write their source field too.
-      const bool is_source = i != 0 && slots.definition(i).kind != SlotKind::lane_mask;
-      put(i == 0 ? result : is_source ? source : Place::carry_out, first_definition + i);
-      if (is_source) source = source + 1;
+      put(i == 0 ? result : Place::carry_out, first_definition + i);
     }
     const bool has_immediate_field = format_ == Format::sopk || format_ == Format::sopp || format_ == Format::smem;
     for (std::size_t i = 0; i < slots.operand_count; ++i) {
@@ -168,10 +183,9 @@ constexpr void fill_implicit_slots(Instruction& instruction, const Subject& subj
     const Slot& slot = subject.slot(i);
     if (!slot.is_implicit()) continue;
     if (slot.fixed == Fixed::none) {
-      // What a definition held before: the first, or for a swap the one at the same position.
       const bool of_y = instruction.form == Form::vopd && i >= first_of_y;
-      const std::size_t definition = of_y ? 1 : slot.is_tied() ? 0 : i - instruction.definition_count;
-      instruction.slot_data[i] = instruction.definition(definition).with_modifiers(0);
+      const Operand twin = slot.has(trait::write_back) ? instruction.operand(0) : instruction.definition(of_y ? 1 : 0);
+      instruction.slot_data[i] = twin.with_modifiers(0);
     } else if (!slot.is_optional() || subject.target.has(Feature::lds_needs_m0) ||
                (subject.format() == Format::ds && instruction.fields.ds.gds)) {
       instruction.slot_data[i] = physical(slot.fixed_register(), slot.dwords(wave));

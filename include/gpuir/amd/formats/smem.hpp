@@ -27,7 +27,8 @@ constexpr void apply(const SharedOffset& field, Bits bits, Encoding& e) {
     e.write(field.soffset, code, "soffset");
   }
   if (generation < Generation::gfx8 && fields.offset % 4 != 0) return e.fail("it must be a multiple of 4", "offset");
-  const std::int64_t value = generation < Generation::gfx8 ? static_cast<std::uint32_t>(fields.offset) / 4 : std::int64_t{fields.offset};
+  const std::int64_t value =
+      generation < Generation::gfx8 ? static_cast<std::uint32_t>(fields.offset) / 4 : std::int64_t{fields.offset};
   if (generation == Generation::gfx7 && (!bits.fits(value) || fields.explicit_offset)) {
     e.write(bits, code_of_literal, "offset");
     return e.append(static_cast<std::uint32_t>(value));
@@ -44,7 +45,8 @@ constexpr void apply(const SharedOffset& field, Bits bits, Decoding& d) {
   const bool has_both = d.read(field.soe) != 0;
   if (has_both) d.set(d.index(Place::soffset), d.read(field.soffset));
   if (d.read(field.imm) != 0) {
-    fields.offset = generation == Generation::gfx9 ? bits.read_signed(d.words) : static_cast<std::int32_t>(d.read(bits));
+    fields.offset =
+        generation == Generation::gfx9 ? bits.read_signed(d.words) : static_cast<std::int32_t>(d.read(bits));
     if (generation < Generation::gfx8) fields.offset *= 4;
     fields.explicit_offset = has_both && fields.offset == 0;
   } else if (generation == Generation::gfx7 && d.read(bits) == code_of_literal) {

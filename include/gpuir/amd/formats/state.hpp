@@ -34,12 +34,15 @@ struct CodedSlot {
   bool used = false;
 };
 
-constexpr bool is_immediate(const Slot& slot) { return slot.kind == SlotKind::immediate || slot.kind == SlotKind::label; }
+constexpr bool is_immediate(const Slot& slot) {
+  return slot.kind == SlotKind::immediate || slot.kind == SlotKind::label;
+}
 
 constexpr bool takes_only_scalars(const Slot& slot) { return slot.kind <= SlotKind::lane_mask || is_immediate(slot); }
 
 constexpr bool takes_only_accumulators(const Slot& slot, const Target& target) {
-  return slot.kind == SlotKind::agpr || (slot.kind == SlotKind::matrix_sum && !target.has(Feature::unified_accumulators));
+  return slot.kind == SlotKind::agpr ||
+         (slot.kind == SlotKind::matrix_sum && !target.has(Feature::unified_accumulators));
 }
 
 class CodedSubject : public Subject {

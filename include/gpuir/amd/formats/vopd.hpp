@@ -5,10 +5,10 @@
 
 namespace gpuir::amd::detail::codec {
 
-/// Null if the target has no such half of a VOPD instruction.
-constexpr const DualOpcode* dual_with_number(unsigned number, const Target& target) {
+/// Null if no half of a VOPD instruction has it.
+constexpr const DualOpcode* dual_with_number(unsigned number) {
   for (const DualOpcode& dual : dual_opcodes) {
-    if (dual.number == number && exists(dual.opcode, target)) return &dual;
+    if (dual.number == number) return &dual;
   }
   return nullptr;
 }

@@ -32,14 +32,20 @@ inline std::array<std::string_view, 8> temporal_hint_names(const Subject& subjec
   const bool is_system = scope == Scope::system;
   if (is_atomic(subject)) {
     const bool cascades = scope >= Scope::device;
-    return {"TH_ATOMIC_RT", "TH_ATOMIC_RETURN", "TH_ATOMIC_NT", "TH_ATOMIC_NT_RETURN",
-            cascades ? "TH_ATOMIC_CASCADE_RT" : "", "", cascades ? "TH_ATOMIC_CASCADE_NT" : "", ""};
+    return {"TH_ATOMIC_RT",
+            "TH_ATOMIC_RETURN",
+            "TH_ATOMIC_NT",
+            "TH_ATOMIC_NT_RETURN",
+            cascades ? "TH_ATOMIC_CASCADE_RT" : "",
+            "",
+            cascades ? "TH_ATOMIC_CASCADE_NT" : "",
+            ""};
   }
   if (subject.info().has(flag::store)) {
-    return {"TH_STORE_RT", "TH_STORE_NT", "TH_STORE_HT", is_system ? "TH_STORE_BYPASS" : "TH_STORE_WB",
+    return {"TH_STORE_RT",    "TH_STORE_NT",    "TH_STORE_HT",    is_system ? "TH_STORE_BYPASS" : "TH_STORE_WB",
             "TH_STORE_NT_RT", "TH_STORE_RT_NT", "TH_STORE_NT_HT", "TH_STORE_NT_WB"};
   }
-  return {"TH_LOAD_RT", "TH_LOAD_NT", "TH_LOAD_HT", is_system ? "TH_LOAD_BYPASS" : "TH_LOAD_LU",
+  return {"TH_LOAD_RT",    "TH_LOAD_NT",    "TH_LOAD_HT",    is_system ? "TH_LOAD_BYPASS" : "TH_LOAD_LU",
           "TH_LOAD_NT_RT", "TH_LOAD_RT_NT", "TH_LOAD_NT_HT", ""};
 }
 
@@ -82,13 +88,15 @@ void apply(const TemporalHint<Path...>& field, Bits bits, Parsing& p) {
 /// Once the modifiers are known: gives an atomic the result that its text does not name, or checks the one it names.
 inline bool settle_atomic_result(Parsing& p) {
   if (!is_atomic(p) || !p.has(Place::result) || !p.slot(0).is_optional()) return true;
-  if (p.slot(0).is_tied()) {
+  if (returns_in_data(p.info().signature)) {
     if (p.returns) p.result.definition(0) = p.operand(Place::data);
     return true;
   }
   if (p.returns == returns_value(p)) return true;
   return p.fail_at(0, "an atomic has a result if, and only if, it has ",
-                   p.target.has(Feature::temporal_hints) ? "th:TH_ATOMIC_RETURN" : p.target.has(Feature::scope_bits) ? "sc0" : "glc");
+                   p.target.has(Feature::temporal_hints) ? "th:TH_ATOMIC_RETURN"
+                   : p.target.has(Feature::scope_bits)   ? "sc0"
+                                                         : "glc");
 }
 
 }  // namespace gpuir::amd::detail::codec

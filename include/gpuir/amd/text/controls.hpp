@@ -20,7 +20,8 @@ inline void print_list(Printing& p, std::string_view name, std::uint32_t packed,
 
 [[gnu::noinline]] inline void print_control(const Spelling& field, Bits bits, std::int64_t value, Printing& p) {
   if (field.style == Spelling::hidden) return;
-  if (field.style == Spelling::bit_list) return print_list(p, field.name, static_cast<std::uint32_t>(value), bits.width());
+  if (field.style == Spelling::bit_list)
+    return print_list(p, field.name, static_cast<std::uint32_t>(value), bits.width());
   p.out << ' ' << field.name;
   if (field.style == Spelling::flag) return;
   p.out << ':';
@@ -36,7 +37,9 @@ inline void print_list(Printing& p, std::string_view name, std::uint32_t packed,
 /// The value of the offered modifier, if it is this control.
 [[gnu::noinline]] inline std::optional<std::int64_t> parse_control(const Spelling& field, Bits bits, Parsing& p) {
   if (field.style == Spelling::hidden) return std::nullopt;
-  if (field.style == Spelling::flag && p.modifier.starts_with("no") && p.modifier.substr(2) == field.name && p.takes(p.modifier)) return 0;
+  if (field.style == Spelling::flag && p.modifier.starts_with("no") && p.modifier.substr(2) == field.name &&
+      p.takes(p.modifier))
+    return 0;
   if (!p.takes(field.name)) return std::nullopt;
   switch (field.style) {
     case Spelling::flag: return 1;

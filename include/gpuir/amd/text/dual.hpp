@@ -15,7 +15,8 @@ inline constexpr std::string_view dual_prefix = "v_dual_";
 inline std::string_view dual_mnemonic(Opcode opcode, const Target& target) {
   const DualOpcode* const dual = find_dual(opcode);
   if (dual == nullptr) return name(opcode);
-  return target.generation >= Generation::gfx12 && !dual->gfx12_mnemonic.empty() ? dual->gfx12_mnemonic : dual->mnemonic;
+  return target.generation >= Generation::gfx12 && !dual->gfx12_mnemonic.empty() ? dual->gfx12_mnemonic
+                                                                                 : dual->mnemonic;
 }
 
 /// Calls `visit(index)` for the slots that the text of X, or of Y, has, until it returns false.
@@ -24,7 +25,8 @@ bool all_dual_slots(const Subject& subject, bool of_y, Visitor visit) {
   const Instruction& instruction = subject.instruction;
   const std::size_t first_of_y = instruction.definition_count + subject.info().signature.operand_count;
   if (!visit(of_y ? 1 : 0)) return false;
-  for (std::size_t i = of_y ? first_of_y : instruction.definition_count; i < (of_y ? instruction.slot_count() : first_of_y); ++i) {
+  for (std::size_t i = of_y ? first_of_y : instruction.definition_count;
+       i < (of_y ? instruction.slot_count() : first_of_y); ++i) {
     if (!subject.slot(i).is_implicit() && subject.slot(i).kind != SlotKind::lane_mask && !visit(i)) return false;
   }
   return true;
@@ -47,7 +49,7 @@ inline const DualOpcode* parse_dual_mnemonic(Parsing& p, TextCursor& text) {
   std::string word{text.word()};
   for (char& c : word) c = to_lower(c);
   for (const DualOpcode& dual : dual_opcodes) {
-    if (exists(dual.opcode, p.target) && (word == dual.mnemonic || word == dual_mnemonic(dual.opcode, p.target))) return &dual;
+    if (word == dual.mnemonic || word == dual_mnemonic(dual.opcode, p.target)) return &dual;
   }
   p.fail_at(start, "'" + word, "' is no half of a dual instruction on ", p.target.name);
   return nullptr;
@@ -73,7 +75,8 @@ inline bool parse_dual(Parsing& p) {
   if (!all_dual_slots(p, false, parse)) return false;
   if (!p.text.rest().starts_with("::")) return p.fail("expected '::'");
   p.text = second;
-  return all_dual_slots(p, true, parse) && (p.text.at_end() || p.fail("a dual instruction takes nothing after its operands"));
+  return all_dual_slots(p, true, parse) &&
+         (p.text.at_end() || p.fail("a dual instruction takes nothing after its operands"));
 }
 
 }  // namespace gpuir::amd::detail::codec

@@ -24,7 +24,8 @@ inline bool is_at_call(const TextCursor& text, std::string_view prefix = {}) {
 }
 
 /// One of `names`, or a number up to `most`.
-inline Immediate parse_named_number(Parsing& p, std::span<const NamedNumber> names, std::string_view what, unsigned most) {
+inline Immediate parse_named_number(Parsing& p, std::span<const NamedNumber> names, std::string_view what,
+                                    unsigned most) {
   const std::string_view word = p.text.peek_word();
   bool is_known = false;
   for (const NamedNumber& named : names) {
@@ -129,7 +130,8 @@ inline Immediate parse_alu_delay(Parsing& p) {
   do {
     const std::optional<unsigned> part = p.one_of(part_names);
     if (!part || !p.expect('(')) return std::nullopt;
-    const std::optional<unsigned> value = *part == 1 ? p.one_of(names::alu_distances) : p.one_of(names::alu_dependencies);
+    const std::optional<unsigned> value =
+        *part == 1 ? p.one_of(names::alu_distances) : p.one_of(names::alu_dependencies);
     if (!value || !p.expect(')')) return std::nullopt;
     parts[*part] = *value;
   } while (p.text.accept('|'));
@@ -151,7 +153,8 @@ inline bool is_meaningful(Message sent, const Target& target) {
   const auto operations = operations_of(sent.id, target);
   if (sent.stream != 0 && !takes_stream(sent, target)) return false;
   if (operations.empty()) return sent.operation == 0;
-  return find_number(operations, sent.operation, target) != nullptr && (sent.id != message::gs || sent.operation != message::gs_nop);
+  return find_number(operations, sent.operation, target) != nullptr &&
+         (sent.id != message::gs || sent.operation != message::gs_nop);
 }
 
 inline void print_message(TextWriter& out, unsigned value, const Target& target) {
@@ -163,7 +166,8 @@ inline void print_message(TextWriter& out, unsigned value, const Target& target)
     out << "sendmsg(" << sent.id << ", " << sent.operation << ", " << sent.stream << ')';
   } else {
     out << "sendmsg(" << named->name;
-    if (const auto* operation = find_number(operations_of(sent.id, target), sent.operation, target)) out << ", " << operation->name;
+    if (const auto* operation = find_number(operations_of(sent.id, target), sent.operation, target))
+      out << ", " << operation->name;
     if (takes_stream(sent, target)) out << ", " << sent.stream;
     out << ')';
   }
@@ -178,12 +182,14 @@ inline Immediate parse_message(Parsing& p) {
   if (!id) return std::nullopt;
   const auto operations = operations_of(static_cast<unsigned>(*id), p.target);
   const bool has_operation = p.text.accept(',');
-  const Immediate operation = has_operation ? parse_named_number(p, operations, "the operation", bits.operation.max()) : 0;
+  const Immediate operation =
+      has_operation ? parse_named_number(p, operations, "the operation", bits.operation.max()) : 0;
   const bool has_stream = operation && p.text.accept(',');
   const Immediate stream = has_stream ? p.integer("the stream", 0, bits.stream.max()) : 0;
   if (!operation || !stream || !p.expect(')')) return std::nullopt;
   const Message sent{static_cast<unsigned>(*id), static_cast<unsigned>(*operation), static_cast<unsigned>(*stream)};
-  if (is_named && (has_operation == operations.empty() || (has_stream && !takes_stream(sent, p.target)) || !is_meaningful(sent, p.target))) {
+  if (is_named && (has_operation == operations.empty() || (has_stream && !takes_stream(sent, p.target)) ||
+                   !is_meaningful(sent, p.target))) {
     return p.fail_at(start, "the operation or the stream does not suit this message"), std::nullopt;
   }
   return pack(sent, p.target.generation);
@@ -208,7 +214,8 @@ inline Immediate parse_hardware_register(Parsing& p) {
   const Immediate offset = is_part ? p.integer("the offset", 0, 31) : 0;
   const Immediate size = is_part && offset && p.expect(',') ? p.integer("the size", 1, 32) : 32;
   if (p.error || !p.expect(')')) return std::nullopt;
-  return pack(HardwareRegisterField{static_cast<unsigned>(*id), static_cast<unsigned>(*offset), static_cast<unsigned>(*size)});
+  return pack(
+      HardwareRegisterField{static_cast<unsigned>(*id), static_cast<unsigned>(*offset), static_cast<unsigned>(*size)});
 }
 
 inline bool print_index_mode(TextWriter& out, unsigned value) {
@@ -226,7 +233,8 @@ inline bool print_index_mode(TextWriter& out, unsigned value) {
 inline Immediate parse_index_mode(Parsing& p) {
   std::int64_t mode = 0;
   while (!p.text.accept(')')) {
-    const std::optional<unsigned> operand = mode == 0 || p.expect(',') ? p.one_of(names::indexed_operands) : std::nullopt;
+    const std::optional<unsigned> operand =
+        mode == 0 || p.expect(',') ? p.one_of(names::indexed_operands) : std::nullopt;
     if (!operand) return std::nullopt;
     mode |= 1 << *operand;
   }
@@ -259,8 +267,10 @@ inline Immediate parse_version(Parsing& p) {
     while (p.text.accept('(')) ++depth;
     const std::optional<std::uint64_t> number = p.text.number();
     const bool is_bit = p.text.peek_word().ends_with("_BIT");
-    const Immediate part = number ? Immediate{static_cast<std::int64_t>(*number)}
-                                  : parse_named_number(p, is_bit ? std::span<const NamedNumber>{names::version_bits} : names::versions, "the version", UINT16_MAX);
+    const Immediate part =
+        number ? Immediate{static_cast<std::int64_t>(*number)}
+               : parse_named_number(p, is_bit ? std::span<const NamedNumber>{names::version_bits} : names::versions,
+                                    "the version", UINT16_MAX);
     if (!part) return std::nullopt;
     value |= *part;
     while (depth != 0 && p.text.accept(')')) --depth;
@@ -300,7 +310,9 @@ inline void print_immediate(Printing& p, Role role, unsigned value) {
 }
 
 inline Immediate parse_immediate(Parsing& p, Role role) {
-  const auto opens = [&](std::string_view name) { return is_at_call(p.text) && p.text.accept_word(name) && p.text.accept('('); };
+  const auto opens = [&](std::string_view name) {
+    return is_at_call(p.text) && p.text.accept_word(name) && p.text.accept('(');
+  };
   if (role == Role::wait_counts && is_at_call(p.text)) return parse_wait_counts(p);
   if (role == Role::dependency_counts && is_at_call(p.text, "depctr_")) return parse_dependency_counts(p);
   if (role == Role::alu_delay && is_at_call(p.text, "inst")) return parse_alu_delay(p);
@@ -309,7 +321,8 @@ inline Immediate parse_immediate(Parsing& p, Role role) {
   if (role == Role::index_mode) return opens("gpr_idx") ? parse_index_mode(p) : p.integer("the mode", 0, 15);
   if (role == Role::version && p.text.rest().find("UC_VERSION_") != std::string_view::npos) return parse_version(p);
   if (role == Role::parameter) return p.one_of(names::parameters);
-  const bool is_unsigned = role == Role::message || role == Role::hardware_register || (role == Role::number && p.format() != Format::sopp);
+  const bool is_unsigned =
+      role == Role::message || role == Role::hardware_register || (role == Role::number && p.format() != Format::sopp);
   const Immediate value = p.integer("the immediate", is_unsigned ? 0 : INT16_MIN, UINT16_MAX);
   return value ? Immediate{*value & 0xffff} : std::nullopt;
 }

@@ -42,7 +42,8 @@ inline std::optional<std::uint32_t> narrow(double value, int exponent_bits, int 
   const std::uint64_t significand = (bits & ((std::uint64_t{1} << 52) - 1)) | std::uint64_t{1} << 52;
   const std::uint64_t half = std::uint64_t{1} << (dropped - 1);
   const std::uint64_t rounded = (significand + half - 1 + (significand >> dropped & 1)) >> dropped;
-  const std::uint64_t magnitude = (exponent < 1 ? 0 : static_cast<std::uint64_t>(exponent - 1) << fraction_bits) + rounded;
+  const std::uint64_t magnitude =
+      (exponent < 1 ? 0 : static_cast<std::uint64_t>(exponent - 1) << fraction_bits) + rounded;
   const std::uint64_t biased = magnitude >> fraction_bits;
   if (biased >= (1U << exponent_bits) - 1 || (biased == 0 && significand % (2 * half) != 0)) return std::nullopt;
   return sign | static_cast<std::uint32_t>(magnitude);
@@ -93,22 +94,26 @@ inline const char* what_fits(Type type) {
   if (type == Type::b16) return "the number does not fit a 16-bit integer operand";
   if (is_16_bit(type)) return "the number does not fit a 16-bit float operand";
   if (type == Type::f64) return "a double's literal holds only its high 32 bits, and this number needs more";
-  if (type == Type::b64) return "this 64-bit operand takes an inline constant, or a literal that is zero-extended from 32 bits";
-  if (type == Type::i64) return "this 64-bit operand takes an inline constant, or a literal that is sign-extended from 32 bits";
+  if (type == Type::b64)
+    return "this 64-bit operand takes an inline constant, or a literal that is zero-extended from 32 bits";
+  if (type == Type::i64)
+    return "this 64-bit operand takes an inline constant, or a literal that is sign-extended from 32 bits";
   return "the number does not fit 32 bits";
 }
 
 /// A float, an integer expression, or either in `lit(...)`, which forces a literal.
 inline std::optional<Operand> parse_constant(Parsing& p, Type type, bool primary) {
   const std::size_t start = p.text.position();
-  const bool is_forced = p.text.peek() == 'l' && p.text.peek(3) == '(' && p.text.accept_word("lit") && p.text.accept('(');
+  const bool is_forced =
+      p.text.peek() == 'l' && p.text.peek(3) == '(' && p.text.accept_word("lit") && p.text.accept('(');
   std::optional<Operand> constant;
   if (const std::optional<double> real = parse_float(p.text)) {
     constant = constant_from_float(*real, type, p.target);
   } else if (const std::optional<Expression> found = p.expression(primary && !is_forced); !found) {
     return std::nullopt;
   } else if (found->deferred) {
-    if (p.parsed.deferred != Parsed::Deferred::nothing) p.fail_at(start, "only one operand can be an address or be defined later");
+    if (p.parsed.deferred != Parsed::Deferred::nothing)
+      p.fail_at(start, "only one operand can be an address or be defined later");
     p.parsed.deferred = Parsed::Deferred::literal;
     constant = literal_constant(0, type).as_literal();
   } else if (is_forced && found->value >= 0 && found->value <= UINT32_MAX) {
@@ -142,7 +147,8 @@ inline void print_constant(TextWriter& out, Operand constant, Type type, const T
     out << Hex{constant.bits64()};
   } else if (type == Type::b16 && *word >= 0xffff8000 && *word < 0xfffffff0) {
     out << static_cast<int>(*word);
-  } else if (const auto bare = constant_from_integer(*word, type, target); bare && (is_k || !is_inline_constant(*bare, type, target))) {
+  } else if (const auto bare = constant_from_integer(*word, type, target);
+             bare && (is_k || !is_inline_constant(*bare, type, target))) {
     out << Hex{*word};
   } else {
     out << "lit(" << Hex{*word} << ')';

@@ -20,7 +20,10 @@ inline bool has_packed_modifiers(const Subject& subject) {
 
 /// The bit of `op_sel` for the slot, if it could be half a VGPR; else 0.
 inline unsigned half_bit_of(const Subject& subject, std::size_t index) {
-  if (!is_16_bit(subject.slot(index).type) || !is_valu(subject.format()) || subject.format() == Format::vop3p) return 0;
+  const Slot& slot = subject.slot(index);
+  if (!(is_16_bit(slot.type) || slot.has(trait::true16_half)) || !is_valu(subject.format()) ||
+      subject.format() == Format::vop3p)
+    return 0;
   for (const Place place : places_with_halves) {
     if (subject.has(place) && subject.index(place) == index) return half_bit(place);
   }
@@ -35,7 +38,8 @@ inline unsigned op_sel_of(const Subject& subject) {
 /// An operand without its modifiers.
 inline void print_bare(Printing& p, std::size_t index, const Slot& slot) {
   const Operand operand = p.instruction.slot_data[index];
-  const bool is_offered = operand.is_value() || operand.is_label() || operand.kind() == Operand::Kind::literal || slot.kind == SlotKind::label;
+  const bool is_offered = operand.is_value() || operand.is_label() || operand.kind() == Operand::Kind::literal ||
+                          slot.kind == SlotKind::label;
   if (is_offered && p.namer != nullptr && p.namer->name(p.out.flush(), p.instruction, index)) return;
   if (operand.has_register()) {
     print_register(p.out, operand.reg(), operand.dwords());
@@ -58,7 +62,7 @@ inline void print_slot(Printing& p, std::size_t index) {
   const Operand operand = p.instruction.slot_data[index];
   const Slot& slot = p.slot(index);
   p.next();
-  if (operand.modifiers() == 0 && !(p.shows_halves && is_16_bit(slot.type))) return print_bare(p, index, slot);
+  if (operand.modifiers() == 0 && !p.shows_halves) return print_bare(p, index, slot);
 
   const bool negates = operand.has(modifier::neg) && !has_packed_modifiers(p);
   const bool is_absolute = operand.has(modifier::abs) && !has_packed_modifiers(p);
@@ -94,7 +98,8 @@ inline bool parse_half(Parsing& p, std::size_t index, Operand operand) {
   const char half = p.text.peek(1);
   if ((half != 'l' && half != 'h') || is_word_character(p.text.peek(2))) return p.fail("expected .l or .h");
   const unsigned bit = p.target.has(Feature::true16) && operand.is_in(file::vector) ? half_bit_of(p, index) : 0;
-  if (bit == 0 || p.instruction.form == Form::vopd) return p.fail("only 16-bit VGPR operands have halves, from GFX11 on");
+  if (bit == 0 || p.instruction.form == Form::vopd)
+    return p.fail("only 16-bit VGPR operands have halves, from GFX11 on");
   (half == 'h' ? p.high_halves : p.low_halves) |= static_cast<std::uint8_t>(bit);
   p.text.advance(2);
   return true;
@@ -103,7 +108,8 @@ inline bool parse_half(Parsing& p, std::size_t index, Operand operand) {
 /// An operand without its modifiers. `in_bars` keeps an expression from taking the closing `|`.
 inline std::optional<Operand> parse_bare(Parsing& p, std::size_t index, const Slot& slot, bool in_bars = false) {
   std::optional<Operand> operand;
-  if (p.resolver != nullptr && (p.text.peek() == '%' || slot.kind == SlotKind::label)) operand = p.resolver->operand(p.text);
+  if (p.resolver != nullptr && (p.text.peek() == '%' || slot.kind == SlotKind::label))
+    operand = p.resolver->operand(p.text);
   if (!operand && !is_immediate(slot)) operand = parse_register(p, slot.dwords(p.wave));
   if (operand) return p.text.peek() != '.' || parse_half(p, index, *operand) ? operand : std::nullopt;
   if (p.error) return std::nullopt;
@@ -147,7 +153,8 @@ inline std::optional<Operand> parse_modified(Parsing& p, std::size_t index, cons
   } else {
     opens("abs", modifier::abs);
   }
-  if (modifiers != 0 && has_packed_modifiers(p)) return p.fail_at(start, "packed math takes neg_lo and neg_hi, after the operands"), std::nullopt;
+  if (modifiers != 0 && has_packed_modifiers(p))
+    return p.fail_at(start, "packed math takes neg_lo and neg_hi, after the operands"), std::nullopt;
   const std::optional<Operand> operand = parse_bare(p, index, slot, in_bars);
   bool is_closed = operand && (!in_bars || p.expect('|'));
   for (; is_closed && parentheses != 0; --parentheses) is_closed = p.expect(')');
@@ -160,19 +167,22 @@ inline bool parse_slot(Parsing& p, std::size_t index) {
   p.starts[index] = static_cast<std::uint32_t>(p.text.position());
   const Slot& slot = p.slot(index);
   const char first = p.text.peek();
-  const bool may_be_modified = first == '-' || first == '|' || first == 'n' || first == 'a' || (first == 's' && p.text.peek(1) == 'e');
-  const std::optional<Operand> operand = may_be_modified && !is_immediate(slot) ? parse_modified(p, index, slot) : parse_bare(p, index, slot);
+  const bool may_be_modified =
+      first == '-' || first == '|' || first == 'n' || first == 'a' || (first == 's' && p.text.peek(1) == 'e');
+  const std::optional<Operand> operand =
+      may_be_modified && !is_immediate(slot) ? parse_modified(p, index, slot) : parse_bare(p, index, slot);
   if (!operand) return false;
   p.result.slot_data[index] = *operand;
   p.text.accept(',');
   return true;
 }
 
-/// Whether the text has the slot. An atomic that returns in its data registers names them once.
+/// Whether the text has the slot.
 inline bool is_written(const Subject& subject, std::size_t index) {
   const Slot& slot = subject.slot(index);
   if (slot.is_implicit()) return false;
-  return !slot.is_optional() || !(is_dropped(slot, subject.target) || (slot.is_tied() && index == 0));
+  return !slot.is_optional() ||
+         !(is_dropped(slot, subject.target) || (index == 0 && returns_in_data(subject.info().signature)));
 }
 
 inline void print_slots(Printing& p, std::size_t first, std::size_t end) {

@@ -145,7 +145,8 @@ inline std::optional<Operand> parse_register_list(Parsing& p) {
     const auto follows = [&] {
       // The numbers of the IR run on from one bank into the next.
       const Register reg = next->reg();
-      return reg == tuple.reg() + count && next->file() == tuple.file() && reg != reg::vcc && reg != reg::ttmp(0) && reg != reg::m0;
+      return reg == tuple.reg() + count && next->file() == tuple.file() && reg != reg::vcc && reg != reg::ttmp(0) &&
+             reg != reg::m0;
     };
     if (!next || next->dwords() != 1 || count == 32 || (count != 0 && !follows())) {
       p.fail_at(start, "a list takes at most 32 single registers, each the one after the last");

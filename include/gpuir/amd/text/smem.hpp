@@ -13,7 +13,8 @@
 namespace gpuir::amd::detail::codec {
 
 inline bool is_prefetch(const Subject& subject) {
-  return subject.has(Place::immediate) && subject.has(Place::soffset) && subject.index(Place::immediate) > subject.index(Place::soffset);
+  return subject.has(Place::immediate) && subject.has(Place::soffset) &&
+         subject.index(Place::immediate) > subject.index(Place::soffset);
 }
 
 inline void print_smem_offset(Printing& p) {
@@ -27,7 +28,8 @@ inline void print_smem_offset(Printing& p) {
 
 inline bool parse_smem_offset(Parsing& p) {
   const bool counts_dwords = p.target.generation < Generation::gfx8;
-  const std::optional<std::int64_t> value = counts_dwords ? p.integer("the offset", 0, UINT32_MAX / 4) : p.integer("the offset", INT32_MIN, INT32_MAX);
+  const std::optional<std::int64_t> value =
+      counts_dwords ? p.integer("the offset", 0, UINT32_MAX / 4) : p.integer("the offset", INT32_MIN, INT32_MAX);
   if (value) p.result.fields.smem.offset = static_cast<std::int32_t>(*value * (counts_dwords ? 4 : 1));
   p.text.accept(',');
   return value.has_value();
@@ -50,7 +52,8 @@ inline void print_smem_operands(Printing& p) {
     p.next() << "null";
   }
   print_slots(p, index + 1, count);
-  if (has_register && !is_prefetch(p) && (fields.offset != 0 || fields.explicit_offset || p.target.generation >= Generation::gfx12)) {
+  if (has_register && !is_prefetch(p) &&
+      (fields.offset != 0 || fields.explicit_offset || p.target.generation >= Generation::gfx12)) {
     p.out << " offset:";
     print_smem_offset(p);
   }

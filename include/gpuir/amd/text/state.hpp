@@ -39,7 +39,12 @@ class Printing : public Subject {
 class Parsing : public Subject {
  public:
   Parsing(std::string_view line, Parsed& parsed, const Target& target, WaveSize wave, Resolver* resolver)
-      : Subject(parsed.instruction, target), parsed(parsed), result(parsed.instruction), wave(wave), text(line), resolver(resolver) {}
+      : Subject(parsed.instruction, target),
+        parsed(parsed),
+        result(parsed.instruction),
+        wave(wave),
+        text(line),
+        resolver(resolver) {}
 
   Parsed& parsed;
   InlineInstruction& result;
@@ -70,13 +75,17 @@ class Parsing : public Subject {
   }
 
   /// Only the first error counts.
-  [[gnu::cold, gnu::noinline]] bool fail_at(std::size_t position, std::string_view a, std::string_view b = {}, std::string_view c = {}) {
+  [[gnu::cold, gnu::noinline]] bool fail_at(std::size_t position, std::string_view a, std::string_view b = {},
+                                            std::string_view c = {}) {
     if (!error) {
-      error = Error{ErrorCode::malformed, std::string{a}.append(b).append(c), Location::in_text(1, static_cast<std::uint32_t>(position + 1))};
+      error = Error{ErrorCode::malformed, std::string{a}.append(b).append(c),
+                    Location::in_text(1, static_cast<std::uint32_t>(position + 1))};
     }
     return false;
   }
-  bool fail(std::string_view a, std::string_view b = {}, std::string_view c = {}) { return fail_at(text.position(), a, b, c); }
+  bool fail(std::string_view a, std::string_view b = {}, std::string_view c = {}) {
+    return fail_at(text.position(), a, b, c);
+  }
 
   bool expect(char c) { return text.accept(c) || fail("expected '", {&c, 1}, "'"); }
 
@@ -134,14 +143,26 @@ class Parsing : public Subject {
  private:
   static bool is_operator(char c) {
     switch (c) {
-      case '+': case '-': case '*': case '/': case '%': case '<': case '>':
-      case '&': case '|': case '^': case '=': case '!': case '.': return true;
+      case '+':
+      case '-':
+      case '*':
+      case '/':
+      case '%':
+      case '<':
+      case '>':
+      case '&':
+      case '|':
+      case '^':
+      case '=':
+      case '!':
+      case '.': return true;
       default: return false;
     }
   }
 
   [[gnu::cold, gnu::noinline]] std::optional<Expression> resolved_expression(bool primary) {
-    struct NoSymbols final : Resolver {} no_symbols;
+    struct NoSymbols final : Resolver {
+    } no_symbols;
     const std::size_t start = text.position();
     const Result<Expression> found = (resolver != nullptr ? *resolver : no_symbols).expression(text, primary);
     if (found) return *found;
@@ -149,8 +170,11 @@ class Parsing : public Subject {
     return std::nullopt;
   }
 
-  [[gnu::cold, gnu::noinline]] void out_of_range(std::size_t start, std::string_view what, bool deferred, std::int64_t least, std::int64_t most) {
-    fail_at(start, what, deferred ? " must be a number that is known here" : " must be " + std::to_string(least) + " to " + std::to_string(most));
+  [[gnu::cold, gnu::noinline]] void out_of_range(std::size_t start, std::string_view what, bool deferred,
+                                                 std::int64_t least, std::int64_t most) {
+    fail_at(start, what,
+            deferred ? " must be a number that is known here"
+                     : " must be " + std::to_string(least) + " to " + std::to_string(most));
   }
 };
 

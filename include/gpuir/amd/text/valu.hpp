@@ -57,13 +57,16 @@ inline std::optional<std::uint8_t> parse_op_sel(Parsing& p) {
   if (!list) return std::nullopt;
   p.has_op_sel = true;
   const unsigned sources = op_sel_sources(p);
-  if (*list >> (sources + 1) != 0) p.fail_at(p.modifier_start, "op_sel has more entries than the instruction has operands");
+  if (*list >> (sources + 1) != 0)
+    p.fail_at(p.modifier_start, "op_sel has more entries than the instruction has operands");
   unsigned op_sel = (*list & ((1U << sources) - 1)) | (*list >> sources) << 3;
   if (sources > p.source_count() && p.info().format == Format::vop2) op_sel &= ~4U;
   return static_cast<std::uint8_t>(op_sel);
 }
 
-inline void apply(const OpSel& /*field*/, Bits /*bits*/, Printing& p) { print_op_sel(p, p.instruction.fields.valu.op_sel); }
+inline void apply(const OpSel& /*field*/, Bits /*bits*/, Printing& p) {
+  print_op_sel(p, p.instruction.fields.valu.op_sel);
+}
 
 inline void apply(const OpSel& /*field*/, Bits /*bits*/, Parsing& p) {
   if (const std::optional<std::uint8_t> op_sel = parse_op_sel(p)) p.result.fields.valu.op_sel = *op_sel;
@@ -102,16 +105,19 @@ inline void apply(const PackedLists& /*field*/, Bits /*bits*/, Printing& p) {
 
 inline void apply(const PackedLists& /*field*/, Bits /*bits*/, Parsing& p) {
   const bool is_negation = has_packed_modifiers(p) && (p.takes("neg_lo") || p.takes("neg_hi"));
-  const std::optional<std::uint32_t> list = is_negation || p.takes("op_sel") || p.takes("op_sel_hi") ? p.list_argument(1, 4) : std::nullopt;
+  const std::optional<std::uint32_t> list =
+      is_negation || p.takes("op_sel") || p.takes("op_sel_hi") ? p.list_argument(1, 4) : std::nullopt;
   if (!list) return;
   // Entries past the last source mean nothing.
   const unsigned sources = (1U << p.source_count()) - 1;
   ValuFields& fields = p.result.fields.valu;
   if (p.modifier == "op_sel") fields.op_sel = static_cast<std::uint8_t>(*list & sources);
-  if (p.modifier == "op_sel_hi") fields.op_sel_hi = static_cast<std::uint8_t>((*list & sources) | (fields.op_sel_hi & ~sources));
+  if (p.modifier == "op_sel_hi")
+    fields.op_sel_hi = static_cast<std::uint8_t>((*list & sources) | (fields.op_sel_hi & ~sources));
   for (unsigned i = 0; is_negation && i < p.source_count(); ++i) {
     Operand& source = p.result.slot_data[p.index(Place::src0 + i)];
-    if ((*list >> i & 1) != 0) source = source.with_modifiers(source.modifiers() | (p.modifier == "neg_lo" ? modifier::neg : modifier::abs));
+    if ((*list >> i & 1) != 0)
+      source = source.with_modifiers(source.modifiers() | (p.modifier == "neg_lo" ? modifier::neg : modifier::abs));
   }
 }
 
@@ -136,7 +142,8 @@ inline std::optional<std::uint32_t> parse_dpp16_pattern(Parsing& p) {
       argument = pattern.last == 0 ? 0 : p.argument(0, INT32_MAX);
     }
     const bool is_named = argument && pattern.name == p.modifier;
-    if (is_named && pattern.with(static_cast<unsigned>(*argument)) != dpp::invalid) return pattern.with(static_cast<unsigned>(*argument));
+    if (is_named && pattern.with(static_cast<unsigned>(*argument)) != dpp::invalid)
+      return pattern.with(static_cast<unsigned>(*argument));
   }
   if (argument) p.fail_at(p.modifier_start, p.modifier, " does not take this number");
   return std::nullopt;
@@ -148,7 +155,9 @@ inline void set_dpp_pattern(Parsing& p, std::optional<std::uint32_t> control) {
   p.result.fields.valu.dpp.control = *control;
 }
 
-inline void apply(const Dpp16Pattern& /*field*/, Bits /*bits*/, Parsing& p) { set_dpp_pattern(p, parse_dpp16_pattern(p)); }
+inline void apply(const Dpp16Pattern& /*field*/, Bits /*bits*/, Parsing& p) {
+  set_dpp_pattern(p, parse_dpp16_pattern(p));
+}
 
 inline void apply(const Dpp8Pattern& /*field*/, Bits /*bits*/, Printing& p) {
   print_list(p, "dpp8", p.instruction.fields.valu.dpp.control, 8, 3);
@@ -177,7 +186,8 @@ inline void print_attribute(Printing& p) {
 inline bool parse_attribute(Parsing& p) {
   const std::size_t start = p.text.position();
   const std::string_view word = p.text.word();
-  const std::optional<std::uint64_t> number = word.starts_with("attr") ? TextCursor{word.substr(4)}.number() : std::nullopt;
+  const std::optional<std::uint64_t> number =
+      word.starts_with("attr") ? TextCursor{word.substr(4)}.number() : std::nullopt;
   const std::string_view letter = p.text.accept('.') ? p.text.word() : "";
   if (!number || *number > 63 || letter.size() != 1 || channel_names.find(letter[0]) == std::string_view::npos) {
     return p.fail_at(start, "expected an attribute from attr0.x to attr63.w");
