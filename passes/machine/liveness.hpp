@@ -1,0 +1,155 @@
+// Liveness of SSA values, each along the graph of its register file.
+//
+// A value is live into exactly the blocks met on the way up from its uses to its definition, so the cost is the
+// total size of the answer and no fixed point is needed. A phi reads each operand at the end of its predecessor.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "gpuir/passes/machine/groups.hpp"
+#include "gpuir/passes/machine/model.hpp"
+
+namespace gpuir::machine::detail {
+
+/// An edge, seen from the block that it leaves.
+struct Exit {
+  BlockId successor;
+  std::uint32_t position = 0;  ///< Among the successor's predecessors, and so among the operands of its phis.
+};
+
+using Pressure = PerFile<std::uint32_t>;
+
+template <Model M>
+class Liveness {
+  using Isa = typename M::Isa;
+
+ public:
+  explicit Liveness(const Program<Isa>& program) {
+    find_exits(program);
+    find_live_ins(program);
+  }
+
+  /// The values of the files that follow `flow`, without the block's own phis.
+  std::span<const ValueId> live_in(BlockId block, Flow flow) const { return live_ins_[key(block, flow)]; }
+  std::span<const Exit> exits(BlockId block, Flow flow) const { return exits_[key(block, flow)]; }
+
+  /// Calls `visit` with each value that is live at the end of a block, perhaps more than once.
+  void for_each_live_out(const Program<Isa>& program, BlockId block, auto&& visit) const {
+    for (const Flow flow : both_flows) {
+      for (const Exit& exit : exits(block, flow)) {
+        for (const ValueId id : live_in(exit.successor, flow)) visit(program.value(id));
+        for_each_phi<M>(program[exit.successor], flow, [&](const Instruction<Isa>& phi) {
+          if (phi.operand(exit.position).is_value()) visit(phi.operand(exit.position).value());
+        });
+      }
+    }
+  }
+
+  /// Sets `ends_life` on last uses and unread definitions. Returns the most registers that are needed at once.
+  Pressure mark_last_uses(Program<Isa>& program) const {
+    Pressure peak;
+    std::vector<BlockId> live_in_block(program.value_count());
+    for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
+      Pressure now;
+      const auto is_live = [&](const Operand& slot) { return live_in_block[slot.id().index] == block; };
+      const auto make_live = [&](Value value) {
+        if (std::exchange(live_in_block[value.id.index], block) == block) return;
+        const RegisterFile file = value.register_class.file;
+        now[file] += value.register_class.dwords();
+        peak[file] = std::max(peak[file], now[file]);
+      };
+      // All slots are judged before any becomes live, so that a value read twice ends in both.
+      const auto mark = [&](std::span<Operand> slots) {
+        for (Operand& slot : slots) slot.set_ends_life(slot.is_value() && !is_live(slot));
+        for (const Operand& slot : slots) {
+          if (slot.is_value()) make_live(slot.value());
+        }
+      };
+
+      for_each_live_out(program, block, make_live);
+      const auto& instructions = program[block].instructions;
+      for (std::size_t i = instructions.size(); i-- > 0;) {
+        Instruction<Isa>& instruction = *instructions[i];
+        mark(instruction.definitions());
+        if (phi_flow<M>(instruction)) continue;
+        for (const Operand& definition : instruction.definitions()) {
+          if (!definition.is_value()) continue;
+          live_in_block[definition.id().index] = {};
+          now[definition.file()] -= definition.dwords();
+        }
+        mark(instruction.operands());
+      }
+    }
+    return peak;
+  }
+
+ private:
+  static std::uint32_t key(BlockId block, Flow flow) { return block.index * 2 + static_cast<std::uint32_t>(flow); }
+
+  void find_exits(const Program<Isa>& program) {
+    typename Groups<Exit>::Entries entries;
+    entries.reserve(program.blocks.size() * 3);
+    for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
+      for (const Flow flow : both_flows) {
+        std::uint32_t position = 0;
+        for (const BlockId predecessor : program[block].edges(flow).predecessors) {
+          entries.push_back({key(predecessor, flow), {block, position++}});
+        }
+      }
+    }
+    exits_ = {program.blocks.size() * 2, entries};
+  }
+
+  void find_live_ins(const Program<Isa>& program) {
+    std::vector<BlockId> home(program.value_count());
+    const Groups<BlockId> users = find_distant_uses(program, home);
+
+    Groups<ValueId>::Entries entries;
+    std::vector<ValueId> last_visitor(program.blocks.size());
+    std::vector<BlockId> worklist;
+    for (ValueId id{0}; id.index < program.value_count(); ++id.index) {
+      if (users[id.index].empty()) continue;
+      const Flow flow = flow_of<Isa>(program.value(id).register_class.file);
+      const auto reach = [&](BlockId block) {
+        if (block == home[id.index] || std::exchange(last_visitor[block.index], id) == id) return;
+        entries.emplace_back(key(block, flow), id);
+        worklist.push_back(block);
+      };
+      for (const BlockId block : users[id.index]) reach(block);
+      while (!worklist.empty()) {
+        const BlockId block = worklist.back();
+        worklist.pop_back();
+        for (const BlockId predecessor : program[block].edges(flow).predecessors) reach(predecessor);
+      }
+    }
+    live_ins_ = {program.blocks.size() * 2, entries};
+  }
+
+  /// For each value, the blocks that read it, leaving out most reads in the block that defines it.
+  static Groups<BlockId> find_distant_uses(const Program<Isa>& program, std::vector<BlockId>& home) {
+    Groups<BlockId>::Entries uses;
+    for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
+      for (const Instruction<Isa>* const instruction : program[block].instructions) {
+        const std::optional<Flow> flow = phi_flow<M>(*instruction);
+        for (std::size_t i = 0; i < instruction->operand_count; ++i) {
+          const Operand& operand = instruction->operand(i);
+          if (!operand.is_value()) continue;
+          const BlockId user = flow ? program[block].edges(*flow).predecessors[i] : block;
+          if (home[operand.id().index] != user) uses.emplace_back(operand.id().index, user);
+        }
+        for (const Operand& definition : instruction->definitions()) {
+          if (definition.is_value()) home[definition.id().index] = block;
+        }
+      }
+    }
+    return {program.value_count(), uses};
+  }
+
+  Groups<Exit> exits_;
+  Groups<ValueId> live_ins_;
+};
+
+}  // namespace gpuir::machine::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "gpuir/passes/machine/model.hpp"
+
+namespace gpuir::machine::detail {
+
+/// One register gets another's content, or a constant.
+struct Move {
+  Register to;
+  Operand from;
+  bool swap = false;  ///< `from` also gets what `to` held.
+};
+
+/// Turns copies that happen at once into moves and swaps that happen in order. It can be reused, to save allocations.
+class CopySequencer {
+ public:
+  /// Adds the moves that give `to` the content of `from`, a register range or a constant. Undefined sources need none.
+  void add(Register to, const Operand& from);
+
+  /// Adds the copies of an allocated parallel copy, vector creation or vector split.
+  void add(Pseudo pseudo, std::span<const Operand> definitions, std::span<const Operand> operands);
+
+  /// The steps for all that was added since the last call. Moves that need no other order keep theirs.
+  std::span<const Move> sequence();
+
+ private:
+  void emit_chain(std::size_t first);
+  void emit_cycle(std::size_t first);
+
+  static constexpr std::uint16_t no_move = 0;
+
+  std::vector<Move> pending_;
+  std::vector<Move> steps_;
+  std::array<std::uint16_t, register_count> readers_{};
+  /// One more than the index of the pending move that writes each register.
+  std::array<std::uint16_t, register_count> writer_{};
+};
+
+}  // namespace gpuir::machine::detail

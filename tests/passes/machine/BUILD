@@ -1,0 +1,10 @@
+load("//bazel:rules.bzl", "gpuir_test")
+
+gpuir_test(
+    name = "allocation_test",
+    srcs = glob([
+        "*.cpp",
+        "*.hpp",
+    ]),
+    deps = ["//passes/machine"],
+)
