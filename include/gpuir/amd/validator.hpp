@@ -8,6 +8,7 @@
 #include "gpuir/amd/machine_text/print_instruction.hpp"
 #include "gpuir/amd/program.hpp"
 #include "gpuir/amd/rules.hpp"
+#include "gpuir/amd/stage.hpp"
 #include "gpuir/core/error.hpp"
 #include "gpuir/core/structure.hpp"
 

@@ -19,6 +19,7 @@ constexpr std::array<std::string_view, sizeof...(Words)> words(Words... each) {
 }
 
 inline constexpr auto form_names = words("base", "vop3", "sdwa", "dpp16", "dpp8", "vop3_dpp16", "vop3_dpp8");
+inline constexpr auto constant_size_names = words("b8", "b16", "b32", "b64");
 inline constexpr auto omod_names = words("none", "mul2", "mul4", "div2");
 inline constexpr auto select_names = words("byte0", "byte1", "byte2", "byte3", "word0", "word1", "dword");
 inline constexpr auto unused_names = words("pad", "sext", "preserve");
@@ -93,12 +94,10 @@ inline constexpr std::array<RegisterRange, 5> register_ranges{{
 
 /// How to read a constant in a slot that may be past the end of the signature, as in an instruction that is illegal.
 constexpr Type constant_type(const Instruction& instruction, std::size_t index) {
-  const Signature& x = signature(instruction.opcode);
-  const bool is_definition = index < instruction.definition_count;
-  if (is_pseudo(instruction.opcode) || instruction.form == Form::vopd) return Type::b32;
-  const std::size_t position = is_definition ? index : index - instruction.definition_count;
-  if (position >= (is_definition ? x.definition_count : x.operand_count)) return Type::b32;
-  return (is_definition ? x.definition(position) : x.operand(position)).type;
+  const Signature& own = signature(instruction.opcode);
+  // A definition wraps round to a large position.
+  const std::size_t position = index - instruction.definition_count;
+  return instruction.form != Form::vopd && position < own.operand_count ? own.operand(position).type : Type::b32;
 }
 
 }  // namespace gpuir::amd::detail::text

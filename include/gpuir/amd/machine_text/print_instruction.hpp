@@ -5,7 +5,9 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
+#include "gpuir/amd/implicit.hpp"
 #include "gpuir/amd/machine_text/names.hpp"
 #include "gpuir/amd/program.hpp"
 #include "gpuir/amd/rules.hpp"
@@ -13,10 +15,21 @@
 
 namespace gpuir::amd::detail::text {
 
+inline void print_enumerator(TextWriter& out, Names names, std::int64_t value) {
+  if (static_cast<std::size_t>(value) < names.size()) {
+    out << names[static_cast<std::size_t>(value)];
+  } else {
+    out << value;
+  }
+}
+
 /// Prints any instruction, legal or not, as a line of machine IR text.
 class InstructionPrinter {
  public:
-  InstructionPrinter(TextWriter& out, const Target& target, WaveSize wave) : out_(out), target_(target), wave_(wave) {}
+  /// A use shows its value's class unless `is_defined` says that a definition does.
+  InstructionPrinter(TextWriter& out, const Target& target, WaveSize wave,
+                     const std::vector<bool>* is_defined = nullptr)
+      : out_(out), target_(target), wave_(wave), is_defined_(is_defined) {}
 
   void print(const Instruction& instruction) {
     for (std::size_t i = 0; i < instruction.definition_count; ++i) {
@@ -28,9 +41,10 @@ class InstructionPrinter {
       out_ << "::" << name(instruction.fields.vopd.y);
     } else if (!is_form_implied(instruction)) {
       out_ << '.';
-      enumerator(form_names, static_cast<std::int64_t>(instruction.form));
+      print_enumerator(out_, form_names, static_cast<std::int64_t>(instruction.form));
     }
-    for (std::size_t i = instruction.definition_count; i < instruction.slot_count(); ++i) {
+    for (std::size_t i = instruction.definition_count; i < instruction.slot_count() && !is_implied(instruction, i);
+         ++i) {
       out_ << (i == instruction.definition_count ? " " : ", ");
       slot(instruction, i);
     }
@@ -38,6 +52,18 @@ class InstructionPrinter {
   }
 
  private:
+  // An `m0` at the end that the instruction does not read.
+  bool is_implied(const Instruction& instruction, std::size_t index) const {
+    const Signature& own = signature(instruction.opcode);
+    if (instruction.form == Form::vopd || instruction.definition_count != own.definition_count ||
+        instruction.operand_count != own.operand_count || index + 1 != own.slot_count()) {
+      return false;
+    }
+    const Slot& last = own.slot(index);
+    return last.is_implicit() && last.is_optional() && instruction.slot_data[index].is_none() &&
+           implicit_operand(instruction, last, target_, wave_).is_none();
+  }
+
   // Without a suffix the parser takes the shortest legal form, or `base` if there is none.
   bool is_form_implied(const Instruction& instruction) const {
     if (!is_valu(info(instruction.opcode).format) || instruction.slot_count() > InlineInstruction::capacity) {
@@ -50,14 +76,6 @@ class InstructionPrinter {
       if (parsed.slot_data[i] != instruction.slot_data[i]) return false;
     }
     return parsed.form == instruction.form;
-  }
-
-  void enumerator(Names names, std::int64_t value) {
-    if (static_cast<std::size_t>(value) < names.size()) {
-      out_ << names[static_cast<std::size_t>(value)];
-    } else {
-      out_ << value;
-    }
   }
 
   void register_class(RegisterClass of) {
@@ -122,13 +140,17 @@ class InstructionPrinter {
     if (is_forced) out_ << ')';
   }
 
+  bool is_defined(ValueId id) const {
+    return is_defined_ != nullptr && id.index < is_defined_->size() && (*is_defined_)[id.index];
+  }
+
   void bare_slot(const Instruction& instruction, std::size_t index) {
     const Operand& operand = instruction.slot_data[index];
     switch (operand.kind()) {
       case Operand::Kind::none: out_ << "off"; break;
       case Operand::Kind::value:
         out_ << '%' << operand.id().index;
-        if (index < instruction.definition_count) register_class(operand.register_class());
+        if (index < instruction.definition_count || !is_defined(operand.id())) register_class(operand.register_class());
         if (!operand.has_register()) break;
         out_ << '@';
         physical_register(operand);
@@ -164,7 +186,7 @@ class InstructionPrinter {
     if (which == Field::dpp || which == Field::dmask || which == Field::row_mask || which == Field::bank_mask) {
       out_ << TextWriter::Hex{static_cast<std::uint64_t>(value)};
     } else {
-      enumerator(value_names(which), value);
+      print_enumerator(out_, value_names(which), value);
     }
   }
 
@@ -181,6 +203,7 @@ class InstructionPrinter {
   TextWriter& out_;
   const Target& target_;
   WaveSize wave_;
+  const std::vector<bool>* is_defined_;
 };
 
 inline std::string instruction_text(const Instruction& instruction, const Target& target, WaveSize wave) {

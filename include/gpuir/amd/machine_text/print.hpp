@@ -1,0 +1,124 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpuir/amd/machine_text/print_instruction.hpp"
+#include "gpuir/amd/machine_text/properties.hpp"
+
+namespace gpuir::amd {
+namespace detail::text {
+
+inline void print_byte(TextWriter& out, unsigned char byte) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  out << digits[byte / 16] << digits[byte % 16];
+}
+
+inline void print_quoted(TextWriter& out, std::string_view text) {
+  out << '"';
+  for (const char c : text) {
+    if (c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != ';') {
+      out << c;
+    } else {
+      print_byte(out << '\\', static_cast<unsigned char>(c));
+    }
+  }
+  out << '"';
+}
+
+inline void print_properties(TextWriter& out, const Program& program) {
+  const Program plain{program.target(), program.wave()};
+  const Kernel& kernel = program.kernel;
+  if (kernel.name != plain.kernel.name) {
+    print_quoted(out << ".name ", kernel.name);
+    out << '\n';
+  }
+  if (kernel.workgroup_size != plain.kernel.workgroup_size) {
+    out << ".workgroup_size";
+    for (const std::uint32_t size : kernel.workgroup_size) out << ' ' << size;
+    out << '\n';
+  }
+  std::vector<unsigned> defaults;
+  for_each_setting(plain,
+                   [&](std::string_view, auto member, Names) { defaults.push_back(static_cast<unsigned>(member)); });
+  std::size_t position = 0;
+  for_each_setting(program, [&](std::string_view setting, auto member, Names names) {
+    const auto value = static_cast<unsigned>(member);
+    if (value == defaults[position++]) return;
+    print_enumerator(out << '.' << setting << ' ', names, value);
+    out << '\n';
+  });
+  for (const KernelArgument& argument : kernel.arguments) {
+    print_enumerator(out << ".argument ", argument_kind_names, static_cast<unsigned>(argument.kind));
+    print_quoted(out << ' ', argument.name);
+    out << ' ' << argument.offset << ' ' << argument.size << '\n';
+  }
+  constexpr std::size_t bytes_per_line = 32;
+  for (std::size_t i = 0; i < kernel.constant_data.size(); ++i) {
+    out << (i % bytes_per_line == 0 ? ".constant_data " : i % 4 == 0 ? " " : "");
+    print_byte(out, kernel.constant_data[i]);
+    if ((i + 1) % bytes_per_line == 0 || i + 1 == kernel.constant_data.size()) out << '\n';
+  }
+}
+
+inline void print_blocks(TextWriter& out, std::string_view list, const BlockList& blocks) {
+  out << ' ' << list << '(';
+  for (std::size_t i = 0; i < blocks.size(); ++i) out << (i == 0 ? "bb" : ", bb") << blocks[i].index;
+  out << ')';
+}
+
+// Successors follow from the predecessors of other blocks, so they are printed only if they are not in block order.
+inline void print_edges(TextWriter& out, const Block& block) {
+  const BlockList& logical = block.logical.predecessors;
+  const BlockList& linear = block.linear.predecessors;
+  if (std::equal(logical.begin(), logical.end(), linear.begin(), linear.end())) {
+    if (!linear.empty()) print_blocks(out, "from", linear);
+  } else {
+    if (!logical.empty()) print_blocks(out, "logical_from", logical);
+    if (!linear.empty()) print_blocks(out, "linear_from", linear);
+  }
+  for (const Flow flow : {Flow::logical, Flow::linear}) {
+    const BlockList& successors = block.edges(flow).successors;
+    if (std::is_sorted(successors.begin(), successors.end())) continue;
+    print_blocks(out, flow == Flow::logical ? "logical_to" : "linear_to", successors);
+  }
+}
+
+}  // namespace detail::text
+
+/// A program, legal or not, as machine IR text; see docs/machine-ir.md.
+inline std::string to_machine_text(const Program& program) {
+  using namespace detail::text;
+  std::string text;
+  TextWriter out{text};
+  out << signature_words << ' ' << version << ' ' << program.target().name << " wave" << lane_count(program.wave())
+      << '\n';
+  print_properties(out, program);
+
+  // A value shows its class where it is defined, or at each use if it never is.
+  std::vector<bool> is_defined(program.value_count());
+  for (const Block& block : program.blocks) {
+    for (const Instruction* instruction : block.instructions) {
+      for (const Operand& definition : instruction->definitions()) {
+        if (definition.is_value() && definition.id().index < is_defined.size())
+          is_defined[definition.id().index] = true;
+      }
+    }
+  }
+  InstructionPrinter printer{out, program.target(), program.wave(), &is_defined};
+  for (unsigned index = 0; index < program.blocks.size(); ++index) {
+    print_edges(out << "bb" << index << ':', program.blocks[index]);
+    for (const Instruction* instruction : program.blocks[index].instructions) {
+      out << "\n  ";
+      printer.print(*instruction);
+    }
+    out << '\n';
+  }
+  return out.flush();
+}
+
+}  // namespace gpuir::amd
