@@ -7,6 +7,8 @@ namespace gpuir::amd {
 struct WaitOptions {
   /// Wait for every memory instruction right after it. If that changes a result, a wait was missing.
   bool force = false;
+  /// A promise that no `flat_` instruction reaches LDS, so that they return in order and count in vmcnt alone.
+  bool flat_is_global = false;
 };
 
 /// Inserts the counter waits that a physical, lowered program needs, keeping those that it has.
