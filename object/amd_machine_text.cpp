@@ -6,14 +6,18 @@
 
 namespace gpuir::object {
 
-std::string to_machine_text(const amd::Program& program) { return amd::to_machine_text(program); }
+std::string to_string(const amd::Program& program) { return amd::to_machine_text(program); }
 
 bool is_machine_text(std::string_view text) { return amd::is_machine_text(text); }
 
-Result<amd::Program> parse_machine_text(std::string_view text) { return amd::parse_machine_text(text); }
-
-Status validate_program(const amd::Program& program, amd::Stage stage, bool locate) {
-  return amd::detail::validate(program, stage, locate);
+Result<amd::Program> parse_program(std::string_view text) {
+  Result<amd::Program> program = amd::parse_machine_text(text);
+  if (!program) return program;
+  if (const Status legal = amd::detail::validate(*program, program->properties.stage, true); !legal)
+    return legal.errors();
+  return program;
 }
+
+Status validate_program(const amd::Program& program, amd::Stage stage) { return amd::validate(program, stage); }
 
 }  // namespace gpuir::object

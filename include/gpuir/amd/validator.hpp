@@ -8,7 +8,7 @@
 #include "gpuir/amd/machine_text/print_instruction.hpp"
 #include "gpuir/amd/program.hpp"
 #include "gpuir/amd/rules.hpp"
-#include "gpuir/amd/stage.hpp"
+
 #include "gpuir/core/error.hpp"
 #include "gpuir/core/structure.hpp"
 
@@ -91,8 +91,8 @@ inline Status validate(const Program& program, Stage stage, bool origins_are_lin
 
 /// Every fault of a program, each with its block, its position and its instruction: the rules of rules.hpp, the edges
 /// of both graphs against each other and the branches, phis against predecessors, and what `stage` asks.
-inline Status validate(const Program& program, Stage stage = Stage::ssa) {
-  return detail::validate(program, stage, false);
-}
+inline Status validate(const Program& program, Stage stage) { return detail::validate(program, stage, false); }
+
+inline Status validate(const Program& program) { return validate(program, program.properties.stage); }
 
 }  // namespace gpuir::amd

@@ -74,7 +74,8 @@ inline constexpr auto dlc = detail::set<detail::Field::dlc>;
 inline constexpr auto sc0 = glc;
 inline constexpr auto sc1 = detail::set<detail::Field::scc>;
 inline constexpr auto nt = slc;
-constexpr detail::Set<detail::Field::th> temporal_hint(std::int64_t hint) { return {hint}; }
+/// One of `temporal_hint`.
+constexpr detail::Set<detail::Field::th> th(std::int64_t hint) { return {hint}; }
 constexpr detail::Set<detail::Field::scope> scope(Scope level) { return {static_cast<int>(level)}; }
 inline constexpr auto gds = detail::set<detail::Field::gds>;
 inline constexpr auto offen = detail::set<detail::Field::offen>;

@@ -92,12 +92,16 @@ inline constexpr std::array<RegisterRange, 5> register_ranges{{
     {"r", 0, 1023},
 }};
 
-/// How to read a constant in a slot that may be past the end of the signature, as in an instruction that is illegal.
-constexpr Type constant_type(const Instruction& instruction, std::size_t index) {
+/// Null for a definition, for VOPD, and for an operand past the end of the signature.
+constexpr const Slot* operand_slot(const Instruction& instruction, std::size_t index) {
   const Signature& own = signature(instruction.opcode);
-  // A definition wraps round to a large position.
   const std::size_t position = index - instruction.definition_count;
-  return instruction.form != Form::vopd && position < own.operand_count ? own.operand(position).type : Type::b32;
+  return instruction.form != Form::vopd && position < own.operand_count ? &own.operand(position) : nullptr;
+}
+
+constexpr Type constant_type(const Instruction& instruction, std::size_t index) {
+  const Slot* const slot = operand_slot(instruction, index);
+  return slot == nullptr ? Type::b32 : slot->type;
 }
 
 }  // namespace gpuir::amd::detail::text

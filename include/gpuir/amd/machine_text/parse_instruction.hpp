@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "gpuir/amd/implicit.hpp"
+#include "gpuir/amd/machine_text/immediates.hpp"
 #include "gpuir/amd/machine_text/line.hpp"
 #include "gpuir/amd/program.hpp"
 #include "gpuir/amd/rules.hpp"
@@ -151,7 +152,11 @@ class InstructionParser {
   void slot_list(Line& line, const Instruction& head) {
     do {
       if (slots_.size() == most_slots) line.fail("an instruction has at most 60,000 definitions and operands");
-      slots_.push_back(slot(line, constant_type(head, slots_.size())));
+      const Slot* const wanted = operand_slot(head, slots_.size());
+      const bool is_spelt = wanted != nullptr && is_symbolic(wanted->role) &&
+                            line.peek(line.peek_word().size()) == '(' && line.peek_word() != "lit";
+      slots_.push_back(is_spelt ? parse_symbolic(line, head.opcode, wanted->role, program_.target())
+                                : slot(line, constant_type(head, slots_.size())));
     } while (!line.failed() && line.accept(','));
   }
 

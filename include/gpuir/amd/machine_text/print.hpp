@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gpuir/amd/machine_text/immediates.hpp"
 #include "gpuir/amd/machine_text/print_instruction.hpp"
 #include "gpuir/amd/machine_text/properties.hpp"
 
@@ -100,7 +101,8 @@ inline std::string to_machine_text(const Program& program) {
   print_properties(out, program);
 
   // A value shows its class where it is defined, or at each use if it never is.
-  std::vector<bool> is_defined(program.value_count());
+  InstructionPrinter::Context context{std::vector<bool>(program.value_count()), symbolic_text};
+  std::vector<bool>& is_defined = context.is_defined;
   for (const Block& block : program.blocks) {
     for (const Instruction* instruction : block.instructions) {
       for (const Operand& definition : instruction->definitions()) {
@@ -109,7 +111,7 @@ inline std::string to_machine_text(const Program& program) {
       }
     }
   }
-  InstructionPrinter printer{out, program.target(), program.wave(), &is_defined};
+  InstructionPrinter printer{out, program.target(), program.wave(), &context};
   for (unsigned index = 0; index < program.blocks.size(); ++index) {
     print_edges(out << "bb" << index << ':', program.blocks[index]);
     for (const Instruction* instruction : program.blocks[index].instructions) {

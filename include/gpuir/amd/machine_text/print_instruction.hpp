@@ -26,10 +26,15 @@ inline void print_enumerator(TextWriter& out, Names names, std::int64_t value) {
 /// Prints any instruction, legal or not, as a line of machine IR text.
 class InstructionPrinter {
  public:
-  /// A use shows its value's class unless `is_defined` says that a definition does.
-  InstructionPrinter(TextWriter& out, const Target& target, WaveSize wave,
-                     const std::vector<bool>* is_defined = nullptr)
-      : out_(out), target_(target), wave_(wave), is_defined_(is_defined) {}
+  /// What only the text of a whole program has.
+  struct Context {
+    /// By value. A use shows its class unless a definition does.
+    std::vector<bool> is_defined;
+    std::string (*symbolic_text)(const Instruction&, std::size_t, const Target&);
+  };
+
+  InstructionPrinter(TextWriter& out, const Target& target, WaveSize wave, const Context* context = nullptr)
+      : out_(out), target_(target), wave_(wave), context_(context) {}
 
   void print(const Instruction& instruction) {
     for (std::size_t i = 0; i < instruction.definition_count; ++i) {
@@ -141,7 +146,7 @@ class InstructionPrinter {
   }
 
   bool is_defined(ValueId id) const {
-    return is_defined_ != nullptr && id.index < is_defined_->size() && (*is_defined_)[id.index];
+    return context_ != nullptr && id.index < context_->is_defined.size() && context_->is_defined[id.index];
   }
 
   void bare_slot(const Instruction& instruction, std::size_t index) {
@@ -163,7 +168,11 @@ class InstructionPrinter {
         out_ << "undef";
         register_class(operand.register_class());
         break;
-      default: constant(operand, constant_type(instruction, index));
+      default: {
+        const std::string symbolic = context_ == nullptr ? "" : context_->symbolic_text(instruction, index, target_);
+        if (symbolic.empty()) constant(operand, constant_type(instruction, index));
+        out_ << symbolic;
+      }
     }
   }
 
@@ -203,7 +212,7 @@ class InstructionPrinter {
   TextWriter& out_;
   const Target& target_;
   WaveSize wave_;
-  const std::vector<bool>* is_defined_;
+  const Context* context_;
 };
 
 inline std::string instruction_text(const Instruction& instruction, const Target& target, WaveSize wave) {

@@ -9,6 +9,7 @@ namespace gpuir::amd::detail::text {
 inline constexpr std::string_view signature_words = "gpuir machine";
 inline constexpr unsigned version = 1;
 
+inline constexpr auto stage_names = words("ssa", "allocated", "lowered");
 inline constexpr auto rounding_names = words("nearest_even", "up", "down", "toward_zero");
 inline constexpr auto denormal_names = words("flush", "keep_inputs", "keep_outputs", "keep");
 inline constexpr auto flag_names = words("off", "on");
@@ -19,6 +20,7 @@ inline constexpr auto argument_kind_names =
 template <class SomeProgram, class Visit>
 void for_each_setting(SomeProgram& program, Visit visit) {
   auto& mode = program.properties.float_mode;
+  visit("stage", program.properties.stage, stage_names);
   visit("round32", mode.round32, rounding_names);
   visit("round16_64", mode.round16_64, rounding_names);
   visit("denormals32", mode.denormals32, denormal_names);
@@ -27,6 +29,8 @@ void for_each_setting(SomeProgram& program, Visit visit) {
   visit("dx10_clamp", mode.dx10_clamp, flag_names);
   visit("lds_bytes", program.kernel.lds_bytes, Names{});
   visit("scratch_bytes", program.kernel.scratch_bytes, Names{});
+  visit("sgpr_spills", program.properties.sgpr_spills, Names{});
+  visit("vgpr_spills", program.properties.vgpr_spills, Names{});
 }
 
 }  // namespace gpuir::amd::detail::text
