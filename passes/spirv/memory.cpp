@@ -1,0 +1,452 @@
+// Variables, pointers, loads and stores, atomics and barriers.
+#include <algorithm>
+#include <bit>
+
+#include "gpuir/passes/spirv/translator.hpp"
+
+namespace gpuir::spirv::detail {
+namespace {
+
+using enum spv::Op;
+using ssa::Combine;
+using ssa::Space;
+using Base = Pointer::Base;
+namespace flag = ssa::flag;
+
+/// The greatest power of two, up to `limit`, that divides `offset`.
+std::uint32_t alignment_of(std::uint64_t offset, std::uint32_t limit) {
+  return std::uint32_t{1} << std::countr_zero(offset | limit);
+}
+
+/// A boolean takes a word in memory.
+Type stored_type(const TypeInfo& type) { return type.scalar == Type::b1 ? Type::b32 : type.scalar; }
+
+/// Whether one instruction can move all of it.
+bool is_one_access(const Pointer& pointer) {
+  const bool is_packed_vector = pointer.type->kind == Kind::vector && !pointer.matrix.row_major;
+  return pointer.type->is_scalar() || (pointer.base == Base::memory && is_packed_vector);
+}
+
+template <class Mask>
+bool has_bit(std::uint64_t bits, Mask mask) {
+  return (bits & static_cast<std::uint32_t>(mask)) != 0;
+}
+
+std::optional<Combine> atomic_operation(spv::Op op) {
+  switch (op) {
+    case OpAtomicExchange: return Combine::exchange;
+    case OpAtomicIIncrement:
+    case OpAtomicIDecrement:
+    case OpAtomicIAdd:
+    case OpAtomicISub: return Combine::add;
+    case OpAtomicSMin: return Combine::min_s;
+    case OpAtomicUMin: return Combine::min_u;
+    case OpAtomicSMax: return Combine::max_s;
+    case OpAtomicUMax: return Combine::max_u;
+    case OpAtomicAnd: return Combine::and_;
+    case OpAtomicOr: return Combine::or_;
+    case OpAtomicXor: return Combine::xor_;
+    case OpAtomicFAddEXT: return Combine::fadd;
+    case OpAtomicFMinEXT: return Combine::fmin;
+    case OpAtomicFMaxEXT: return Combine::fmax;
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+bool Translator::translate_memory(Words in) {
+  switch (in.op()) {
+    case OpVariable: {
+      const TypeInfo& type = module_.type(in, 1);
+      if (type.kind != Kind::pointer || type.storage != spv::StorageClass::Function || type.element == nullptr) {
+        in.fail("in a function, its type must be a pointer to Function storage");
+      }
+      const Pointer variable = new_variable(in, *type.element);
+      if (in.size() > 4) store(in, variable, object(in, 4, *type.element).first);
+      define(in, variable);
+      return true;
+    }
+    case OpAccessChain:
+    case OpInBoundsAccessChain:
+    case OpPtrAccessChain:
+    case OpInBoundsPtrAccessChain: access_chain(in); return true;
+    case OpLoad: {
+      Pointer from = pointer(in, 3);
+      if (&data_type(in, 1) != from.type) in.fail("its type is not the one that %{} points to", in[3]);
+      apply_memory_operands(in, 4, from);
+      const std::uint32_t first = pool_size();
+      load(in, from);
+      define(in, first);
+      return true;
+    }
+    case OpStore: {
+      Pointer to = pointer(in, 1);
+      apply_memory_operands(in, 3, to);
+      store(in, to, object(in, 2, *to.type).first);
+      return true;
+    }
+    case OpCopyMemory: {
+      Pointer to = pointer(in, 1);
+      Pointer from = pointer(in, 2);
+      if (to.type != from.type || !to.type->is_data)
+        in.fail("both pointers must point to the same type, of fixed size");
+      const std::uint32_t second = apply_memory_operands(in, 3, to);
+      apply_memory_operands(in, second < in.size() ? second : 3, from);
+      const std::uint32_t first = pool_size();
+      load(in, from);
+      store(in, to, first);
+      return true;
+    }
+    case OpArrayLength: array_length(in); return true;
+    case OpControlBarrier:
+    case OpMemoryBarrier: barrier(in); return true;
+    case OpAtomicFAddEXT:
+    case OpAtomicFMinEXT:
+    case OpAtomicFMaxEXT: atomic(in); return true;
+    default:
+      if (in.op() < OpAtomicLoad || in.op() > OpAtomicXor) return false;
+      atomic(in);
+      return true;
+  }
+}
+
+Pointer Translator::pointer(Words in, std::uint32_t index) {
+  const Entry& entry = module_.entry(in, index);
+  if (entry.role == Role::value && entry.type->kind == Kind::pointer && entry.type->element != nullptr) {
+    return {.type = entry.type->element,
+            .base = Base::memory,
+            .space = Space::global,
+            .address = pool_[entry.index],
+            .element = out_.word(0),
+            .alignment = 1};
+  }
+  if (entry.role != Role::pointer) in.fail("%{} is not a pointer that is defined before this use", in[index]);
+  Pointer& found = pointers_[entry.index];
+  if (found.base == Base::unplaced) place_shared(in, found);
+  if (found.base == Base::unsupported) {
+    const Words declaration = module_.at(found.index);
+    if (const auto which = module_.decoration(entry, spv::Decoration::BuiltIn)) {
+      declaration.unsupported("compute shaders have no built-in {}", name_of(static_cast<spv::BuiltIn>(*which)));
+    }
+    declaration.unsupported("{} variables are not supported", name_of(static_cast<spv::StorageClass>(declaration[3])));
+  }
+  return found;
+}
+
+void Translator::define(Words in, const Pointer& pointer) {
+  TypeInfo& type = module_.type(in, 1);
+  const bool is_physical = pointer.base == Base::memory && pointer.space == Space::global;
+  if (type.kind != Kind::pointer || type.element != pointer.type || type.is_data != is_physical) {
+    in.fail("its type must be a pointer to what it reaches");
+  }
+  Entry& entry = module_.define(in, 2, Role::pointer);
+  // A function that is inlined again reuses its entries.
+  if (entry.type == nullptr) {
+    entry.index = static_cast<std::uint32_t>(pointers_.size());
+    pointers_.emplace_back();
+  }
+  entry.type = &type;
+  pointers_[entry.index] = pointer;
+}
+
+Pointer Translator::variable_at(const TypeInfo& type, std::uint32_t first_column) {
+  return {.type = &type, .index = first_column, .address = out_.word(0)};
+}
+
+Pointer Translator::new_variable(Words in, const TypeInfo& type) {
+  if (!type.is_data) in.unsupported("a variable can hold only numbers, addresses and composites of fixed size");
+  variable_elements_ += type.scalars;
+  if (variable_elements_ > ssa::limits::variable_elements)
+    in.exceeded("variables may have at most 4194304 scalars in all");
+  charge(in, std::uint64_t{type.columns} * (type.depth + 1));
+  const Pointer variable = variable_at(type, static_cast<std::uint32_t>(out_.function.variables.size()));
+  add_columns(type, 1);
+  return variable;
+}
+
+void Translator::add_columns(const TypeInfo& type, std::uint32_t length) {
+  if (type.scalars == 0) return;
+  if (type.is_scalar()) return out_.function.variables.push_back({type.scalar, length});
+  if (type.is_sequence()) return add_columns(*type.element, length * type.length);
+  for (const Member& member : type.members) add_columns(*member.type, length);
+}
+
+/// Blocks have an explicit layout, and all start at 0.
+void Translator::place_shared(Words in, Pointer& pointer) {
+  const TypeInfo& type = *pointer.type;
+  if (!type.is_data) in.fail("a shared variable needs a fixed size");
+  std::uint32_t& used = out_.function.interface.shared_bytes;
+  const std::uint32_t size = type.is_block ? explicit_size(in, type, {}) : type.natural_size;
+  const std::uint32_t alignment = std::max(type.natural_alignment, std::clamp(std::bit_floor(size), 4U, 16U));
+  pointer.base = Base::memory;
+  pointer.natural_layout = !type.is_block;
+  pointer.offset = type.is_block ? 0 : (used + alignment - 1) / alignment * alignment;
+  used = std::max(used, pointer.offset + size);
+  if (used > ssa::limits::memory_bytes) in.exceeded("shared variables need more than 64 MiB");
+}
+
+std::uint32_t Translator::explicit_size(Words in, const TypeInfo& type, MatrixLayout matrix) {
+  if (!type.is_data) in.fail("the block needs a fixed size");
+  charge(in, 1);
+  std::uint64_t size = std::uint64_t{bytes(stored_type(type))} * type.scalars;
+  if (type.kind == Kind::matrix) {
+    const std::uint32_t lines = matrix.row_major ? type.element->length : type.length;
+    size = std::uint64_t{matrix.stride} * (lines - 1) + size / lines;
+  } else if (type.kind == Kind::array) {
+    size = std::uint64_t{type.array_stride} * (type.length - 1) + explicit_size(in, *type.element, matrix);
+  }
+  for (const Member& member : type.members) {
+    size = std::max(size, std::uint64_t{member.offset.value_or(0)} + explicit_size(in, *member.type, member.matrix));
+  }
+  if (size > ssa::limits::memory_bytes) in.exceeded("the block is larger than 64 MiB");
+  return static_cast<std::uint32_t>(size);
+}
+
+/// Moves by `index` times `stride` bytes. A constant step forward stays apart from the address.
+void Translator::advance(Pointer& pointer, Value index, std::uint32_t stride) {
+  constexpr std::uint64_t largest_offset = INT32_MAX;
+  index = out_.resize(index, out_.type(pointer.address), true);
+  const auto steps = out_.function.constant(index);
+  if (steps && *steps <= largest_offset && pointer.offset + *steps * stride <= largest_offset) {
+    pointer.offset += static_cast<std::uint32_t>(*steps * stride);
+    return;
+  }
+  pointer.address = out_.op(Op::add, pointer.address, out_.op(Op::mul, index, stride));
+  pointer.alignment = alignment_of(stride, pointer.alignment);
+}
+
+Pointer Translator::child(Words in, Pointer parent, Value index) {
+  const TypeInfo& type = *parent.type;
+  if (type.kind == Kind::structure) {
+    const auto which = out_.function.constant(index);
+    if (!which || *which >= type.length) in.fail("a structure needs a constant index below {}", type.length);
+    const Member& member = type.members[*which];
+    parent.type = member.type;
+    if (parent.base == Base::variable) {
+      parent.index += member.first_column;
+      return parent;
+    }
+    if (!parent.natural_layout && !member.offset) in.fail("member {} of the structure has no Offset", *which);
+    advance(parent, out_.word(1), parent.natural_layout ? member.natural_offset : member.offset.value_or(0));
+    parent.access |= member.access;
+    if (!parent.natural_layout) parent.matrix = member.matrix;
+    return parent;
+  }
+  if (!type.is_sequence()) in.fail("it has more indices than the type has levels");
+  parent.type = type.element;
+  if (parent.base == Base::variable) {
+    const Value scaled = out_.op(Op::mul, parent.address, type.length);
+    parent.address = out_.op(Op::add, scaled, out_.resize(index, Type::b32, true));
+  } else if (parent.base == Base::buffer_array) {
+    parent.base = Base::memory;
+    parent.element = out_.resize(index, Type::b32, true);
+    // Such an access is undefined only if it runs, as it may not under a specialisation constant.
+    if (out_[parent.element].is_placeless()) parent.element = out_.op(Op::min_u, parent.element, type.length - 1);
+  } else {
+    std::uint32_t stride = parent.natural_layout ? type.element->natural_size : type.array_stride;
+    if (!parent.natural_layout && type.kind != Kind::array) {
+      const bool crosses_lines = (type.kind == Kind::matrix) != parent.matrix.row_major;
+      stride = crosses_lines ? parent.matrix.stride : bytes(stored_type(type));
+    }
+    if (stride == 0 && !parent.natural_layout) in.fail("the array or matrix has no stride decoration");
+    advance(parent, index, stride);
+  }
+  return parent;
+}
+
+void Translator::access_chain(Words in) {
+  Pointer result = pointer(in, 3);
+  std::uint32_t next = 4;
+  if (in.op() == OpPtrAccessChain || in.op() == OpInBoundsPtrAccessChain) {
+    const std::uint32_t stride = module_.entry(in, 3).type->array_stride;
+    if (result.base != Base::memory || result.space != Space::global)
+      in.unsupported("variable pointers are not supported");
+    if (stride == 0) in.fail("the type of %{} has no ArrayStride", in[3]);
+    advance(result, scalar(in, next++, Kind::integer), stride);
+  }
+  charge(in, in.size());
+  for (; next < in.size(); ++next) result = child(in, result, scalar(in, next, Kind::integer));
+  define(in, result);
+}
+
+/// Gives the word after the operands.
+std::uint32_t Translator::apply_memory_operands(Words in, std::uint32_t index, Pointer& pointer) {
+  using enum spv::MemoryAccessMask;
+  if (index >= in.size()) return index;
+  const std::uint32_t mask = in[index++];
+  if (has_bit(mask, Volatile)) pointer.access |= flag::volatile_ | flag::coherent;
+  if (has_bit(mask, Aligned)) {
+    const std::uint32_t promised = alignment_of(in[index++], 16);
+    if (pointer.space == Space::global) {
+      // The promise is about the sum, so the part that would spoil it goes into the address.
+      const std::uint32_t rest = pointer.offset % promised;
+      pointer.address = out_.op(Op::add, pointer.address, rest);
+      pointer.offset -= rest;
+      pointer.alignment = promised;
+    }
+  }
+  for (const auto scoped : {MakePointerAvailable, MakePointerVisible}) {
+    if (has_bit(mask, scoped) && static_cast<spv::Scope>(constant(in, index++)) != spv::Scope::Invocation) {
+      pointer.access |= flag::coherent;
+    }
+  }
+  return index;
+}
+
+ssa::Instruction Translator::access(Op op, Type type, const Pointer& pointer) const {
+  const bool is_constant = pointer.space == Space::push_constant ||
+                           (pointer.space == Space::buffer && out_.function.interface.buffers[pointer.index].read_only);
+  auto flags = static_cast<std::uint8_t>(pointer.access &
+                                         (flag::volatile_ | (pointer.space == Space::shared ? 0 : flag::coherent)));
+  if (op == Op::load && is_constant && flags == 0) flags = flag::read_only;
+  return {.op = op,
+          .type = type,
+          .flags = flags,
+          .space = pointer.space,
+          .alignment = static_cast<std::uint8_t>(alignment_of(pointer.offset, pointer.alignment)),
+          .index = pointer.index,
+          .immediate = pointer.offset};
+}
+
+void Translator::load(Words in, const Pointer& from) {
+  const TypeInfo& type = *from.type;
+  charge(in, 1);
+  if (!is_one_access(from)) {
+    for (std::uint32_t i = 0; i < type.length && type.scalars != 0; ++i) load(in, child(in, from, out_.word(i)));
+  } else if (from.base == Base::variable) {
+    pool_.push_back(out_.emit({.op = Op::get, .type = type.scalar, .index = from.index}, {from.address}));
+  } else {
+    const Type stored = stored_type(type);
+    const Value whole =
+        out_.emit(access(Op::load, vector_of(stored, type.scalars), from), {from.address, from.element});
+    for (std::uint32_t i = 0; i < type.scalars; ++i) {
+      pool_.push_back(out_.resize(out_.emit({.op = Op::extract, .type = stored, .index = i}, {whole}), type.scalar));
+    }
+  }
+}
+
+void Translator::store(Words in, const Pointer& to, std::uint32_t first) {
+  const TypeInfo& type = *to.type;
+  charge(in, 1);
+  if (!type.is_data) in.fail("what it stores to has no fixed size");
+  if (!is_one_access(to)) {
+    for (std::uint32_t i = 0; i < type.length && type.scalars != 0; ++i) {
+      const Pointer part = child(in, to, out_.word(i));
+      store(in, part, first);
+      first += part.type->scalars;
+    }
+  } else if (to.base == Base::variable) {
+    out_.emit({.op = Op::set, .index = to.index}, {to.address, pool_[first]});
+  } else {
+    const Type stored = stored_type(type);
+    Components parts;
+    for (std::uint32_t i = 0; i < type.scalars; ++i) parts.push(out_.resize(pool_[first + i], stored));
+    const Value data = parts.count == 1
+                           ? parts[0]
+                           : out_.emit({.op = Op::construct, .type = vector_of(stored, parts.count)}, parts.span());
+    out_.emit(access(Op::store, Type::none, to), {to.address, to.element, data});
+  }
+}
+
+void Translator::store_undefined(Words in, const Pointer& to) {
+  const std::uint32_t first = pool_size();
+  push_filler(*to.type, true);
+  store(in, to, first);
+  pool_.resize(first);
+}
+
+void Translator::array_length(Words in) {
+  const Pointer block = pointer(in, 3);
+  if (block.base != Base::memory || block.space != Space::buffer) in.fail("%{} must point to a buffer", in[3]);
+  const Pointer array = child(in, block, out_.word(in[4]));
+  if (array.type->kind != Kind::array || array.type->array_stride == 0)
+    in.fail("the member must be an array with a stride");
+  const Value size = out_.emit({.op = Op::buffer_size, .type = Type::b32, .index = array.index}, {array.element});
+  const Value available = out_.op(Op::sub, out_.op(Op::max_u, size, array.offset), array.offset);
+  define(in, out_.op(Op::div_u, available, array.type->array_stride));
+}
+
+/// An atomic is relaxed; its ordering is a fence on either side.
+void Translator::atomic(Words in) {
+  const spv::Op op = in.op();
+  const std::uint32_t first = op == OpAtomicStore ? 1 : 3;
+  Pointer target = pointer(in, first);
+  const TypeInfo& type = *target.type;
+  if (target.base != Base::memory || (type.kind != Kind::integer && type.kind != Kind::real)) {
+    in.fail("%{} must point to a number in a buffer, or in shared or global memory", in[first]);
+  }
+  const bool is_float_operation = op > OpAtomicXor;
+  if (op > OpAtomicExchange && is_float_operation != (type.kind == Kind::real)) in.fail("it cannot work on this type");
+  const std::uint64_t scope = constant(in, first + 1);
+  const std::uint64_t semantics = constant(in, first + 2);
+  const auto data = [&](std::uint32_t index) { return operand(in, index, type)[0]; };
+  const bool only_moves = op == OpAtomicLoad || op == OpAtomicStore;
+  target.access = only_moves ? flag::coherent | flag::volatile_ : 0;
+  ssa::Instruction instruction = access(Op::atomic, type.scalar, target);
+  instruction.alignment = static_cast<std::uint8_t>(bytes(type.scalar));
+  // The ordering covers the atomic's own kind of memory too.
+  const auto own_memory =
+      static_cast<std::uint32_t>(target.space == Space::shared ? spv::MemorySemanticsMask::WorkgroupMemory
+                                                               : spv::MemorySemanticsMask::UniformMemory);
+  if (op != OpAtomicLoad) fence(scope, semantics | own_memory, flag::release);
+  if (op == OpAtomicStore) {
+    instruction.op = Op::store;
+    instruction.type = Type::none;
+    out_.emit(instruction, {target.address, target.element, data(4)});
+    return;
+  }
+  if (op == OpAtomicLoad) {
+    instruction.op = Op::load;
+    define(in, out_.emit(instruction, {target.address, target.element}));
+  } else if (const auto combine = atomic_operation(op)) {
+    const bool is_step = op == OpAtomicIIncrement || op == OpAtomicIDecrement;
+    Value value = is_step ? out_.constant(type.scalar, 1) : data(6);
+    if (op == OpAtomicIDecrement || op == OpAtomicISub) value = out_.negate(value);
+    instruction.variant = static_cast<std::uint8_t>(*combine);
+    define(in, out_.emit(instruction, {target.address, target.element, value}));
+  } else {
+    instruction.op = Op::compare_swap;
+    define(in, out_.emit(instruction, {target.address, target.element, data(7), data(8)}));
+  }
+  fence(scope, semantics | own_memory, flag::acquire);
+}
+
+/// Emits those of `directions` that the semantics ask for.
+void Translator::fence(std::uint64_t scope, std::uint64_t semantics, std::uint8_t directions) {
+  using enum spv::MemorySemanticsMask;
+  const std::uint8_t order =
+      (has_bit(semantics, Acquire | AcquireRelease | SequentiallyConsistent) ? flag::acquire : 0) |
+      (has_bit(semantics, Release | AcquireRelease | SequentiallyConsistent) ? flag::release : 0);
+  const std::uint8_t memory =
+      (has_bit(semantics, WorkgroupMemory) ? flag::orders_shared : 0) |
+      (has_bit(semantics, UniformMemory | CrossWorkgroupMemory | ImageMemory) ? flag::orders_global : 0);
+  const auto within = static_cast<spv::Scope>(scope);
+  if ((order & directions) == 0 || memory == 0 || within == spv::Scope::Invocation) return;
+  ssa::Reach reach = ssa::Reach::device;
+  if (within == spv::Scope::Workgroup || memory == flag::orders_shared) reach = ssa::Reach::workgroup;
+  if (within == spv::Scope::Subgroup) reach = ssa::Reach::subgroup;
+  out_.emit({.op = Op::fence,
+             .flags = static_cast<std::uint8_t>((order & directions) | memory),
+             .variant = static_cast<std::uint8_t>(reach)});
+}
+
+void Translator::barrier(Words in) {
+  using enum spv::MemorySemanticsMask;
+  if (in.op() == OpMemoryBarrier) return fence(constant(in, 1), constant(in, 2), flag::acquire | flag::release);
+  const auto waits_for = static_cast<spv::Scope>(constant(in, 1));
+  std::uint64_t scope = constant(in, 2);
+  std::uint64_t semantics = constant(in, 3);
+  if (waits_for == spv::Scope::Subgroup) return fence(scope, semantics, flag::acquire | flag::release);
+  if (waits_for != spv::Scope::Workgroup) in.fail("a barrier must be for a subgroup or a workgroup");
+  if (semantics == 0) {
+    // Old releases of glslang write this for GLSL's barrier(), which orders shared memory.
+    scope = static_cast<std::uint32_t>(spv::Scope::Workgroup);
+    semantics = static_cast<std::uint32_t>(AcquireRelease | WorkgroupMemory);
+  }
+  fence(scope, semantics, flag::release);
+  out_.emit({.op = Op::barrier});
+  fence(scope, semantics, flag::acquire);
+}
+
+}  // namespace gpuir::spirv::detail

@@ -1,0 +1,165 @@
+#include "gpuir/passes/ssa/emitter.hpp"
+
+#include <bit>
+#include <cstddef>
+#include <cstring>
+#include <utility>
+
+#include "gpuir/passes/ssa/evaluate.hpp"
+
+namespace gpuir::ssa::detail {
+namespace {
+
+std::size_t hash(const Instruction& instruction) {
+  const auto pair = [](std::uint32_t low, std::uint32_t high) { return low | std::uint64_t{high} << 32U; };
+  const std::uint32_t kind = static_cast<std::uint32_t>(instruction.op) << 24U ^
+                             static_cast<std::uint32_t>(instruction.type) << 20U ^ instruction.args[2].index;
+  const std::uint64_t sum = pair(instruction.args[0].index, instruction.args[1].index) * 0x9e3779b97f4a7c15U +
+                            instruction.constant_bits() * 0xc2b2ae3d27d4eb4fU + kind * 0x165667b19e3779f9U;
+  return (sum ^ sum >> 32U) * 0x9e3779b97f4a7c15U >> 36U;
+}
+
+bool same(const Instruction& a, const Instruction& b) { return std::memcmp(&a, &b, offsetof(Instruction, place)) == 0; }
+
+}  // namespace
+
+Emitter::Emitter(std::size_t expected_size, const PrepareOptions* lowering)
+    : lowering_(lowering), table_(std::bit_ceil(expected_size + 64)) {
+  function.instructions.reserve(expected_size + expected_size / 2 + 64);
+  function.constructs.reserve(expected_size / 8);
+}
+
+Value Emitter::number(const Instruction& instruction) {
+  const std::size_t mask = table_.size() - 1;
+  std::size_t slot = hash(instruction) & mask;
+  for (; table_[slot].value != Value::none; slot = (slot + 1) & mask) {
+    if (!same(function.instructions[table_[slot].value], instruction)) continue;
+    if (arm_open_[table_[slot].arm] != 0) return {table_[slot].value};
+    --entries_;
+    break;
+  }
+  const Value value = append(instruction);
+  table_[slot] = {value.index, instruction.is_placeless() ? 0 : arms_.back()};
+  if (++entries_ * 2 > table_.size()) grow_table();
+  return value;
+}
+
+void Emitter::grow_table() {
+  const std::vector<Entry> old = std::exchange(table_, std::vector<Entry>(table_.size() * 2));
+  const std::size_t mask = table_.size() - 1;
+  entries_ = 0;
+  for (const Entry entry : old) {
+    if (entry.value == Value::none || arm_open_[entry.arm] == 0) continue;
+    std::size_t slot = hash(function.instructions[entry.value]) & mask;
+    while (table_[slot].value != Value::none) slot = (slot + 1) & mask;
+    table_[slot] = entry;
+    ++entries_;
+  }
+}
+
+Value Emitter::real(Type type, double value) { return constant(type, from_real(value, type)); }
+
+bool Emitter::may_fold_float(Type result, Type source) const {
+  const auto as_the_host = [this](Type type) {
+    const FloatControls& controls = function.interface.controls_for(bits(type));
+    return controls.denormals != Denormals::flush && controls.rounding != Rounding::toward_zero;
+  };
+  return as_the_host(result) && as_the_host(source);
+}
+
+Value Emitter::op(Op op, Value a, Value b, Value c) {
+  switch (info(op).result()) {
+    case 'b': return this->op(op, Type::b1, a, b, c);
+    case 'w': return this->op(op, Type::b32, a, b, c);
+    default: return this->op(op, type(op == Op::select ? b : a), a, b, c);
+  }
+}
+
+Value Emitter::op(Op op, Type type, Value a, Value b, Value c) {
+  const auto is_constant = [this](Value value) { return function[value].op == Op::constant; };
+  a = defined(a);
+  if (b) b = defined(b);
+  if (c) c = defined(c);
+  const bool is_float = has(op, trait::floating);
+  if (is_constant(a) && (!b || is_constant(b)) && (!c || is_constant(c)) &&
+      (!is_float || may_fold_float(type, this->type(a)))) {
+    const auto read = [this](Value value) { return value ? function[value].constant_bits() : 0; };
+    return constant(type, evaluate(op, type, this->type(a), read(a), read(b), read(c)));
+  }
+  if (has(op, trait::commutative) && (is_constant(a) || (!is_constant(b) && b < a))) std::swap(a, b);
+  if (const Value folded = fold(*this, op, type, a, b, c)) return folded;
+  if (lowering_ != nullptr) {
+    if (const Value lowered = lower(*this, op, type, a, b, c)) return lowered;
+  }
+  const auto count = static_cast<std::uint16_t>(1 + (b ? 1 : 0) + (c ? 1 : 0));
+  const std::uint8_t flags = is_float ? float_flags : 0;
+  return number({.op = op, .type = type, .flags = flags, .operand_count = count, .args = {a, b, c}});
+}
+
+Value Emitter::emit(const Instruction& instruction, std::span<const Value> operands) {
+  std::array<Value, max_components> list;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    list[i] = instruction.op == Op::set && i == 1 ? operands[i] : defined(operands[i]);
+  }
+  operands = {list.data(), operands.size()};
+  if (instruction.op == Op::extract) {
+    if (!is_vector(type(list[0]))) return list[0];
+    if (function[list[0]].op == Op::construct) return function.operands(list[0])[instruction.index];
+  }
+  if (lowering_ != nullptr) {
+    if (const Value lowered = lower(*this, instruction, operands)) return lowered;
+  }
+  const bool constant_load = (instruction.flags & (flag::read_only | flag::volatile_)) == flag::read_only;
+  if (!has(instruction.op, trait::pure) && !constant_load) return append(instruction, operands);
+  Instruction whole = instruction;
+  whole.operand_count = static_cast<std::uint16_t>(operands.size());
+  whole.args = {list[0], list[1], list[2]};
+  return number(whole);
+}
+
+Value Emitter::resize(Value value, Type to, bool is_signed) {
+  const Type from = type(value);
+  if (from == to) return value;
+  if (from == Type::b1) return select(value, constant(to, 1), constant(to, 0));
+  if (to == Type::b1) return op(Op::ne, value, 0);
+  if (to < from) return op(Op::trunc, to, value);
+  return op(is_signed ? Op::sext : Op::zext, to, value);
+}
+
+void Emitter::open_arm() {
+  arms_.push_back(static_cast<std::uint32_t>(arm_open_.size()));
+  arm_open_.push_back(1);
+}
+
+void Emitter::close_arm() {
+  arm_open_[arms_.back()] = 0;
+  arms_.pop_back();
+}
+
+ConstructId Emitter::begin(Op kind, Hint hint, Value condition) {
+  if (condition) condition = defined(condition);
+  open_arm();
+  return Writer::begin(kind, hint, condition);
+}
+
+void Emitter::begin_else() {
+  close_arm();
+  open_arm();
+  Writer::begin_else();
+}
+
+void Emitter::end() {
+  close_arm();
+  Writer::end();
+}
+
+void Emitter::dissolve_if() {
+  end();
+  const Construct& construct = function.constructs.back();
+  for (const Value marker : {construct.begin, construct.middle, construct.end}) {
+    function[marker] = {.op = Op::undef, .type = Type::b32};
+  }
+  function.constructs.pop_back();
+}
+
+}  // namespace gpuir::ssa::detail

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "gpuir/passes/ssa/prepare.hpp"
+#include "gpuir/ssa/writer.hpp"
+
+namespace gpuir::ssa::detail {
+
+/// Builds a function, and folds, lowers and numbers each value on the way. A request may therefore give an older value.
+class Emitter : private Writer {
+ public:
+  /// With `lowering`, only what `prepare` promises a back end is emitted.
+  explicit Emitter(std::size_t expected_size, const PrepareOptions* lowering = nullptr);
+
+  using Writer::append;
+  using Writer::break_to;
+  using Writer::current;
+  using Writer::depth;
+  using Writer::function;
+  using Writer::place;
+  using Writer::reachable;
+  using Writer::retract_break;
+
+  std::uint8_t float_flags = 0;  ///< Given to each new float operation.
+
+  const Instruction& operator[](Value value) const { return function[value]; }
+  Type type(Value value) const { return function.type(value); }
+  const PrepareOptions* lowering() const { return lowering_; }
+
+  Value constant(Type type, std::uint64_t value) { return number(make_constant(type, value)); }
+  Value word(std::uint32_t value) {
+    if (value >= small_words_.size()) return constant(Type::b32, value);
+    return small_words_[value] ? small_words_[value] : small_words_[value] = constant(Type::b32, value);
+  }
+  Value boolean(bool value) { return constant(Type::b1, value ? 1 : 0); }
+  Value real(Type type, double value);
+  Value undef(Type type) { return number({.op = Op::undef, .type = type}); }
+
+  /// An operation with `trait::foldable`.
+  Value op(Op op, Type type, Value a, Value b = {}, Value c = {});
+  /// The same, where the operands decide the type.
+  Value op(Op op, Value a, Value b = {}, Value c = {});
+  /// The same, with an integer as the second operand.
+  Value op(Op op, Value a, std::uint64_t b) {
+    return this->op(op, a, constant(info(op).operands()[1] == 'w' ? Type::b32 : type(a), b));
+  }
+  /// Any other operation but a phi, a marker or a break.
+  Value emit(const Instruction& instruction, std::span<const Value> operands = {});
+  Value emit(const Instruction& instruction, std::initializer_list<Value> operands) {
+    return emit(instruction, std::span{operands.begin(), operands.size()});
+  }
+
+  Value select(Value condition, Value a, Value b) { return op(Op::select, type(a), condition, a, b); }
+  Value negate(Value value) { return op(Op::sub, constant(type(value), 0), value); }
+  Value absolute(Value value) { return op(Op::max_s, value, negate(value)); }
+  /// Extends or truncates an integer. A b1 becomes 0 or 1.
+  Value resize(Value value, Type to, bool is_signed = false);
+  Value resize_float(Value value, Type to) { return type(value) == to ? value : op(Op::f_to_f, to, value); }
+
+  ConstructId begin(Op kind, Hint hint = Hint::none, Value condition = {});
+  void begin_else();
+  void end();
+  /// Closes an if that holds no other construct and no break by erasing its markers, so that both arms always run.
+  void dissolve_if();
+
+ private:
+  /// A value may be reused while the arm or body that defines it is open.
+  struct Entry {
+    std::uint32_t value = Value::none;
+    std::uint32_t arm = 0;
+  };
+
+  Value number(const Instruction& instruction);
+  void grow_table();
+  void open_arm();
+  void close_arm();
+  Value defined(Value value) { return function[value].op == Op::undef ? constant(type(value), 0) : value; }
+  bool may_fold_float(Type result, Type source) const;
+
+  const PrepareOptions* lowering_;
+  std::vector<Entry> table_;
+  std::size_t entries_ = 0;
+  std::vector<std::uint8_t> arm_open_{1};
+  std::vector<std::uint32_t> arms_{0};
+  std::array<Value, 65> small_words_{};
+};
+
+// Each of these gives a value to use in place of the operation, or none.
+
+/// Algebraic identities (fold.cpp).
+Value fold(Emitter& out, Op op, Type type, Value a, Value b, Value c);
+/// Rewrites what back ends do not select (lower.cpp).
+Value lower(Emitter& out, Op op, Type type, Value a, Value b, Value c);
+Value lower(Emitter& out, const Instruction& instruction, std::span<const Value> operands);
+
+// Parts of `lower`.
+Value lower_division(Emitter& out, Op op, Value a, Value b);
+Value lower_float_function(Emitter& out, Op op, Value a, Value b);
+Value lower_conversion(Emitter& out, Op op, Type type, Value a);
+
+}  // namespace gpuir::ssa::detail
