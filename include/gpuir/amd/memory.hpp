@@ -53,6 +53,13 @@ constexpr OffsetRange offset_range(Opcode opcode, const Target& target) {
   }
 }
 
+/// Whether a DS or export instruction needs the `m0` that its signature leaves optional.
+constexpr bool reads_optional_m0(const Instruction& instruction, const Target& target) {
+  const OpcodeInfo& row = info(instruction.opcode);
+  if (row.format == Format::exp) return instruction.fields.exp.row;
+  return instruction.fields.ds.gds || (target.has(Feature::lds_needs_m0) && !row.has(flag::cross_lane));
+}
+
 /// 0 if the address is `off`.
 constexpr unsigned buffer_address_dwords(const BufferFields& fields) {
   return fields.addr64 ? 2 : (fields.idxen ? 1U : 0U) + (fields.offen ? 1U : 0U);
@@ -94,6 +101,11 @@ constexpr unsigned leading_image_arguments(const OpcodeInfo& row) {
   return static_cast<unsigned>(std::popcount(row.flags & (flag::texel_offset | flag::bias | flag::compare)));
 }
 
+/// Whether GFX12 encodes it as VSAMPLE.
+constexpr bool goes_through_sampler(Opcode opcode) {
+  return signature(opcode).find_operand(Role::sampler) >= 0 || opcode == Opcode::image_msaa_load;
+}
+
 /// The node, the extent, the origin, the direction and its inverse; or the ten-dword results' own list.
 struct RayParts {
   std::uint8_t dwords[5];  // NOLINT(modernize-avoid-c-arrays): std::array slows constant evaluation.
@@ -128,8 +140,7 @@ constexpr unsigned image_address_dwords(const Instruction& instruction) {
 constexpr unsigned image_address_limit(Opcode opcode, const Target& target) {
   if (!target.has(Feature::nsa)) return 1;
   if (target.generation < Generation::gfx11) return 13;
-  const bool is_vsample = signature(opcode).find_operand(Role::sampler) >= 0 || opcode == Opcode::image_msaa_load;
-  return target.generation >= Generation::gfx12 && is_vsample ? 4 : 5;
+  return target.generation >= Generation::gfx12 && detail::goes_through_sampler(opcode) ? 4 : 5;
 }
 
 namespace detail {

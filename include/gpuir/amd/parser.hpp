@@ -66,7 +66,8 @@ inline bool parse_modifiers(const Folds<Parsing>& folds, Parsing& p, Form& exten
   std::array<std::string_view, 16> seen;
   for (auto* end = seen.begin(); !p.text.at_end(); ++end) {
     p.modifier_start = p.text.position();
-    if (!is_letter(p.text.peek()) || is_at_register(p.text)) return p.fail("too many operands, or a stray character");
+    if (!is_letter(p.text.peek()) || is_at_trailing_register(p.text))
+      return p.fail("too many operands, or a stray character");
     p.modifier = p.text.word();
     if (end == seen.end() || std::find(seen.begin(), end, p.modifier) != end) {
       return p.fail_at(p.modifier_start, p.modifier, " is given twice");

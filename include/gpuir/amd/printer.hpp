@@ -45,6 +45,9 @@ inline bool has_exact_text(const Instruction& instruction, const Target& target)
       return instruction.slot_count() != 0 || instruction.form == Form::base;
     }
     case FieldsKind::smem: return !fields.smem.explicit_offset || target.generation != Generation::gfx7;
+    case FieldsKind::ds:
+      return instruction.opcode != Opcode::ds_swizzle_b32 ||
+             has_exact_swizzle(static_cast<unsigned>(fields.ds.offset), target);
     case FieldsKind::buffer: return fields.buffer.unused_address == 0;
     default: return true;
   }

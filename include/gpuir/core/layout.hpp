@@ -44,4 +44,9 @@ constexpr auto compose(const Layout<First...>& first, const Layout<Second...>& s
   }(std::make_index_sequence<sizeof...(First) - Dropped>{}, std::index_sequence_for<Second...>{});
 }
 
+template <class First, class Second, class Third, class... Others>
+constexpr auto compose(const First& first, const Second& second, const Third& third, const Others&... others) {
+  return compose(compose(first, second), third, others...);
+}
+
 }  // namespace gpuir

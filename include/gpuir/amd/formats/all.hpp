@@ -2,7 +2,12 @@
 
 #include <boost/mp11/list.hpp>
 
+#include "gpuir/amd/formats/buffer.hpp"
+#include "gpuir/amd/formats/ds.hpp"
+#include "gpuir/amd/formats/exp.hpp"
 #include "gpuir/amd/formats/extensions.hpp"
+#include "gpuir/amd/formats/flat.hpp"
+#include "gpuir/amd/formats/image.hpp"
 #include "gpuir/amd/formats/interpolation.hpp"
 #include "gpuir/amd/formats/salu.hpp"
 #include "gpuir/amd/formats/smem.hpp"
@@ -22,7 +27,8 @@ using Formats = boost::mp11::mp_list<
     Vop3Interp, Vop3, Extended<Vop3, Dpp16<2>, Generation::gfx11>, Extended<Vop3, Dpp8<2>, Generation::gfx11>,
     Mfma, Vop3p, Extended<Vop3p, Dpp16<2>, Generation::gfx11>, Extended<Vop3p, Dpp8<2>, Generation::gfx11>,
     Vopd, Vintrp, Vinterp,
-    Smem>;
+    Smem, Ds, Mubuf, Mtbuf, Vsample, Mimg, FlatLike<Format::flat>, FlatLike<Format::global>, FlatLike<Format::scratch>,
+    Exp, Ldsdir>;
 // clang-format on
 
 }  // namespace gpuir::amd::detail::codec

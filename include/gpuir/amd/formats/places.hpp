@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "gpuir/amd/instruction.hpp"
+#include "gpuir/amd/memory.hpp"
 
 // A layout does not know signatures. It names operands by their place, and `Subject` says which slot is at each.
 namespace gpuir::amd::detail::codec {
@@ -186,8 +187,7 @@ constexpr void fill_implicit_slots(Instruction& instruction, const Subject& subj
       const bool of_y = instruction.form == Form::vopd && i >= first_of_y;
       const Operand twin = slot.has(trait::write_back) ? instruction.operand(0) : instruction.definition(of_y ? 1 : 0);
       instruction.slot_data[i] = twin.with_modifiers(0);
-    } else if (!slot.is_optional() || subject.target.has(Feature::lds_needs_m0) ||
-               (subject.format() == Format::ds && instruction.fields.ds.gds)) {
+    } else if (!slot.is_optional() || reads_optional_m0(instruction, subject.target)) {
       instruction.slot_data[i] = physical(slot.fixed_register(), slot.dwords(wave));
     }
   }

@@ -174,7 +174,7 @@ GPUIR_OP(buffer_load_lds_b96,      mubuf,  buffer_to_lds,   load|to_lds,  cdna4,
   GPUIR_SPELLED(buffer_load_lds_b96, buffer_load_dwordx3, gfx9, gfx9)
 GPUIR_OP(buffer_load_lds_b128,     mubuf,  buffer_to_lds,   load|to_lds,  cdna4,        no,       no,       no,       lds|0x17, no,       no,    no)
   GPUIR_SPELLED(buffer_load_lds_b128, buffer_load_dwordx4, gfx9, gfx9)
-GPUIR_OP(buffer_store_lds_dword,   mubuf,  buffer_from_lds, store|to_lds, before_cdna3, no,       no,       lds|0x3d, lds|0x3d, no,       no,    no)
+GPUIR_OP(buffer_store_lds_dword,   mubuf,  buffer_from_lds, store|to_lds, before_cdna3, no,       no,       0x3d,     0x3d,     no,       no,    no)
 
 // Caches
 //       name                format  signature  flags         feature        gfx6  gfx7  gfx8  gfx9  gfx10  gfx11  gfx12

@@ -206,11 +206,11 @@ GPUIR_OP(ds_bvh_stack_push8_pop2_rtn_b64, ds,     bvh_stack_2_8, atomic|lds_only
 
 // Global wave sync, and counters in GDS
 //       name                     format  signature      flags                  feature   gfx6  gfx7  gfx8  gfx9  gfx10  gfx11  gfx12
-GPUIR_OP(ds_gws_sema_release_all, ds,     gws_data,      side_effects,          base,     no,   0x18, 0x98, 0x98, 0x18,  0x18,  no)
+GPUIR_OP(ds_gws_sema_release_all, ds,     read_m0,       side_effects|gds_only, base,     no,   0x18, 0x98, 0x98, 0x18,  0x18,  no)
 GPUIR_OP(ds_gws_init,             ds,     gws_data,      side_effects|gds_only, base,     0x19, 0x19, 0x99, 0x99, 0x19,  0x19,  no)
-GPUIR_OP(ds_gws_sema_v,           ds,     gws_data,      side_effects,          base,     0x1a, 0x1a, 0x9a, 0x9a, 0x1a,  0x1a,  no)
+GPUIR_OP(ds_gws_sema_v,           ds,     read_m0,       side_effects|gds_only, base,     0x1a, 0x1a, 0x9a, 0x9a, 0x1a,  0x1a,  no)
 GPUIR_OP(ds_gws_sema_br,          ds,     gws_data,      side_effects|gds_only, base,     0x1b, 0x1b, 0x9b, 0x9b, 0x1b,  0x1b,  no)
-GPUIR_OP(ds_gws_sema_p,           ds,     gws_data,      side_effects,          base,     0x1c, 0x1c, 0x9c, 0x9c, 0x1c,  0x1c,  no)
+GPUIR_OP(ds_gws_sema_p,           ds,     read_m0,       side_effects|gds_only, base,     0x1c, 0x1c, 0x9c, 0x9c, 0x1c,  0x1c,  no)
 GPUIR_OP(ds_gws_barrier,          ds,     gws_data,      side_effects|gds_only, base,     0x1d, 0x1d, 0x9d, 0x9d, 0x1d,  0x1d,  no)
 GPUIR_OP(ds_ordered_count,        ds,     ordered_count, atomic|gds_only,       graphics, 0x3f, 0x3f, 0xbf, 0xbf, 0x3f,  0x3f,  no)
 GPUIR_OP(ds_add_gs_reg_rtn,       ds,     gs_register,   atomic|gds_only,       base,     no,   no,   no,   no,   no,    0x7a,  no)

@@ -30,10 +30,10 @@ constexpr Violation matrix(const Subject& subject) {
 
 constexpr Violation interpolation(const Subject& subject) {
   const InterpFields& fields = subject.instruction.fields.interp;
-  if (fields.attribute > 63 || fields.channel > 3 || fields.wait_exp > 7 || fields.wait_vdst > 15 ||
+  if (fields.attribute > 32 || fields.channel > 3 || fields.wait_exp > 7 || fields.wait_vdst > 15 ||
       fields.wait_vsrc > 1) {
     return {Rule::field_must_be_in_range, Violation::no_slot,
-            "the limits are attribute 63, channel 3, wait_exp 7, wait_vdst 15 and wait_vsrc 1"};
+            "the limits are attribute 32, channel 3, wait_exp 7, wait_vdst 15 and wait_vsrc 1"};
   }
   if (subject.format == Format::ldsdir) return {};
   if (const Violation found = source_modifiers(subject)) return found;

@@ -8,8 +8,6 @@ namespace gpuir::amd::detail::rules {
 
 constexpr Violation image_flags(const Subject& subject, const ImageFields& fields) {
   const Generation generation = subject.target.generation;
-  const bool has_sampler =
-      slot_with(subject, Role::sampler) >= 0 || subject.instruction.opcode == Opcode::image_msaa_load;
   if (generation >= Generation::gfx10 ? fields.da : fields.dim != Dim::d1)
     return no_field("GFX10 replaced da with dim");
   if (fields.dim > Dim::d2_msaa_array) return {Rule::field_must_be_in_range, Violation::no_slot, "dim is 0 to 7"};
@@ -18,7 +16,8 @@ constexpr Violation image_flags(const Subject& subject, const ImageFields& field
   if (fields.tfe && subject.has(Feature::unified_accumulators)) return no_field("this target has no tfe");
   if (fields.d16 && generation < Generation::gfx8) return no_field("d16 needs GFX8 or later");
   if (fields.d16 && !subject.row.has(flag::d16)) return no_field("this opcode takes no d16");
-  if ((fields.unorm || fields.lwe) && generation >= Generation::gfx12 && !has_sampler) {
+  if ((fields.unorm || fields.lwe) && generation >= Generation::gfx12 &&
+      !goes_through_sampler(subject.instruction.opcode)) {
     return no_field("on GFX12 only sampling takes unorm and lwe");
   }
   return {};

@@ -15,6 +15,9 @@ constexpr Violation scalar_memory_slots(const Subject& subject) {
     if (is_state && (role == Role::result || role == Role::data)) {
       return {Rule::register_must_suit_operand, i, "scalar memory cannot load or store m0 or exec"};
     }
+    if (role == Role::base && is_register(operand, reg::null) && subject.target.generation < Generation::gfx11) {
+      return {Rule::register_must_suit_operand, i, "a base cannot be null on this target"};
+    }
     const bool is_probe =
         subject.instruction.opcode == Opcode::s_atc_probe || subject.instruction.opcode == Opcode::s_atc_probe_buffer;
     if (role == Role::number && operand.bits() > (is_probe ? 127U : 31U)) {
@@ -60,8 +63,7 @@ constexpr Violation data_share(const Subject& subject) {
   } else if (fields.gds && (row.has(flag::lds_only) || !subject.has(Feature::gds))) {
     return no_field("this opcode has no GDS form on this target");
   }
-  const bool is_bounded = subject.has(Feature::lds_needs_m0) && !row.has(flag::cross_lane);
-  return m0_if(subject, fields.gds || is_bounded, "must be m0, which bounds GDS, and LDS before GFX9");
+  return optional_m0(subject, "must be m0, which bounds GDS, and LDS before GFX9");
 }
 
 constexpr Violation buffer_without_operands(const Subject& subject, const BufferFields& fields) {
@@ -161,12 +163,12 @@ constexpr Violation exported(const Subject& subject) {
   for (int i = 1; fields.compressed && i < 4; i += 2) {
     const Operand& low = subject[i - 1];
     const Operand& high = subject[i];
-    if (low.is_none() || high.is_none()) continue;
-    if (low.has_register() && high.has_register() ? low.reg() != high.reg() : low.id() != high.id()) {
+    const bool is_placed = low.has_register() && high.has_register();
+    if (is_placed ? low.reg() != high.reg() : low.kind() != high.kind() || low.id() != high.id()) {
       return {Rule::data_must_match_fields, i, "with compr, it must be the same register as the operand before it"};
     }
   }
-  return m0_if(subject, fields.row, "must be m0, which holds the row");
+  return optional_m0(subject, "must be m0, which holds the row");
 }
 
 /// gfx908 has these two only without a result.

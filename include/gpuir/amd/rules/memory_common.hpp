@@ -86,7 +86,6 @@ constexpr Violation data_size(const Subject& subject, unsigned dwords, const cha
   return {};
 }
 
-/// A field of five bits, or one of seven that holds the code of a register, leaves out the special registers.
 constexpr Violation descriptors(const Subject& subject) {
   for (int i = subject.first_operand(); i < subject.slot_count(); ++i) {
     const Role role = subject.slot(i).role;
@@ -103,10 +102,9 @@ constexpr Violation stored_register(const Subject& subject, int index) {
   return {Rule::register_must_suit_operand, index, "must be a register that could also be written"};
 }
 
-/// `m0` is optional in the signature, and `needed` says whether this instruction reads it.
-constexpr Violation m0_if(const Subject& subject, bool needed, const char* message) {
+constexpr Violation optional_m0(const Subject& subject, const char* message) {
   const int index = slot_with(subject, Role::state);
-  if (!needed || index < 0 || is_used(subject, index)) return {};
+  if (index < 0 || is_used(subject, index) || !reads_optional_m0(subject.instruction, subject.target)) return {};
   return {Rule::operand_must_be_present, index, message};
 }
 

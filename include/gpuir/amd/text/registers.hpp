@@ -161,4 +161,9 @@ inline std::optional<Operand> parse_register(Parsing& p, unsigned natural_dwords
   return p.text.accept('[') ? parse_register_list(p) : parse_plain_register(p, natural_dwords);
 }
 
+/// After the operands, `scc` and `a16` are modifiers.
+inline bool is_at_trailing_register(const TextCursor& text) {
+  return is_at_register(text) && text.peek_word() != "scc" && text.peek_word() != "a16";
+}
+
 }  // namespace gpuir::amd::detail::codec
