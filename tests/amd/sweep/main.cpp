@@ -1,0 +1,178 @@
+// Compares the assembler and the disassembler with llvm-mc, on every opcode number of every format.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <exception>
+#include <map>
+#include <set>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpuir/amd/opcode.hpp"
+#include "tests/amd/sweep/compare.hpp"
+
+namespace gpuir::testing {
+namespace {
+
+using Kind = Outcome::Kind;
+
+constexpr std::string_view usage =
+    "usage: sweep [--quick] [--targets gfx900,gfx1100:64] [--families vop2,vop3_dpp8,ds] [--rounds N] [--seed N] [--examples N]";
+constexpr std::string_view all_targets =
+    "gfx600,gfx700,gfx803,gfx900,gfx906,gfx908,gfx90a,gfx942,gfx950,gfx1010,gfx1010:64,gfx1030,gfx1030:64,gfx1100,"
+    "gfx1100:64,gfx1150,gfx1150:64,gfx1200,gfx1200:64";
+/// Between them they have every opcode.
+constexpr std::string_view quick_targets = "gfx700,gfx803,gfx900,gfx908,gfx90a,gfx942,gfx950,gfx1010:64,gfx1030,gfx1100,gfx1200";
+constexpr std::array<std::string_view, 10> kind_names{
+    "", "", "", "llvm-mc's text loses bits", "only gpuir accepts", "only llvm-mc accepts", "other words", "other text",
+    "missing opcode", "our own round trip fails"};
+
+std::vector<std::string> split(std::string_view list) {
+  std::vector<std::string> items;
+  std::istringstream stream{std::string{list}};
+  for (std::string item; std::getline(stream, item, ',');) items.push_back(item);
+  return items;
+}
+
+struct Options {
+  Plan plan;
+  std::vector<std::string> targets = split(all_targets);
+  std::size_t examples = 1;
+};
+
+Options parse_options(const std::vector<std::string>& arguments) {
+  Options options;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& flag = arguments[i];
+    if (flag == "--quick") {
+      options.plan.rounds = 0;
+      options.targets = split(quick_targets);
+      continue;
+    }
+    if (++i == arguments.size()) throw std::runtime_error{std::string{usage}};
+    if (flag == "--targets") {
+      options.targets = split(arguments[i]);
+    } else if (flag == "--families") {
+      options.plan.families = split(arguments[i]);
+    } else if (flag == "--rounds") {
+      options.plan.rounds = static_cast<unsigned>(std::stoul(arguments[i]));
+    } else if (flag == "--seed") {
+      options.plan.seed = static_cast<std::uint32_t>(std::stoul(arguments[i]));
+    } else if (flag == "--examples") {
+      options.examples = std::stoul(arguments[i]);
+    } else {
+      throw std::runtime_error{std::string{usage}};
+    }
+  }
+  return options;
+}
+
+class Report {
+ public:
+  explicit Report(const Options& options) : options_(options) {}
+
+  void sweep(const std::string& label) {
+    const amd::Target* const target = amd::find_target(label.substr(0, label.find(':')));
+    if (target == nullptr) throw std::runtime_error{"no target is called " + label};
+    const amd::WaveSize wave = label.ends_with(":64") ? amd::wave64 : target->default_wave();
+    const std::vector<Case> cases = make_cases(*target, wave, options_.plan);
+    const std::vector<Outcome> outcomes = compare(cases, *target, wave);
+
+    Counts counts{};
+    std::vector<bool> is_confirmed(amd::opcode_count);
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      const Kind kind = outcomes[i].kind;
+      ++counts[static_cast<std::size_t>(kind)];
+      ++total_[static_cast<std::size_t>(kind)];
+      const bool has_same_words = kind == Kind::both_accept || kind == Kind::exact_text || kind == Kind::other_text;
+      if (has_same_words && cases[i].opcode) is_confirmed[static_cast<std::size_t>(*cases[i].opcode)] = true;
+      if (kind >= Kind::exact_text) add(label, cases[i], outcomes[i]);
+    }
+    for (std::size_t i = 0; i < amd::opcode_count && options_.plan.families.empty(); ++i) {
+      const auto opcode = static_cast<amd::Opcode>(i);
+      if (exists(opcode, *target) && !is_confirmed[i]) unconfirmed_[std::string{name(opcode)}] += " " + label;
+    }
+    summarise(label, counts);
+  }
+
+  /// Whether the sweep passed.
+  [[nodiscard]] bool finish() const {
+    for (const auto& [title, group] : groups_) {
+      fmt::print("\n{} x {}\n  on", group.count, title);
+      for (const std::string& label : group.targets) fmt::print(" {}", label);
+      fmt::print("\n  in");
+      std::size_t shown = 0;
+      for (const std::string& name : group.mnemonics) fmt::print("{}", ++shown <= 12 ? " " + name : shown == 13 ? " ..." : "");
+      fmt::print("\n{}", group.examples);
+    }
+    for (const auto& [name, labels] : unconfirmed_) fmt::print("no case confirms {} on{}\n", name, labels);
+    fmt::print("\n");
+    const double agreement = summarise("all", total_);
+    return agreement >= 99.9 && count(total_, Kind::missing_opcode) == 0 && count(total_, Kind::own_round_trip) == 0 && unconfirmed_.empty();
+  }
+
+ private:
+  using Counts = std::array<std::size_t, kind_names.size()>;
+
+  struct Group {
+    std::size_t count = 0;
+    std::set<std::string> targets;
+    std::set<std::string> mnemonics;
+    std::size_t example_count = 0;
+    std::string examples;
+  };
+
+  static std::size_t count(const Counts& counts, Kind kind) { return counts[static_cast<std::size_t>(kind)]; }
+
+  static double summarise(const std::string& label, const Counts& counts) {
+    std::size_t differ = 0;
+    for (auto i = static_cast<std::size_t>(Kind::only_we_accept); i < counts.size(); ++i) differ += counts[i];
+    const std::size_t agree = count(counts, Kind::both_accept) + count(counts, Kind::both_refuse) + count(counts, Kind::exact_text);
+    const double share = agree == 0 ? 0 : 100.0 * static_cast<double>(agree) / static_cast<double>(agree + differ);
+    fmt::print("{:<11}{:>7} cases: {:.3f}% agree ({} accepted, {} refused, {} accepted where llvm-mc's text loses bits), {} differ; {} more are no instruction\n",
+               label, agree + differ, share, count(counts, Kind::both_accept), count(counts, Kind::both_refuse),
+               count(counts, Kind::exact_text), differ, count(counts, Kind::no_instruction));
+    static_cast<void>(std::fflush(stdout));
+    return share;
+  }
+
+  void add(const std::string& label, const Case& tested, const Outcome& outcome) {
+    std::string title = fmt::format("{}: {}", tested.family, kind_names[static_cast<std::size_t>(outcome.kind)]);
+    if (outcome.kind == Kind::only_we_accept) title += " (" + outcome.theirs.substr(0, 70) + ")";
+    if (outcome.kind == Kind::only_llvm_accepts) {
+      title += " (" + outcome.ours.substr(outcome.ours.starts_with("operand") ? outcome.ours.find(' ', 8) + 1 : 0, 70) + ")";
+    }
+    Group& group = groups_[title];
+    ++group.count;
+    group.targets.insert(label);
+    const std::string& line = tested.text.empty() ? outcome.text : tested.text;
+    if (!group.mnemonics.insert(line.substr(0, line.find(' '))).second || group.example_count++ >= options_.examples) return;
+    group.examples += fmt::format("  {}: {}\n", label, outcome.text);
+    if (outcome.kind == Kind::only_we_accept || outcome.kind == Kind::only_llvm_accepts) return;
+    if (outcome.ours != outcome.text) group.examples += fmt::format("    gpuir:   {}\n", outcome.ours);
+    group.examples += fmt::format("    llvm-mc: {}\n", outcome.theirs);
+  }
+
+  const Options& options_;
+  Counts total_{};
+  std::map<std::string, Group> groups_;
+  std::map<std::string, std::string> unconfirmed_;
+};
+
+}  // namespace
+}  // namespace gpuir::testing
+
+int main(int argc, char** argv) try {
+  const gpuir::testing::Options options = gpuir::testing::parse_options({argv + 1, argv + argc});
+  gpuir::testing::Report report{options};
+  for (const std::string& label : options.targets) report.sweep(label);
+  return report.finish() ? 0 : 1;
+} catch (const std::exception& error) {
+  static_cast<void>(std::fprintf(stderr, "%s\n", error.what()));
+  return 2;
+}
