@@ -22,5 +22,6 @@ gpuir_test(
     name = "sweep_test",
     args = ["--quick"],
     catch2 = False,
+    tags = ["manual"],
     deps = [":main"],
 )

@@ -233,7 +233,9 @@ class Generator {
       }
       const Case legal = add_words(words);
       if (plan_.rounds == 0 && below(4) != 0) continue;
-      add_words(step(round % 2 == 0 ? words : *seed));
+      // llvm-mc crashes on SDWA's reserved selects.
+      const Buffer changed = step(round % 2 == 0 ? words : *seed);
+      if (shape_->outline->extension != amd::Form::sdwa || decoder_.decode(changed)) add_words(changed);
       add_changed_text(round % 2 == 0 ? legal : add_words(*seed));
     }
   }

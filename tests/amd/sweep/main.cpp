@@ -39,6 +39,14 @@ std::vector<std::string> split(std::string_view list) {
   return items;
 }
 
+template <class Names>
+std::string first_few(const Names& names) {
+  std::string text;
+  std::size_t shown = 0;
+  for (const auto& name : names) text += ++shown <= 12 ? fmt::format(" {}", name) : shown == 13 ? " ..." : "";
+  return text;
+}
+
 struct Options {
   Plan plan;
   std::vector<std::string> targets = split(all_targets);
@@ -95,7 +103,7 @@ class Report {
     }
     for (std::size_t i = 0; i < amd::opcode_count && options_.plan.families.empty(); ++i) {
       const auto opcode = static_cast<amd::Opcode>(i);
-      if (exists(opcode, *target) && !is_confirmed[i]) unconfirmed_[std::string{name(opcode)}] += " " + label;
+      if (exists(opcode, *target) && !is_confirmed[i]) unconfirmed_[label].push_back(name(opcode));
     }
     summarise(label, counts);
   }
@@ -105,12 +113,9 @@ class Report {
     for (const auto& [title, group] : groups_) {
       fmt::print("\n{} x {}\n  on", group.count, title);
       for (const std::string& label : group.targets) fmt::print(" {}", label);
-      fmt::print("\n  in");
-      std::size_t shown = 0;
-      for (const std::string& name : group.mnemonics) fmt::print("{}", ++shown <= 12 ? " " + name : shown == 13 ? " ..." : "");
-      fmt::print("\n{}", group.examples);
+      fmt::print("\n  in{}\n{}", first_few(group.mnemonics), group.examples);
     }
-    for (const auto& [name, labels] : unconfirmed_) fmt::print("no case confirms {} on{}\n", name, labels);
+    for (const auto& [label, names] : unconfirmed_) fmt::print("\nno case confirms {} opcodes on {}:{}\n", names.size(), label, first_few(names));
     fmt::print("\n");
     const double agreement = summarise("all", total_);
     return agreement >= 99.9 && count(total_, Kind::missing_opcode) == 0 && count(total_, Kind::own_round_trip) == 0 && unconfirmed_.empty();
@@ -161,7 +166,7 @@ class Report {
   const Options& options_;
   Counts total_{};
   std::map<std::string, Group> groups_;
-  std::map<std::string, std::string> unconfirmed_;
+  std::map<std::string, std::vector<std::string_view>> unconfirmed_;
 };
 
 }  // namespace
