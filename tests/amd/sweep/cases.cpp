@@ -18,19 +18,41 @@ namespace codec = amd::detail::codec;
 using Buffer = std::array<std::uint32_t, amd::max_instruction_words>;
 
 constexpr std::array<std::string_view, amd::format_count> format_names{
-    "pseudo", "sop1", "sop2",   "sopk", "sopc",  "sopp",  "vop1", "vop2", "vopc",   "vop3",    "vop3p", "vintrp",
+    "pseudo",  "sop1", "sop2",   "sopk", "sopc",  "sopp",  "vop1", "vop2", "vopc",   "vop3",    "vop3p", "vintrp",
     "vinterp", "smem", "ldsdir", "ds",   "mubuf", "mtbuf", "mimg", "flat", "global", "scratch", "exp"};
 constexpr std::array<std::string_view, 8> extension_names{"", "", "_sdwa", "_dpp16", "_dpp8", "", "", "_vopd"};
 
 constexpr auto other_operands = std::to_array<std::string_view>(
-    {"v1",   "v[2:3]", "v[3:4]", "v[4:7]", "v255", "v[254:257]", "s2",   "s[2:3]", "s[3:4]",  "s[4:7]",      "s105",
-     "vcc",  "vcc_lo", "m0",     "null",   "exec", "exec_hi",    "a1",   "ttmp4",  "off",     "scc",         "1",
-     "-16",  "65",     "0.5",    "-4.0",   "1.5",  "0x1234",     "-100", "-v1",    "0x12345", "0x123456789", "|v1|",
-     "-|s2|", "sext(v1)", "neg(2.0)", "[s4,s5]", "v[6]", "0.15915494", "flat_scratch_lo"});
-constexpr auto other_modifiers = std::to_array<std::string_view>(
-    {"clamp", "mul:2", "div:2", "glc", "slc", "dlc", "sc1", "nt", "gds", "tfe", "lds", "offset:8", "offset:-8", "offset:4096",
-     "offset:0x1000000", "op_sel:[1,0]", "neg_lo:[1,0]", "row_shl:1", "row_bcast:15", "row_share:2", "dst_sel:WORD_1",
-     "src0_sel:BYTE_1", "dpp8:[7,6,5,4,3,2,1,0]", "scope:SCOPE_DEV", "blgp:1"});
+    {"v1",      "v[2:3]", "v[3:4]",   "v[4:7]",   "v255",    "v[254:257]", "s2",         "s[2:3]",
+     "s[3:4]",  "s[4:7]", "s105",     "vcc",      "vcc_lo",  "m0",         "null",       "exec",
+     "exec_hi", "a1",     "ttmp4",    "off",      "scc",     "1",          "-16",        "65",
+     "0.5",     "-4.0",   "1.5",      "0x1234",   "-100",    "-v1",        "0x12345",    "0x123456789",
+     "|v1|",    "-|s2|",  "sext(v1)", "neg(2.0)", "[s4,s5]", "v[6]",       "0.15915494", "flat_scratch_lo"});
+constexpr auto other_modifiers = std::to_array<std::string_view>({"clamp",
+                                                                  "mul:2",
+                                                                  "div:2",
+                                                                  "glc",
+                                                                  "slc",
+                                                                  "dlc",
+                                                                  "sc1",
+                                                                  "nt",
+                                                                  "gds",
+                                                                  "tfe",
+                                                                  "lds",
+                                                                  "offset:8",
+                                                                  "offset:-8",
+                                                                  "offset:4096",
+                                                                  "offset:0x1000000",
+                                                                  "op_sel:[1,0]",
+                                                                  "neg_lo:[1,0]",
+                                                                  "row_shl:1",
+                                                                  "row_bcast:15",
+                                                                  "row_share:2",
+                                                                  "dst_sel:WORD_1",
+                                                                  "src0_sel:BYTE_1",
+                                                                  "dpp8:[7,6,5,4,3,2,1,0]",
+                                                                  "scope:SCOPE_DEV",
+                                                                  "blgp:1"});
 
 struct Shape {
   const codec::Outline* outline = nullptr;
@@ -74,9 +96,16 @@ void set(Buffer& words, Bits bits, std::uint32_t value) {
 class Generator {
  public:
   Generator(const amd::Target& target, amd::WaveSize wave, const Plan& plan)
-      : target_(target), wave_(wave), plan_(plan), decoder_(target, wave), random_(plan.seed * 1000 + target.elf_mach * 2 + (wave == amd::wave64 ? 1 : 0)),
-        spellings_(amd::opcode_count), is_touched_(amd::opcode_count) {
-    for_each_spelling(target, [&](std::string_view text, amd::Opcode opcode) { spellings_[static_cast<std::size_t>(opcode)].push_back(text); });
+      : target_(target),
+        wave_(wave),
+        plan_(plan),
+        decoder_(target, wave),
+        random_(plan.seed * 1000 + target.elf_mach * 2 + (wave == amd::wave64 ? 1 : 0)),
+        spellings_(amd::opcode_count),
+        is_touched_(amd::opcode_count) {
+    for_each_spelling(target, [&](std::string_view text, amd::Opcode opcode) {
+      spellings_[static_cast<std::size_t>(opcode)].push_back(text);
+    });
   }
 
   std::vector<Case> run() {
@@ -84,15 +113,18 @@ class Generator {
     for (const Shape& shape : shapes) {
       shape_ = &shape;
       const codec::Outline& outline = *shape.outline;
-      family_ = std::string{format_names[static_cast<std::size_t>(outline.format)]}.append(extension_names[static_cast<std::size_t>(outline.extension)]);
+      family_ = std::string{format_names[static_cast<std::size_t>(outline.format)]}.append(
+          extension_names[static_cast<std::size_t>(outline.extension)]);
       if (!plan_.families.empty() && std::ranges::find(plan_.families, family_) == plan_.families.end()) continue;
       unsigned numbers = 0;
-      for (unsigned i = 0; i < outline.number_part_count; ++i) numbers |= outline.number_parts[i].bits.max() << outline.number_parts[i].shift;
+      for (unsigned i = 0; i < outline.number_part_count; ++i)
+        numbers |= outline.number_parts[i].bits.max() << outline.number_parts[i].shift;
       for (number_ = 0; number_ <= numbers; ++number_) {
         if ((number_ & ~numbers) == 0) sweep_number();
       }
     }
-    if (target_.generation < amd::Generation::gfx8 && plan_.rounds != 0 && plan_.families.empty()) add_foreign_mnemonics();
+    if (target_.generation < amd::Generation::gfx8 && plan_.rounds != 0 && plan_.families.empty())
+      add_foreign_mnemonics();
     return std::move(cases_);
   }
 
@@ -127,7 +159,9 @@ class Generator {
 
   std::uint32_t any_literal() {
     const auto raw = static_cast<std::uint32_t>(random_());
-    return below(2) == 0 ? raw : below(8) != 0 ? raw & 0xffff : one_of(std::array{0U, 1U, 64U, 65U, ~0U, 0x3f800000U, 0x3c00U, 0x80000000U});
+    return below(2) == 0   ? raw
+           : below(8) != 0 ? raw & 0xffff
+                           : one_of(std::array{0U, 1U, 64U, 65U, ~0U, 0x3f800000U, 0x3c00U, 0x80000000U});
   }
 
   void identify(Buffer& words) {
@@ -136,13 +170,15 @@ class Generator {
     const std::uint64_t fixed = outline.matches(first) ? first : (first & ~outline.mask) | outline.values[0];
     words[0] = static_cast<std::uint32_t>(fixed);
     words[1] = static_cast<std::uint32_t>(fixed >> 32);
-    for (unsigned i = 0; i < outline.number_part_count; ++i) set(words, outline.number_parts[i].bits, number_ >> outline.number_parts[i].shift);
+    for (unsigned i = 0; i < outline.number_part_count; ++i)
+      set(words, outline.number_parts[i].bits, number_ >> outline.number_parts[i].shift);
   }
 
   Buffer guess(bool is_blank) {
     Buffer words{};
     for (const Bits bits : shape_->rows) set(words, bits, is_blank ? 0 : likely_value(bits));
-    if (shape_->outline->format == amd::Format::vop3p && shape_->outline->words == 2) words[0] |= below(4) != 0 ? 1U << 14 : 0;
+    if (shape_->outline->format == amd::Format::vop3p && shape_->outline->words == 2)
+      words[0] |= below(4) != 0 ? 1U << 14 : 0;
     for (std::size_t i = shape_->outline->words; i < words.size(); ++i) words[i] = any_literal();
     identify(words);
     return words;
@@ -165,7 +201,8 @@ class Generator {
   /// Also clears the bits that mean nothing.
   bool make_legal(Buffer& words) const {
     const amd::Decoded decoded = decoder_.decode(words);
-    const amd::Encoded encoded = decoded ? object::encode(decoded.instruction, target_) : amd::Encoded{.fault = decoded.fault};
+    const amd::Encoded encoded =
+        decoded ? object::encode(decoded.instruction, target_) : amd::Encoded{.fault = decoded.fault};
     if (!encoded || !object::text_gives_words(decoded.instruction, encoded.words(), target_, wave_)) return false;
     if (extension_of(decoded.instruction.form) != shape_->outline->extension) return false;
     std::ranges::copy(encoded.words(), words.begin());
@@ -181,7 +218,9 @@ class Generator {
     const amd::Decoded decoded = decoder_.decode(words);
     Case& added = cases_.emplace_back();
     added.family = family_;
-    added.words.assign(words.begin(), words.begin() + (decoded ? decoded.size : std::min<std::size_t>(shape_->outline->words + 1, words.size())));
+    added.words.assign(
+        words.begin(),
+        words.begin() + (decoded ? decoded.size : std::min<std::size_t>(shape_->outline->words + 1, words.size())));
     if (!decoded) return added;
     added.text = object::to_string(decoded.instruction, target_);
     added.opcode = decoded.instruction.opcode;
@@ -220,7 +259,8 @@ class Generator {
       const auto index = static_cast<std::size_t>(decoded.instruction.opcode);
       // Numbers that lead into another format are that format's.
       if (!owns(decoded.instruction) || (plan_.rounds == 0 && is_touched_[index] && below(8) != 0)) return;
-      if (const amd::Encoded encoded = object::encode(decoded.instruction, target_)) std::ranges::copy(encoded.words(), words.begin());
+      if (const amd::Encoded encoded = object::encode(decoded.instruction, target_))
+        std::ranges::copy(encoded.words(), words.begin());
       if (!decodable || attempt < 4) decodable = words;
       if (make_legal(words)) seed = words;
       if (seed) is_touched_[index] = true;

@@ -39,10 +39,12 @@ class Comparison {
     const Outcome assembly = compare_assembly(tested.text.empty() ? theirs : tested.text, needs_halves);
     if (tested.words.empty()) return assembly;
     if (tested.is_legal && assemble(tested.text).words != tested.words) {
-      return {Kind::own_round_trip, tested.text, hex(assemble(tested.text).words) + assemble(tested.text).message, hex(tested.words)};
+      return {Kind::own_round_trip, tested.text, hex(assemble(tested.text).words) + assemble(tested.text).message,
+              hex(tested.words)};
     }
     const bool llvm_holds_legal = !theirs.empty() && starts(tested.words, assembled(theirs, needs_halves).words);
-    if (tested.text.empty() && llvm_holds_legal) return {Kind::missing_opcode, theirs, "no instruction", hex(tested.words)};
+    if (tested.text.empty() && llvm_holds_legal)
+      return {Kind::missing_opcode, theirs, "no instruction", hex(tested.words)};
     if (assembly.differs() || (!tested.is_legal && !llvm_holds_legal)) return assembly;
 
     const std::string& reference = can_disassemble() ? theirs : assembled(tested.text, needs_halves).message;
@@ -117,7 +119,8 @@ class Comparison {
 
   [[nodiscard]] Outcome compare_mnemonic(const std::string& text) const {
     const std::string& theirs = assembled(text, false).message;
-    if (theirs.starts_with("instruction not supported") || theirs.starts_with("invalid instruction")) return {Kind::no_instruction};
+    if (theirs.starts_with("instruction not supported") || theirs.starts_with("invalid instruction"))
+      return {Kind::no_instruction};
     return {Kind::missing_opcode, text, "no instruction", theirs};
   }
 

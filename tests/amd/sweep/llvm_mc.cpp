@@ -19,13 +19,16 @@ constexpr std::string_view fence_bytes = "[0xce,0x7a,0x80,0xbf]\n";
 constexpr std::size_t batch_size = 2000;
 
 ProcessResult run_llvm_mc(const LlvmMc& llvm, const char* mode, const std::string& input) {
-  std::vector<std::string> command{tool("llvm-mc"), "-triple=amdgcn", "-mcpu=" + std::string{llvm.target.name}, mode, "--disable-symbolication"};
+  std::vector<std::string> command{tool("llvm-mc"), "-triple=amdgcn", "-mcpu=" + std::string{llvm.target.name}, mode,
+                                   "--disable-symbolication"};
   if (llvm.wave != llvm.target.default_wave()) command.emplace_back("-mattr=+wavefrontsize64");
   if (llvm.real_true16) command.emplace_back("-mattr=+real-true16");
   return run(command, input);
 }
 
-bool crashed(const ProcessResult& result) { return result.status > 1 || result.err.find("LLVM ERROR") != std::string::npos; }
+bool crashed(const ProcessResult& result) {
+  return result.status > 1 || result.err.find("LLVM ERROR") != std::string::npos;
+}
 
 std::string trimmed(const std::string& text) {
   const std::size_t first = text.find_first_not_of(" \t");

@@ -22,15 +22,24 @@ namespace {
 using Kind = Outcome::Kind;
 
 constexpr std::string_view usage =
-    "usage: sweep [--quick] [--targets gfx900,gfx1100:64] [--families vop2,vop3_dpp8,ds] [--rounds N] [--seed N] [--examples N]";
+    "usage: sweep [--quick] [--targets gfx900,gfx1100:64] [--families vop2,vop3_dpp8,ds] [--rounds N] [--seed N] "
+    "[--examples N]";
 constexpr std::string_view all_targets =
     "gfx600,gfx700,gfx803,gfx900,gfx906,gfx908,gfx90a,gfx942,gfx950,gfx1010,gfx1010:64,gfx1030,gfx1030:64,gfx1100,"
     "gfx1100:64,gfx1150,gfx1150:64,gfx1200,gfx1200:64";
 /// Between them they have every opcode.
-constexpr std::string_view quick_targets = "gfx700,gfx803,gfx900,gfx908,gfx90a,gfx942,gfx950,gfx1010:64,gfx1030,gfx1100,gfx1200";
-constexpr std::array<std::string_view, 10> kind_names{
-    "", "", "", "llvm-mc's text loses bits", "only gpuir accepts", "only llvm-mc accepts", "other words", "other text",
-    "missing opcode", "our own round trip fails"};
+constexpr std::string_view quick_targets =
+    "gfx700,gfx803,gfx900,gfx908,gfx90a,gfx942,gfx950,gfx1010:64,gfx1030,gfx1100,gfx1200";
+constexpr std::array<std::string_view, 10> kind_names{"",
+                                                      "",
+                                                      "",
+                                                      "llvm-mc's text loses bits",
+                                                      "only gpuir accepts",
+                                                      "only llvm-mc accepts",
+                                                      "other words",
+                                                      "other text",
+                                                      "missing opcode",
+                                                      "our own round trip fails"};
 
 std::vector<std::string> split(std::string_view list) {
   std::vector<std::string> items;
@@ -115,10 +124,12 @@ class Report {
       for (const std::string& label : group.targets) fmt::print(" {}", label);
       fmt::print("\n  in{}\n{}", first_few(group.mnemonics), group.examples);
     }
-    for (const auto& [label, names] : unconfirmed_) fmt::print("\nno case confirms {} opcodes on {}:{}\n", names.size(), label, first_few(names));
+    for (const auto& [label, names] : unconfirmed_)
+      fmt::print("\nno case confirms {} opcodes on {}:{}\n", names.size(), label, first_few(names));
     fmt::print("\n");
     const double agreement = summarise("all", total_);
-    return agreement >= 99.9 && count(total_, Kind::missing_opcode) == 0 && count(total_, Kind::own_round_trip) == 0 && unconfirmed_.empty();
+    return agreement >= 99.9 && count(total_, Kind::missing_opcode) == 0 && count(total_, Kind::own_round_trip) == 0 &&
+           unconfirmed_.empty();
   }
 
  private:
@@ -137,11 +148,14 @@ class Report {
   static double summarise(const std::string& label, const Counts& counts) {
     std::size_t differ = 0;
     for (auto i = static_cast<std::size_t>(Kind::only_we_accept); i < counts.size(); ++i) differ += counts[i];
-    const std::size_t agree = count(counts, Kind::both_accept) + count(counts, Kind::both_refuse) + count(counts, Kind::exact_text);
+    const std::size_t agree =
+        count(counts, Kind::both_accept) + count(counts, Kind::both_refuse) + count(counts, Kind::exact_text);
     const double share = agree == 0 ? 0 : 100.0 * static_cast<double>(agree) / static_cast<double>(agree + differ);
-    fmt::print("{:<11}{:>7} cases: {:.3f}% agree ({} accepted, {} refused, {} accepted where llvm-mc's text loses bits), {} differ; {} more are no instruction\n",
-               label, agree + differ, share, count(counts, Kind::both_accept), count(counts, Kind::both_refuse),
-               count(counts, Kind::exact_text), differ, count(counts, Kind::no_instruction));
+    fmt::print(
+        "{:<11}{:>7} cases: {:.3f}% agree ({} accepted, {} refused, {} accepted where llvm-mc's text loses bits), {} "
+        "differ; {} more are no instruction\n",
+        label, agree + differ, share, count(counts, Kind::both_accept), count(counts, Kind::both_refuse),
+        count(counts, Kind::exact_text), differ, count(counts, Kind::no_instruction));
     static_cast<void>(std::fflush(stdout));
     return share;
   }
@@ -150,13 +164,15 @@ class Report {
     std::string title = fmt::format("{}: {}", tested.family, kind_names[static_cast<std::size_t>(outcome.kind)]);
     if (outcome.kind == Kind::only_we_accept) title += " (" + outcome.theirs.substr(0, 70) + ")";
     if (outcome.kind == Kind::only_llvm_accepts) {
-      title += " (" + outcome.ours.substr(outcome.ours.starts_with("operand") ? outcome.ours.find(' ', 8) + 1 : 0, 70) + ")";
+      title +=
+          " (" + outcome.ours.substr(outcome.ours.starts_with("operand") ? outcome.ours.find(' ', 8) + 1 : 0, 70) + ")";
     }
     Group& group = groups_[title];
     ++group.count;
     group.targets.insert(label);
     const std::string& line = tested.text.empty() ? outcome.text : tested.text;
-    if (!group.mnemonics.insert(line.substr(0, line.find(' '))).second || group.example_count++ >= options_.examples) return;
+    if (!group.mnemonics.insert(line.substr(0, line.find(' '))).second || group.example_count++ >= options_.examples)
+      return;
     group.examples += fmt::format("  {}: {}\n", label, outcome.text);
     if (outcome.kind == Kind::only_we_accept || outcome.kind == Kind::only_llvm_accepts) return;
     if (outcome.ours != outcome.text) group.examples += fmt::format("    gpuir:   {}\n", outcome.ours);
