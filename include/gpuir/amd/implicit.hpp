@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpuir/amd/instruction.hpp"
+#include "gpuir/amd/memory.hpp"
 
 namespace gpuir::amd::detail {
 
@@ -10,12 +11,7 @@ constexpr Operand implicit_operand(const Instruction& instruction, const Slot& s
                                    WaveSize wave) {
   if (slot.is_tied()) return instruction.definition(0);
   if (slot.fixed == Fixed::none) return {};
-  if (slot.is_optional()) {
-    const FieldsKind kind = fields_kind(instruction.opcode);
-    const bool is_read = kind == FieldsKind::ds ? target.has(Feature::lds_needs_m0) || instruction.fields.ds.gds
-                                                : kind == FieldsKind::exp && instruction.fields.exp.row;
-    if (!is_read) return {};
-  }
+  if (slot.is_optional() && !reads_optional_m0(instruction, target)) return {};
   return physical(slot.fixed_register(), slot.dwords(wave));
 }
 

@@ -65,6 +65,9 @@ constexpr Violation image_address(const Subject& subject) {
     return wrong(first, "must be one tuple, of a size that this opcode can read");
   }
   const ScatteredAddress address = scattered_address(instruction, subject.target);
+  if (address.total > 4 && slot_with(subject, Role::sampler) < 0 && !subject.row.has(flag::ray)) {
+    return wrong(first, "without a sampler an address has at most four parts");
+  }
   if (count == 1 && subject.target.generation < Generation::gfx12) {
     const bool is_ray = subject.row.has(flag::ray);
     const unsigned dwords = subject[first].dwords();
