@@ -20,7 +20,12 @@ struct Exit {
   std::uint32_t position = 0;  ///< Among the successor's predecessors, and so among the operands of its phis.
 };
 
-using Pressure = PerFile<std::uint32_t>;
+/// The most registers of one file that are needed at once, and where.
+struct Peak {
+  std::uint32_t registers = 0;
+  BlockId block{0};
+  std::uint32_t origin = 0;
+};
 
 template <Model M>
 class Liveness {
@@ -48,18 +53,20 @@ class Liveness {
     }
   }
 
-  /// Sets `ends_life` on last uses and unread definitions. Returns the most registers that are needed at once.
-  Pressure mark_last_uses(Program<Isa>& program) const {
-    Pressure peak;
+  /// Sets `ends_life` on last uses and unread definitions.
+  PerFile<Peak> mark_last_uses(Program<Isa>& program) const {
+    PerFile<Peak> peaks;
     std::vector<BlockId> live_in_block(program.value_count());
     for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
-      Pressure now;
+      const auto& instructions = program[block].instructions;
+      std::uint32_t origin = instructions.empty() ? 0 : instructions.back()->origin;
+      PerFile<std::uint32_t> now;
       const auto is_live = [&](const Operand& slot) { return live_in_block[slot.id().index] == block; };
       const auto make_live = [&](Value value) {
         if (std::exchange(live_in_block[value.id.index], block) == block) return;
         const RegisterFile file = value.register_class.file;
         now[file] += value.register_class.dwords();
-        peak[file] = std::max(peak[file], now[file]);
+        if (now[file] > peaks[file].registers) peaks[file] = {now[file], block, origin};
       };
       // All slots are judged before any becomes live, so that a value read twice ends in both.
       const auto mark = [&](std::span<Operand> slots) {
@@ -70,9 +77,9 @@ class Liveness {
       };
 
       for_each_live_out(program, block, make_live);
-      const auto& instructions = program[block].instructions;
       for (std::size_t i = instructions.size(); i-- > 0;) {
         Instruction<Isa>& instruction = *instructions[i];
+        origin = instruction.origin;
         mark(instruction.definitions());
         if (phi_flow<M>(instruction)) continue;
         for (const Operand& definition : instruction.definitions()) {
@@ -83,7 +90,7 @@ class Liveness {
         mark(instruction.operands());
       }
     }
-    return peak;
+    return peaks;
   }
 
  private:

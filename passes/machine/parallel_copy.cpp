@@ -2,12 +2,13 @@
 
 namespace gpuir::machine::detail {
 
-void CopySequencer::add(Register to, const Operand& from) {
+void CopySequencer::add(Register to, const Operand& from, unsigned dwords) {
   if (from.is_undefined() || (from.has_register() && from.reg() == to)) return;
-  for (unsigned i = 0; i < from.dwords(); ++i) {
-    pending_.push_back({to + i, from.is_constant()
-                                    ? Operand::constant(static_cast<std::uint32_t>(from.bits64() >> (32 * i)))
-                                    : Operand::physical(from.reg() + i, {from.file(), 4})});
+  for (unsigned i = 0; i < dwords; ++i) {
+    pending_.push_back(
+        {to + i, from.is_constant()
+                     ? Operand::constant(i < 2 ? static_cast<std::uint32_t>(from.bits64() >> (32 * i)) : 0)
+                     : Operand::physical(from.reg() + i, {from.file(), 4})});
   }
 }
 
@@ -15,23 +16,24 @@ void CopySequencer::add(Pseudo pseudo, std::span<const Operand> definitions, std
   unsigned offset = 0;
   if (pseudo == Pseudo::create_vector) {
     for (const Operand& part : operands) {
-      add(definitions[0].reg() + offset, part);
+      add(definitions[0].reg() + offset, part, part.dwords());
       offset += part.dwords();
     }
   } else if (pseudo == Pseudo::split_vector) {
     const Operand& whole = operands[0];
     for (const Operand& part : definitions) {
-      if (!part.ends_life() && whole.has_register()) {
-        add(part.reg(), Operand::physical(whole.reg() + offset, {whole.file(), part.register_class().bytes}));
-      } else if (!part.ends_life() && whole.is_constant()) {
-        add(part.reg(), definitions.size() == 1
-                            ? whole
-                            : Operand::constant(static_cast<std::uint32_t>(whole.bits64() >> (32 * offset))));
+      if (whole.has_register()) {
+        add(part.reg(), Operand::physical(whole.reg() + offset, whole.register_class()),
+            part.ends_life() ? 0 : part.dwords());
+      } else {
+        add(part.reg(), offset == 0 || whole.is_undefined() ? whole : Operand::constant(whole.bits64() >> 32),
+            part.dwords());
       }
       offset += part.dwords();
     }
   } else {
-    for (std::size_t i = 0; i < definitions.size(); ++i) add(definitions[i].reg(), operands[i]);
+    for (std::size_t i = 0; i < definitions.size(); ++i)
+      add(definitions[i].reg(), operands[i], definitions[i].dwords());
   }
 }
 

@@ -20,7 +20,7 @@ struct Move {
 class CopySequencer {
  public:
   /// Adds the moves that give `to` the content of `from`, a register range or a constant. Undefined sources need none.
-  void add(Register to, const Operand& from);
+  void add(Register to, const Operand& from, unsigned dwords = 1);
 
   /// Adds the copies of an allocated parallel copy, vector creation or vector split.
   void add(Pseudo pseudo, std::span<const Operand> definitions, std::span<const Operand> operands);

@@ -21,7 +21,7 @@ const char* describe(Kind kind) {
 
 Translator::Translator(std::span<const std::uint32_t> words, const Options& options)
     : module_(words), options_(options), out_(words.size() / 4) {
-  out_.function.places = ssa::Places::bytes;
+  out_.function.places = Places::bytes;
   pool_.reserve(words.size() / 3);
   pointers_.reserve(words.size() / 24);
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "gpuir/amd/target.hpp"
+#include "gpuir/core/error.hpp"
 
 namespace gpuir::amd {
 
@@ -32,10 +33,13 @@ struct Properties {
   constexpr Properties(const Target& target) : Properties(target, target.default_wave()) {}
   constexpr Properties(const Target& target, WaveSize wave) : target(&target), wave(wave) {}
 
+  constexpr Location location(std::uint32_t origin) const { return locate(places, origin); }
+
   const Target* target;
   WaveSize wave;
   FloatMode float_mode;
   Stage stage = Stage::ssa;
+  Places places = Places::none;  ///< What `Instruction::origin` counts.
   std::uint32_t sgpr_spills = 0;
   std::uint32_t vgpr_spills = 0;
 };

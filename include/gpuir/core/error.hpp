@@ -31,6 +31,15 @@ struct Location {
   friend constexpr bool operator==(Location, Location) = default;
 };
 
+/// What a number that an instruction keeps of its source counts.
+enum class Places : std::uint8_t { none, lines, bytes };
+
+/// A `place` of 0 is nowhere.
+constexpr Location locate(Places places, std::uint32_t place) {
+  if (places == Places::none || place == 0) return {};
+  return places == Places::lines ? Location::in_text(place, 1) : Location::at_byte(place);
+}
+
 struct Error {
   ErrorCode code = ErrorCode::malformed;
   std::string message;  ///< What is wrong, and what would be legal.

@@ -151,9 +151,6 @@ struct ValueRange {
   constexpr bool empty() const { return first == last; }
 };
 
-/// What `Instruction::place` counts.
-enum class Places : std::uint8_t { none, lines, bytes };
-
 /// One kernel, with all calls inlined. It holds no unreachable code.
 struct Function {
   Interface interface;
@@ -198,10 +195,7 @@ struct Function {
   }
 
   /// Where an instruction came from: a line of text, or a byte offset in SPIR-V.
-  Location location(std::uint32_t place) const {
-    if (places == Places::none || place == 0) return {};
-    return places == Places::lines ? Location::in_text(place, 1) : Location::at_byte(place);
-  }
+  Location location(std::uint32_t place) const { return locate(places, place); }
   Location location(Value value) const { return location((*this)[value].place); }
 };
 

@@ -36,7 +36,8 @@ class SpillChooser {
       liveness_.for_each_live_out(program_, block, [&](Value value) { add(value); });
       relieve({});
       const auto& instructions = program_[block].instructions;
-      for (std::size_t i = instructions.size(); i-- > 0 && !phi_flow<M>(*instructions[i]);) {
+      for (std::size_t i = instructions.size(); i-- > 0;) {
+        if (phi_flow<M>(*instructions[i])) break;
         relieve(instructions[i]->definitions());
         relieve(instructions[i]->operands());
         for (const Operand& operand : instructions[i]->operands()) {

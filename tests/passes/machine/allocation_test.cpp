@@ -22,17 +22,17 @@ struct Outcome {
 Outcome allocate(Program& program, std::uint16_t registers) {
   Liveness<Model> liveness{program};
   isolate_phi_operands(program, liveness);
-  Pressure pressure = liveness.mark_last_uses(program);
+  PerFile<Peak> peaks = liveness.mark_last_uses(program);
   Outcome outcome;
   PerFile<Bank> banks;
   for (const RegisterFile file : {shared_file, lane_file}) {
-    if (pressure[file] + slack > registers) {
+    if (peaks[file].registers + slack > registers) {
       outcome.spilled += Spiller<Model>{program, liveness, file}.run(registers - slack).values;
       liveness = Liveness<Model>{program};
       isolate_phi_operands(program, liveness);
-      pressure = liveness.mark_last_uses(program);
+      peaks = liveness.mark_last_uses(program);
     }
-    banks[file] = {"registers", 0, registers, std::min(static_cast<std::uint16_t>(pressure[file]), registers)};
+    banks[file] = {"registers", 0, registers, std::min(static_cast<std::uint16_t>(peaks[file].registers), registers)};
   }
   banks[shared_file].alignments = {1, 2, 4};
   banks[lane_file].first = first_lane_register;
@@ -51,8 +51,9 @@ unsigned expect_same_results(unsigned variables, std::uint16_t registers) {
     const auto expected = Interpreter{program, false}.run();
     if (seed % 2 == 0) remove_dead_code<Model>(program);
     const Outcome outcome = allocate(program, registers);
-    REQUIRE(to_string(outcome.status.errors()) == "");
-    REQUIRE(to_string(check(program).errors()) == "");
+    CAPTURE(to_string(outcome.status.errors()), to_string(check(program).errors()));
+    REQUIRE(outcome.status);
+    REQUIRE(check(program));
     REQUIRE(Interpreter{program, true}.run() == expected);
     spilled += outcome.spilled;
   }

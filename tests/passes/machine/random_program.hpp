@@ -126,11 +126,9 @@ class RandomProgram {
   // With the test at the bottom, the back edge is critical.
   void loop(unsigned depth) {
     const BlockId header = start_block({block_});
-    std::vector<Instruction*> phis;
     const bool is_bottom_tested = pick(2) == 0;
-    for (std::size_t i = 0; i < (is_bottom_tested ? 2 : variables_.size()); ++i) {
-      phis.push_back(&add_phi(variables_[i], variables_[i]));
-    }
+    std::vector<Instruction*> phis(is_bottom_tested ? 2 : variables_.size());
+    for (std::size_t i = 0; i < phis.size(); ++i) phis[i] = &add_phi(variables_[i], variables_[i]);
     statements(depth);
     for (std::size_t i = 0; i < phis.size(); ++i)
       phis[i]->operand(1) = pick(4) == 0 ? alike(variables_[i]) : variables_[i];

@@ -12,3 +12,5 @@ GPUIR_PSEUDO(p_spill,         side_effects)  // Stores operand 0 in the slot tha
 GPUIR_PSEUDO(p_reload,        plain)         // Loads the slot that operand 0 numbers.
 GPUIR_PSEUDO(p_constant_address, plain)      // Defines the address of the kernel's constant data, and scc.
 GPUIR_PSEUDO(p_refused,       side_effects)  // Takes the place of an instruction that a builder refused. Never legal.
+GPUIR_PSEUDO(p_whole_wave_begin, side_effects)  // VGPR values defined from here on may be written in inactive lanes,
+GPUIR_PSEUDO(p_whole_wave_end,   side_effects)  // up to here. They get registers of their own, and stay in their block.

@@ -1,0 +1,16 @@
+load("//bazel:rules.bzl", "gpuir_library")
+
+gpuir_library(
+    name = "amd",
+    srcs = glob(["**/*.cpp"]),
+    hdrs = glob(["**/*.hpp"]),
+    visibility = ["//:passes_and_clients"],
+    deps = [
+        "//include/gpuir/amd",
+        "//object",
+        "//passes/amd/hazards",
+        "//passes/amd/waits",
+        "//passes/machine",
+        "//passes/ssa",
+    ],
+)

@@ -1,0 +1,65 @@
+// How each generation addresses each kind of memory.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "gpuir/passes/amd/isel/emitter.hpp"
+
+namespace gpuir::amd::detail {
+
+/// The sum of its parts, which does not wrap.
+struct Address {
+  Operand base{};    ///< A 64-bit pointer or a buffer descriptor; nothing for LDS and scratch.
+  Operand offset{};  ///< 32 bits, zero-extended, or nothing.
+  std::uint32_t immediate = 0;
+};
+
+/// One scalar load of 1, 2, 4, 8 or 16 dwords from a pointer or descriptor. The address must be scalar.
+Operand load_scalar(Emitter& out, const Address& address, unsigned dwords);
+
+/// A descriptor for the pointer and the byte size that stand at a scalar address.
+Operand load_descriptor(Emitter& out, const Address& address);
+
+/// The instructions that reach one kind of memory.
+enum class Path : std::uint8_t { global, flat, buffer, scratch, lds };
+inline constexpr std::size_t path_count = 5;
+using ByPath = std::array<Opcode, path_count>;
+
+/// An address in the operands of a vector memory instruction.
+class VectorAccess {
+ public:
+  /// `reach` is the most that will be added to the address, piece by piece.
+  static VectorAccess to_pointer(Emitter& out, Address address, std::uint32_t reach);
+  static VectorAccess to_descriptor(Emitter& out, Address address, std::uint32_t reach);
+  static VectorAccess to_scratch(Emitter& out, Address address, std::uint32_t reach);
+  static VectorAccess to_lds(Emitter& out, Address address, std::uint32_t reach, const Operand& bound);
+
+  Path path() const { return path_; }
+  Opcode choose(const ByPath& opcodes) const { return opcodes[static_cast<std::size_t>(path_)]; }
+
+  /// An access `distance` bytes further on. A load or a returning atomic defines `result_dwords`.
+  Instruction& emit(Opcode opcode, std::uint32_t distance, unsigned result_dwords, const Operand& data = {},
+                    const Operand& data1 = {}) const;
+
+ private:
+  VectorAccess(Emitter& out, Path path) : out_(&out), path_(path) {}
+  void take_offset(Address address, std::uint32_t reach, std::uint32_t largest_immediate);
+
+  Emitter* out_;
+  Path path_;
+  Operand address_;
+  Operand base_;  ///< Or the descriptor, or `m0`.
+  std::uint32_t immediate_ = 0;
+  bool is_addr64_ = false;
+};
+
+inline constexpr std::uint32_t largest_buffer_offset = 4095;
+
+/// The largest offset that a GLOBAL or SCRATCH instruction holds.
+std::uint32_t largest_flat_offset(const Target& target);
+
+/// Where a kernel without SCRATCH instructions keeps the descriptor of its scratch.
+inline constexpr Operand scratch_descriptor = physical(reg::sgpr(0), 4);
+
+}  // namespace gpuir::amd::detail

@@ -1,0 +1,57 @@
+// The kernel's side of the ABI: the layout of its arguments, and the values that it starts with.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "gpuir/passes/amd/isel/selection.hpp"
+
+namespace gpuir::amd::detail {
+
+/// Fills the entry block, which holds nothing else. What the code turns out not to use is removed as dead.
+class Inputs {
+ public:
+  static constexpr std::uint32_t buffer_stride = 16;  ///< A pointer, a size and padding.
+  static constexpr std::uint32_t size_offset = 8;
+
+  explicit Inputs(Selection& selection);
+
+  bool select(ssa::Value value);
+
+  /// The SGPR pair that points to the arguments.
+  Operand arguments() const { return arguments_; }
+  std::uint32_t buffer_offset(std::uint32_t buffer) const { return first_element_[buffer] * buffer_stride; }
+  std::uint32_t push_constant_offset() const { return push_constant_offset_; }
+
+  Operand buffer_pointer(std::uint32_t buffer, std::uint32_t element);
+  Operand buffer_descriptor(std::uint32_t buffer, std::uint32_t element);
+  Operand constant_address();
+  /// The value of `m0` that lets LDS instructions reach all of it, or nothing where they do not ask.
+  Operand lds_bound();
+
+ private:
+  void lay_out_arguments();
+  void start();
+  Operand local_id(unsigned axis);
+  Operand workgroup_id(unsigned axis);
+  Operand subgroup_id();
+  /// Makes `cached` in the entry block, the first time.
+  Operand once(Operand& cached, auto&& make);
+
+  Selection& s_;
+  std::vector<std::uint32_t> first_element_;
+  std::uint32_t push_constant_offset_ = 0;
+  std::uint32_t workgroup_count_offset_ = 0;
+  unsigned local_id_count_ = 0;
+
+  Operand arguments_;
+  std::array<Operand, 3> local_ids_;
+  std::array<Operand, 3> workgroup_ids_;
+  std::vector<Operand> pointers_;
+  std::vector<Operand> descriptors_;
+  Operand constant_address_;
+  Operand lds_bound_;
+};
+
+}  // namespace gpuir::amd::detail

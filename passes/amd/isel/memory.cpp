@@ -1,0 +1,231 @@
+#include "gpuir/passes/amd/isel/memory.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "gpuir/passes/amd/isel/access.hpp"
+#include "gpuir/passes/amd/isel/memory_opcodes.hpp"
+
+namespace gpuir::amd::detail {
+namespace {
+
+using ssa::Op;
+using ssa::Space;
+
+class MemorySelector {
+ public:
+  MemorySelector(Selection& s, Inputs& inputs, ssa::Value value)
+      : s_(s), inputs_(inputs), value_(value), instruction_(s.function[value]), operands_(s.function.operands(value)) {}
+
+  void run() {
+    if (instruction_.op == Op::buffer_size)
+      return s_.define(value_, load_argument(operands_[0], Inputs::size_offset, 1));
+    if (uses_descriptor() && s_.divergent[operands_[1]]) {
+      return s_.refuse(value_, "with robust access, all lanes must choose the same element of a buffer array");
+    }
+    if (instruction_.op == Op::load) return can_load_scalar() ? load_scalars() : load_vectors();
+    if (instruction_.op == Op::store) return store();
+    atomic();
+  }
+
+ private:
+  bool uses_descriptor() const { return s_.options.robust && instruction_.space == Space::buffer; }
+  bool has(std::uint8_t flags) const { return (instruction_.flags & flags) != 0; }
+
+  /// Where the arguments of one element of the instruction's buffer are.
+  Address element_address(ssa::Value element, std::uint32_t field) {
+    const std::uint32_t start = inputs_.buffer_offset(instruction_.index) + field;
+    if (const auto index = constant_element(element))
+      return {inputs_.arguments(), {}, start + *index * Inputs::buffer_stride};
+    const Operand index = s_.divergent[element] ? s_.word(element) : s_.as_scalar(s_.word(element));
+    const Operand shift = Operand::constant(std::countr_zero(Inputs::buffer_stride));
+    return {inputs_.arguments(), binary(s_, Op::shl, index, shift), start};
+  }
+
+  // An index out of range is undefined, but must not lead the compiler out of its tables.
+  std::optional<std::uint32_t> constant_element(ssa::Value element) const {
+    const std::uint32_t last = s_.function.interface.buffers[instruction_.index].array_size - 1;
+    if (last == 0) return 0;
+    const Operand index = s_.word(element);
+    return index.is_constant() ? std::optional{std::min(index.bits(), last)} : std::nullopt;
+  }
+
+  Operand load_argument(ssa::Value element, std::uint32_t field, unsigned dwords) {
+    const Address address = element_address(element, field);
+    if (!address.offset.is_in(file::vector)) return load_scalar(s_, address, dwords);
+    const VectorAccess access = VectorAccess::to_pointer(s_, address, 0);
+    return result(access.emit(access.choose(load_opcodes(dwords * 4)), 0, dwords));
+  }
+
+  Operand buffer_base() {
+    const std::optional<std::uint32_t> element = constant_element(operands_[1]);
+    if (uses_descriptor()) {
+      return element ? inputs_.buffer_descriptor(instruction_.index, *element)
+                     : load_descriptor(s_, element_address(operands_[1], 0));
+    }
+    return element ? inputs_.buffer_pointer(instruction_.index, *element) : load_argument(operands_[1], 0, 2);
+  }
+
+  Address address() {
+    const Operand offset = s_.word(operands_[0]);
+    const std::uint32_t immediate = instruction_.immediate;
+    switch (instruction_.space) {
+      case Space::buffer: return {buffer_base(), offset, immediate};
+      case Space::push_constant: return {inputs_.arguments(), offset, immediate + inputs_.push_constant_offset()};
+      case Space::constant: return {inputs_.constant_address(), offset, immediate};
+      case Space::global: return {pointer(), {}, immediate};
+      default: return {{}, offset, immediate};
+    }
+  }
+
+  Operand pointer() {
+    const Operand whole = s_.whole(operands_[0]);
+    if (s_.divergent[operands_[0]] || whole.is_in(file::scalar)) return whole.is_constant() ? s_.in_sgpr(whole) : whole;
+    return s_.join(std::array{s_.as_scalar(s_.word(operands_[0], 0)), s_.as_scalar(s_.word(operands_[0], 1))});
+  }
+
+  VectorAccess access(unsigned bytes) {
+    if (instruction_.space == Space::shared) return VectorAccess::to_lds(s_, address(), bytes, inputs_.lds_bound());
+    if (instruction_.space == Space::private_) return VectorAccess::to_scratch(s_, address(), bytes);
+    return uses_descriptor() ? VectorAccess::to_descriptor(s_, address(), bytes)
+                             : VectorAccess::to_pointer(s_, address(), bytes);
+  }
+
+  // The scalar cache does not see this kernel's stores.
+  bool can_load_scalar() const {
+    const Space space = instruction_.space;
+    const bool is_constant = space == Space::push_constant || space == Space::constant ||
+                             ((space == Space::buffer || space == Space::global) && has(ssa::flag::read_only));
+    return is_constant && !has(ssa::flag::coherent | ssa::flag::volatile_) && !s_.divergent[value_] &&
+           instruction_.alignment >= 4 && ssa::bytes(instruction_.type) % 4 == 0;
+  }
+
+  void load_scalars() {
+    Address from = address();
+    if (!from.offset.is_none()) from.offset = s_.as_scalar(from.offset);
+    const unsigned total = word_count(instruction_.type);
+    Words words;
+    while (words.size() < total) {
+      const unsigned dwords = std::bit_floor(std::min<unsigned>(total - words.size(), 16));
+      const Operand piece = load_scalar(s_, from, dwords);
+      if (dwords == total) return s_.define(value_, piece);
+      append_words(words, piece);
+      from.immediate += dwords * 4;
+    }
+    s_.define(value_, words);
+  }
+
+  void append_words(Words& words, const Operand& piece) {
+    if (piece.dwords() == 1) return words.push_back(piece);
+    for (const Operand& word : s_.split(piece).definitions()) words.push_back(word.value());
+  }
+
+  /// The most that one instruction can move at `distance` into an access of `total` bytes.
+  unsigned piece_size(const VectorAccess& access, unsigned distance, unsigned total) const {
+    const unsigned alignment = 1U << std::countr_zero(instruction_.alignment | distance | 16U);
+    const unsigned left = total - distance;
+    if (alignment < 4 || left < 4) return std::min(alignment, std::bit_floor(left));
+    // Scratch behind a descriptor is interleaved between lanes word by word.
+    if (instruction_.space == Space::private_ && access.path() == Path::buffer) return 4;
+    unsigned size = std::min(left / 4 * 4, access.path() == Path::lds ? alignment : 16);
+    while (!s_.has(access.choose(load_opcodes(size)))) size -= 4;
+    return size;
+  }
+
+  void load_vectors() {
+    const unsigned total = ssa::bytes(instruction_.type);
+    const VectorAccess from = access(total);
+    Words words;
+    for (unsigned distance = 0, size = 0; distance < total; distance += size) {
+      size = piece_size(from, distance, total);
+      Instruction& load = from.emit(from.choose(load_opcodes(size)), distance, (size + 3) / 4);
+      set_cache_policy(load, from);
+      if (size == total) return s_.define(value_, result(load));
+      if (distance % 4 == 0) {
+        append_words(words, result(load));
+      } else {
+        words[words.size() - 1] = append_bits(s_, words[words.size() - 1], result(load), distance % 4 * 8);
+      }
+    }
+    s_.define(value_, words);
+  }
+
+  void store() {
+    const ssa::Value data = operands_[2];
+    const unsigned total = ssa::bytes(s_.function.type(data));
+    const VectorAccess to = access(total);
+    const Words words = s_.words(data);
+    for (unsigned distance = 0, size = 0; distance < total; distance += size) {
+      size = piece_size(to, distance, total);
+      const auto part = std::span<const Operand>{words}.subspan(distance / 4, (size + 3) / 4);
+      const Operand piece = distance % 4 == 0
+                                ? s_.join(part, file::vector)
+                                : s_.in_vgpr(binary(s_, Op::shr_u, part[0], Operand::constant(distance % 4 * 8)));
+      set_cache_policy(to.emit(to.choose(store_opcodes(size)), distance, 0, piece), to);
+    }
+  }
+
+  void atomic() {
+    const unsigned dwords = word_count(instruction_.type);
+    const bool compares = instruction_.op == Op::compare_swap;
+    const VectorAccess at = access(dwords * 4);
+    const auto opcodes =
+        compares ? compare_swap_opcodes(s_.target(), dwords) : atomic_opcodes(instruction_.combine(), dwords);
+    if (!opcodes || ssa::bits(instruction_.type) < 32 || !s_.has(at.choose(*opcodes))) return s_.refuse(value_);
+    const Opcode opcode = at.choose(*opcodes);
+
+    Words data = s_.words(operands_[2]);
+    Operand second;
+    if (compares && at.path() == Path::lds) {
+      second = s_.join(s_.words(operands_[3]), file::vector);
+    } else if (compares) {
+      for (unsigned i = 0; i < dwords; ++i) data.push_back(s_.word(operands_[3], i));
+    }
+    Operand first = s_.join(data, file::vector);
+    if (takes_expected_first(opcode)) std::swap(first, second);
+
+    // A buffer atomic returns its result in its data registers.
+    Instruction& instruction = at.emit(opcode, 0, at.path() == Path::buffer ? first.dwords() : dwords, first, second);
+    set_cache_policy(instruction, at);
+    Words old;
+    append_words(old, result(instruction));
+    s_.define(value_, std::span<const Operand>{old}.first(dwords));
+  }
+
+  // An access that other workgroups take part in must get past the caches that only this one's compute unit has.
+  void set_cache_policy(Instruction& instruction, const VectorAccess& access) const {
+    const bool is_atomic = info(instruction.opcode).has(flag::atomic);
+    const bool is_shared = instruction_.space == Space::buffer || instruction_.space == Space::global;
+    if (!is_shared || !(is_atomic || has(ssa::flag::coherent | ssa::flag::volatile_))) return;
+    CachePolicy& cache =
+        access.path() == Path::buffer ? instruction.fields.buffer.cache : instruction.fields.flat.cache;
+    const Target& target = s_.target();
+    if (target.has(Feature::temporal_hints)) {
+      cache.scope = Scope::device;
+    } else if (target.has(Feature::scope_bits)) {
+      cache.scc = !is_atomic;
+    } else if (instruction_.op == Op::load) {
+      cache.glc = true;
+      cache.dlc = target.has(Feature::dlc) && target.generation < Generation::gfx11;
+    }
+  }
+
+  Selection& s_;
+  Inputs& inputs_;
+  ssa::Value value_;
+  const ssa::Instruction& instruction_;
+  std::span<const ssa::Value> operands_;
+};
+
+}  // namespace
+
+bool select_memory(Selection& s, Inputs& inputs, ssa::Value value) {
+  const ssa::Attributes attributes = ssa::info(s.function[value].op).attributes;
+  const bool is_memory = attributes == ssa::Attributes::memory || attributes == ssa::Attributes::atomic ||
+                         attributes == ssa::Attributes::buffer;
+  if (is_memory) MemorySelector{s, inputs, value}.run();
+  return is_memory;
+}
+
+}  // namespace gpuir::amd::detail

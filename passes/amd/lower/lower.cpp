@@ -1,0 +1,118 @@
+// Replaces pseudo instructions with real ones.
+#include <algorithm>
+
+#include "gpuir/amd/rules.hpp"
+#include "gpuir/passes/amd/lower/copies.hpp"
+#include "gpuir/passes/amd/lower/scratch.hpp"
+#include "gpuir/passes/amd/model.hpp"
+#include "gpuir/passes/amd/occupancy.hpp"
+#include "gpuir/passes/amd/passes.hpp"
+
+namespace gpuir::amd {
+namespace {
+
+using enum Opcode;
+using detail::Direction;
+
+class Lowering {
+ public:
+  explicit Lowering(Program& program) : program_(program), out_(program), spill_base_(program.kernel.scratch_bytes) {
+    const RegisterUse use = register_use(program);
+    spare_sgpr_ = reg::sgpr(use.sgprs);
+    first_lane_vgpr_ = reg::vgpr(use.vgprs);
+  }
+
+  Status run() {
+    for (Block& block : program_.blocks) {
+      for (Instruction* const instruction : block.instructions) {
+        out_.origin = instruction->origin;
+        if (Status status = lower(*instruction); !status) return status;
+      }
+      block.instructions.swap(out_.output);
+      out_.output.clear();
+    }
+    if (program_.kernel.scratch_bytes != 0 && !program_.blocks.empty()) {
+      emit_scratch_prologue(out_);
+      auto& entry = program_.blocks[0].instructions;
+      entry.insert(entry.begin(), out_.output.begin(), out_.output.end());
+    }
+    program_.properties.stage = Stage::lowered;
+    return {};
+  }
+
+ private:
+  Status lower(Instruction& instruction) {
+    switch (instruction.opcode) {
+      case p_parallel_copy:
+      case p_create_vector:
+      case p_split_vector:
+        copies_.add(detail::Model::pseudo(instruction), instruction.definitions(), instruction.operands());
+        return lower_moves(out_, copies_.sequence(), spare_sgpr_);
+      case p_spill:
+        ++(instruction.operand(0).is_in(file::scalar) ? program_.properties.sgpr_spills
+                                                      : program_.properties.vgpr_spills);
+        transfer(Direction::store, instruction.operand(0), instruction.operand(1).bits());
+        break;
+      case p_reload: transfer(Direction::load, instruction.definition(0), instruction.operand(0).bits()); break;
+      case p_constant_address: constant_address(instruction.definition(0).reg()); break;
+      case p_start:
+      case p_phi:
+      case p_linear_phi:
+      case p_logical_end:
+      case p_whole_wave_begin:
+      case p_whole_wave_end:
+      case p_use: break;
+      default:
+        // An instruction with no legal form keeps its own, for validation to report.
+        if (instruction.form == Form::vop3 && select_form(instruction, program_.target(), program_.wave())) {
+          instruction.form = Form::vop3;
+        }
+        out_.output.push_back(&instruction);
+    }
+    return {};
+  }
+
+  void transfer(Direction direction, const Operand& registers, std::uint32_t first_slot) {
+    const unsigned lanes = lane_count(program_.wave());
+    for (unsigned i = 0; i < registers.dwords(); ++i) {
+      const std::uint32_t slot = first_slot + i;
+      const Register reg = registers.reg() + i;
+      if (!registers.is_in(file::scalar)) {
+        const std::uint32_t offset = spill_base_ + slot * 4;
+        program_.kernel.scratch_bytes = std::max(program_.kernel.scratch_bytes, offset + 4);
+        emit_scratch_access(out_, direction, reg, offset, spare_sgpr_);
+        continue;
+      }
+      const Operand holder = physical(first_lane_vgpr_ + slot / lanes);
+      if (direction == Direction::store) {
+        out_.emit(v_writelane_b32, {holder}, {physical(reg), Operand::constant(slot % lanes)});
+      } else {
+        out_.emit(v_readlane_b32, {physical(reg)}, {holder, Operand::constant(slot % lanes)});
+      }
+    }
+  }
+
+  // `make_object` finds this sequence by its two literals of zero, and fills them in.
+  void constant_address(Register result) {
+    const Operand distance = Operand::constant(0).as_literal();
+    out_.emit(s_getpc_b64, {physical(result, 2)}, {});
+    if (program_.target().generation >= Generation::gfx12) {
+      out_.emit(s_sext_i32_i16, {physical(result + 1)}, {physical(result + 1)});
+    }
+    out_.emit(s_add_u32, {physical(result)}, {physical(result), distance});
+    out_.emit(s_addc_u32, {physical(result + 1)}, {physical(result + 1), distance});
+  }
+
+  Program& program_;
+  detail::PhysicalEmitter out_;
+  machine::detail::CopySequencer copies_;
+  std::uint32_t spill_base_;
+  Register spare_sgpr_;
+  Register first_lane_vgpr_;
+};
+
+}  // namespace
+
+Status lower(Program& program) { return Lowering{program}.run(); }
+
+}  // namespace gpuir::amd

@@ -1,0 +1,125 @@
+// From a finished program to the bytes of a code object.
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "gpuir/object/amd_codec.hpp"
+#include "gpuir/object/code_object.hpp"
+#include "gpuir/passes/amd/abi.hpp"
+#include "gpuir/passes/amd/hazards/insert_hazard_cures.hpp"
+#include "gpuir/passes/amd/occupancy.hpp"
+#include "gpuir/passes/amd/passes.hpp"
+#include "gpuir/passes/amd/pipeline.hpp"
+#include "gpuir/passes/amd/validation.hpp"
+
+namespace gpuir::amd {
+namespace {
+
+Result<Code> encode_within_reach(Program& program) {
+  Result<Code> code = object::encode(program);
+  if (code || code.error().code != ErrorCode::limit) return code;
+  relax_branches(program);
+  if (Status status = insert_hazard_cures(program); !status) return status.errors();
+  return object::encode(program);
+}
+
+Status check_resources(const Program& program, const RegisterUse& use) {
+  const Target& target = program.target();
+  if (program.kernel.lds_bytes > target.lds_bytes()) {
+    return Error{ErrorCode::limit, "the kernel needs " + std::to_string(program.kernel.lds_bytes) +
+                                       " bytes of LDS, and " + std::string{target.name} + " has " +
+                                       std::to_string(target.lds_bytes())};
+  }
+  // The least that any generation can address for one lane.
+  constexpr std::uint32_t most_scratch = 128 * 1024 - 16;
+  if (program.kernel.scratch_bytes > most_scratch) {
+    return Error{ErrorCode::limit, "each invocation needs " + std::to_string(program.kernel.scratch_bytes) +
+                                       " bytes of scratch; the most is " + std::to_string(most_scratch)};
+  }
+  if (const unsigned most = vgprs_for_waves(program, least_waves(program)); use.vgprs > most) {
+    return Error{ErrorCode::limit, "the kernel uses " + std::to_string(use.vgprs) +
+                                       " VGPRs, and a workgroup of its size can have " + std::to_string(most)};
+  }
+  return {};
+}
+
+std::vector<object::Argument> describe_arguments(const Kernel& kernel) {
+  constexpr std::array value_kinds{"global_buffer", "by_value", "hidden_block_count_x", "hidden_block_count_y",
+                                   "hidden_block_count_z"};
+  std::vector<object::Argument> arguments;
+  arguments.reserve(kernel.arguments.size());
+  for (const KernelArgument& argument : kernel.arguments) {
+    arguments.push_back(
+        {argument.name, value_kinds[static_cast<std::size_t>(argument.kind)], argument.offset, argument.size});
+  }
+  return arguments;
+}
+
+// The two literals of zero after an `s_getpc_b64` become the halves of the distance from there to the data.
+void attach_constant_data(const Program& program, object::CodeObject& result) {
+  const auto is_code = [](const object::Section& section) { return section.kind == object::SectionKind::code; };
+  const auto text = static_cast<std::uint32_t>(std::find_if(result.sections.begin(), result.sections.end(), is_code) -
+                                               result.sections.begin());
+  const auto symbol = static_cast<std::uint32_t>(result.symbols.size());
+  result.symbols.push_back({.name = program.kernel.name + ".constants",
+                            .section = static_cast<std::uint32_t>(result.sections.size()),
+                            .size = program.kernel.constant_data.size(),
+                            .type = object::SymbolType::object});
+  result.sections.push_back({".rodata.constants", object::SectionKind::read_only, 16, program.kernel.constant_data});
+
+  std::uint32_t end = 0;
+  std::uint32_t anchor = 0;
+  for (const Block& block : program.blocks) {
+    for (const Instruction* const instruction : block.instructions) {
+      end += object::encode(*instruction, program.target()).size * 4U;
+      if (instruction->opcode == Opcode::s_getpc_b64) anchor = end;
+      const bool is_low = instruction->opcode == Opcode::s_add_u32;
+      if (anchor == 0 || (!is_low && instruction->opcode != Opcode::s_addc_u32)) continue;
+      if (instruction->operand(1) != Operand::constant(0).as_literal()) continue;
+      const auto type = is_low ? object::RelocationType::rel32_lo : object::RelocationType::rel32_hi;
+      result.relocations.push_back({text, end - 4, type, symbol, end - 4 - anchor});
+    }
+  }
+}
+
+}  // namespace
+
+Result<Compiled> make_object(Program& program) {
+  if (program.properties.stage != Stage::lowered)
+    return Error{ErrorCode::illegal, "only a lowered program has an object"};
+  const RegisterUse use = register_use(program);
+  if (Status status = check_resources(program, use); !status) return status.errors();
+  if (Status status = detail::validate_input(program); !status) return status.errors();
+  const Result<Code> code = encode_within_reach(program);
+  if (!code) return code.errors();
+
+  object::KernelDefinition kernel{.name = program.kernel.name,
+                                  .code = code->words,
+                                  .descriptor = detail::launch_descriptor(program),
+                                  .agprs = use.agprs,
+                                  .sgpr_spills = program.properties.sgpr_spills,
+                                  .vgpr_spills = program.properties.vgpr_spills,
+                                  .workgroup_size = program.kernel.workgroup_size,
+                                  .arguments = describe_arguments(program.kernel)};
+  kernel.descriptor.next_free_sgpr = use.sgprs;
+  kernel.descriptor.next_free_vgpr = use.vgprs;
+  Result<object::CodeObject> result = object::make_code_object(program.target(), {&kernel, 1});
+  if (!result) return result.errors();
+  if (!program.kernel.constant_data.empty()) attach_constant_data(program, *result);
+  Result<object::Bytes> bytes = object::write_code_object(*result);
+  if (!bytes) return bytes.errors();
+
+  Statistics statistics{.code_bytes = static_cast<std::uint32_t>(code->words.size() * 4),
+                        .sgprs = use.sgprs,
+                        .vgprs = use.vgprs,
+                        .sgpr_spills = kernel.sgpr_spills,
+                        .vgpr_spills = kernel.vgpr_spills,
+                        .lds_bytes = program.kernel.lds_bytes,
+                        .scratch_bytes = program.kernel.scratch_bytes,
+                        .waves = waves_per_simd(program, use)};
+  for (const Block& block : program.blocks)
+    statistics.instructions += static_cast<std::uint32_t>(block.instructions.size());
+  return Compiled{*std::move(bytes), statistics};
+}
+
+}  // namespace gpuir::amd

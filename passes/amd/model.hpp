@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+
+#include "gpuir/amd/program.hpp"
+#include "gpuir/passes/machine/model.hpp"
+
+namespace gpuir::amd::detail {
+
+using machine::detail::Pseudo;
+
+/// AMD, as the passes of passes/machine/ see it.
+class Model {
+ public:
+  using Isa = amd::Isa;
+
+  explicit Model(const Target& target) : target_(target) {}
+
+  static Pseudo pseudo(const Instruction& instruction) {
+    switch (instruction.opcode) {
+      case Opcode::p_phi: return Pseudo::logical_phi;
+      case Opcode::p_linear_phi: return Pseudo::linear_phi;
+      case Opcode::p_parallel_copy: return Pseudo::parallel_copy;
+      case Opcode::p_create_vector: return Pseudo::create_vector;
+      case Opcode::p_split_vector: return Pseudo::split_vector;
+      case Opcode::p_logical_end: return Pseudo::logical_end;
+      default: return Pseudo::none;
+    }
+  }
+
+  static Opcode opcode(Pseudo pseudo) {
+    return pseudo == Pseudo::spill    ? Opcode::p_spill
+           : pseudo == Pseudo::reload ? Opcode::p_reload
+                                      : Opcode::p_parallel_copy;
+  }
+
+  static bool has_side_effects(const Instruction& instruction) {
+    const auto is_physical = [](const Operand& slot) { return slot.kind() == Operand::Kind::physical; };
+    const auto definitions = instruction.definitions();
+    return amd::has_side_effects(instruction.opcode) ||
+           std::any_of(definitions.begin(), definitions.end(), is_physical);
+  }
+
+  static bool is_branch(const Instruction& instruction) {
+    return info(instruction.opcode).has(flag::branch | flag::ends_program) && instruction.definition_count == 0;
+  }
+  static bool ends_flow(const Instruction& instruction) {
+    return is_branch(instruction) && !info(instruction.opcode).has(flag::conditional);
+  }
+
+  static Instruction* make_jump(gpuir::Program<Isa>& program, BlockId target) {
+    Instruction* const jump = program.make(Opcode::s_branch, 0, 1);
+    jump->operand(0) = Operand::label(target);
+    return jump;
+  }
+
+  machine::detail::Constraints constraints(const Instruction& instruction) const {
+    const OpcodeInfo& row = info(instruction.opcode);
+    if (row.format == Format::pseudo || instruction.definition_count == 0 || instruction.definition(0).is_none())
+      return {};
+    machine::detail::Constraints constraints;
+    // A buffer atomic returns the old value in its data registers.
+    const bool returns_in_data = row.has(flag::atomic) && (is_buffer(row.format) || row.format == Format::mimg);
+    const int tied = returns_in_data ? row.signature.find_operand(Role::data) : row.signature.tied_operand();
+    if (tied >= 0) constraints.tied_operand = static_cast<std::uint8_t>(tied);
+    constraints.early_clobber = tied < 0 && writes_early(instruction, row);
+    if (row.signature.definition(instruction.definition_count - 1).kind == SlotKind::lane_mask) {
+      constraints.preferred = reg::vcc;
+    }
+    return constraints;
+  }
+
+ private:
+  bool writes_early(const Instruction& instruction, const OpcodeInfo& row) const {
+    // A load that is replayed after a page fault reads its address again, when part of its result may have come.
+    if (row.format == Format::smem) return target_.has(Feature::xnack) && instruction.definition(0).dwords() > 1;
+    // MADIntraFwdBug: GFX11 forwards the low half of the result to its own second pass.
+    if (instruction.opcode == Opcode::v_mad_u64_u32 || instruction.opcode == Opcode::v_mad_i64_i32) {
+      return target_.generation == Generation::gfx11;
+    }
+    return row.has(flag::matrix);
+  }
+
+  const Target& target_;
+};
+
+}  // namespace gpuir::amd::detail

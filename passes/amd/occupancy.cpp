@@ -1,0 +1,79 @@
+#include "gpuir/passes/amd/occupancy.hpp"
+
+#include <algorithm>
+
+namespace gpuir::amd {
+namespace {
+
+constexpr unsigned largest_workgroup = 1024;
+
+constexpr unsigned divide_up(unsigned a, unsigned b) { return (a + b - 1) / b; }
+
+unsigned simds_per_unit(const Target& target) { return target.has(Feature::workgroup_processor) ? 2 : 4; }
+
+unsigned waves_per_workgroup(const Program& program) {
+  const auto [x, y, z] = program.kernel.workgroup_size;
+  return divide_up(x * y * z == 0 ? largest_workgroup : x * y * z, lane_count(program.wave()));
+}
+
+}  // namespace
+
+RegisterUse register_use(const Program& program) {
+  RegisterUse use;
+  for (const Block& block : program.blocks) {
+    for (const Instruction* const instruction : block.instructions) {
+      for (const Operand& slot : instruction->slots()) {
+        if (!slot.has_register() || slot.reg().index() >= reg::count) continue;
+        const Register reg = slot.reg();
+        const unsigned end = reg.index() + slot.dwords();
+        if (reg >= reg::agpr(0)) {
+          use.agprs = std::max(use.agprs, end - reg::agpr(0).index());
+        } else if (reg >= reg::vgpr(0)) {
+          use.vgprs = std::max(use.vgprs, end - reg::vgpr(0).index());
+        } else if (reg < reg::vcc) {
+          use.sgprs = std::max(use.sgprs, end);
+        }
+      }
+    }
+  }
+  return use;
+}
+
+unsigned vgprs_for_waves(const Program& program, unsigned waves) {
+  const Target& target = program.target();
+  const unsigned granule = target.vgpr_granule(program.wave());
+  return std::min(target.vgpr_file(program.wave()) / waves / granule * granule, Target::vgpr_count);
+}
+
+// Before GFX10 the waves of a SIMD share its SGPRs, and vcc, flat_scratch and xnack_mask come out of each one's share.
+unsigned sgprs_for_waves(const Program& program, unsigned waves) {
+  const Target& target = program.target();
+  if (target.generation >= Generation::gfx10) return target.sgpr_count;
+  const bool is_gcn3 = target.generation >= Generation::gfx8;
+  const unsigned granule = is_gcn3 ? 16 : 8;
+  const unsigned share = target.has(Feature::sgpr_init_bug) ? 96 : (is_gcn3 ? 800 : 512) / waves / granule * granule;
+  return std::min<unsigned>(share - (is_gcn3 ? 6 : 4), is_gcn3 ? target.sgpr_count : target.sgpr_count - 4);
+}
+
+unsigned least_waves(const Program& program) {
+  return divide_up(waves_per_workgroup(program), simds_per_unit(program.target()));
+}
+
+unsigned waves_per_simd(const Program& program, const RegisterUse& use) {
+  const Target& target = program.target();
+  const unsigned vgprs = target.has(Feature::unified_accumulators) ? divide_up(use.vgprs, 4) * 4 + use.agprs
+                                                                   : std::max(use.vgprs, use.agprs);
+  const unsigned granule = target.vgpr_granule(program.wave());
+  unsigned waves = std::min<unsigned>(
+      target.waves_per_simd, target.vgpr_file(program.wave()) / (divide_up(std::max(vgprs, 1U), granule) * granule));
+  while (waves > 1 && sgprs_for_waves(program, waves) < use.sgprs) --waves;
+  if (program.kernel.lds_bytes != 0) {
+    constexpr unsigned lds_granule = 512;
+    const unsigned unit_bytes = std::max(target.lds_bytes(), 64U * 1024);
+    const unsigned workgroups = unit_bytes / (divide_up(program.kernel.lds_bytes, lds_granule) * lds_granule);
+    waves = std::min(waves, divide_up(workgroups * waves_per_workgroup(program), simds_per_unit(target)));
+  }
+  return std::max(waves, 1U);
+}
+
+}  // namespace gpuir::amd

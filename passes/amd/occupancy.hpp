@@ -1,0 +1,26 @@
+#pragma once
+
+#include "gpuir/amd/program.hpp"
+
+namespace gpuir::amd {
+
+/// One more than the highest register of each file that a program names.
+struct RegisterUse {
+  unsigned sgprs = 0;
+  unsigned vgprs = 0;
+  unsigned agprs = 0;
+};
+
+RegisterUse register_use(const Program& program);
+
+/// How many waves of a program fit on one SIMD, by its registers and LDS.
+unsigned waves_per_simd(const Program& program, const RegisterUse& use);
+
+/// The most VGPRs or SGPRs with which `waves` waves fit on one SIMD.
+unsigned vgprs_for_waves(const Program& program, unsigned waves);
+unsigned sgprs_for_waves(const Program& program, unsigned waves);
+
+/// The fewest waves on one SIMD with which a whole workgroup fits on a compute unit.
+unsigned least_waves(const Program& program);
+
+}  // namespace gpuir::amd

@@ -1,0 +1,63 @@
+#include "gpuir/passes/amd/pipeline.hpp"
+
+#include <array>
+
+#include "gpuir/passes/amd/hazards/insert_hazard_cures.hpp"
+#include "gpuir/passes/amd/passes.hpp"
+#include "gpuir/passes/amd/validation.hpp"
+#include "gpuir/passes/amd/waits/insert_waits.hpp"
+
+namespace gpuir::amd {
+namespace {
+
+template <void (*Pass)(Program&)>
+Status infallible(Program& program, const PipelineOptions& /*options*/) {
+  Pass(program);
+  return {};
+}
+
+Status lowering(Program& program, const PipelineOptions& /*options*/) { return lower(program); }
+Status hazards(Program& program, const PipelineOptions& /*options*/) { return insert_hazard_cures(program); }
+
+Status allocate(Program& program, const PipelineOptions& options) {
+  const Status status = allocate_registers(program, options.allocation);
+  return status && options.verify ? check_allocation(program) : status;
+}
+
+Status waits(Program& program, const PipelineOptions& options) {
+  insert_waits(program, {.force = options.force_waits, .flat_is_global = program.kernel.lds_bytes == 0});
+  return {};
+}
+
+using enum Stage;
+
+// clang-format off
+constexpr std::array pipeline{
+  MachinePass{"dead-code", "remove what no side effect depends on",          ssa,       infallible<remove_dead_code>},
+  MachinePass{"allocate",  "allocate registers, spilling what does not fit", ssa,       allocate},
+  MachinePass{"lower",     "replace pseudo instructions with real ones",     allocated, lowering},
+  MachinePass{"branches",  "remove blocks and branches that do nothing",     lowered,   infallible<simplify_branches>},
+  MachinePass{"waits",     "wait for the results of memory instructions",    lowered,   waits},
+  MachinePass{"hazards",   "pad and cure hardware hazards",                  lowered,   hazards},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const MachinePass> machine_passes() { return pipeline; }
+
+Status run_pass(const MachinePass& pass, Program& program, const PipelineOptions& options) {
+  if (Status status = pass.run(program, options); !status) return status;
+  if (options.observer) options.observer(pass.name, program);
+  return options.verify ? detail::validate_own_work(program, pass.name) : Status{};
+}
+
+Status run_pipeline(Program& program, const PipelineOptions& options) {
+  for (const MachinePass& pass : pipeline) {
+    if (pass.input != program.properties.stage) continue;
+    if (Status status = run_pass(pass, program, options); !status) return status;
+  }
+  return {};
+}
+
+}  // namespace gpuir::amd

@@ -1,0 +1,75 @@
+#include "gpuir/passes/unit.hpp"
+
+#include <utility>
+
+#include "gpuir/object/amd_machine_text.hpp"
+#include "gpuir/passes/amd/isel/select.hpp"
+#include "gpuir/passes/amd/validation.hpp"
+#include "gpuir/ssa/parse.hpp"
+#include "gpuir/ssa/print.hpp"
+
+namespace gpuir {
+namespace {
+
+std::string_view as_text(std::span<const std::uint8_t> content) {
+  return {reinterpret_cast<const char*>(content.data()), content.size()};
+}
+
+template <class T>
+Result<detail::Unit> as_unit(Result<T> result) {
+  if (!result) return result.errors();
+  return detail::Unit{*std::move(result)};
+}
+
+amd::WaveSize wave_of(const CompileOptions& options) { return options.wave.value_or(options.target->default_wave()); }
+
+}  // namespace
+
+bool is_ir_text(std::span<const std::uint8_t> content) {
+  return ssa::is_ssa_text(as_text(content)) || object::is_machine_text(as_text(content));
+}
+
+namespace detail {
+
+Result<Unit> read_unit(std::span<const std::uint8_t> content, const CompileOptions& options) {
+  if (ssa::is_ssa_text(as_text(content))) return as_unit(ssa::parse(as_text(content)));
+  if (!object::is_machine_text(as_text(content)))
+    return as_unit(spirv::translate(std::as_bytes(content), options.spirv));
+  Result<amd::Program> program = object::parse_program(as_text(content));
+  if (program) program->properties.places = Places::lines;
+  if (Status status = program ? check_target(*program, options) : Status{}; !status) return status.errors();
+  return as_unit(std::move(program));
+}
+
+std::string print(const Unit& unit) {
+  if (const auto* const function = std::get_if<ssa::Function>(&unit)) return ssa::print(*function);
+  return object::to_string(*std::get_if<amd::Program>(&unit));
+}
+
+ssa::PrepareOptions prepare_options(const CompileOptions& options) {
+  return options.target != nullptr ? amd::prepare_options(*options.target, wave_of(options)) : ssa::PrepareOptions{};
+}
+
+Result<amd::Program> select(ssa::Function& function, const CompileOptions& options) {
+  if (options.target == nullptr) return Error{ErrorCode::malformed, "instruction selection needs a target"};
+  if (!options.target->supports(wave_of(options))) {
+    return Error{ErrorCode::unsupported, std::string{options.target->name} + " has only wave64"};
+  }
+  if (Status status = ssa::prepare(function, prepare_options(options)); !status) return status.errors();
+  Result<amd::Program> program =
+      amd::select_instructions(function, *options.target, wave_of(options), {options.robust});
+  if (!program || !options.pipeline.verify) return program;
+  if (Status status = amd::detail::validate_own_work(*program, "select"); !status) return status.errors();
+  return program;
+}
+
+Status check_target(const amd::Program& program, const CompileOptions& options) {
+  const bool matches = (options.target == nullptr || options.target->name == program.target().name) &&
+                       options.wave.value_or(program.wave()) == program.wave();
+  if (matches) return {};
+  return Error{ErrorCode::malformed, "this machine IR is for " + std::string{program.target().name} + " in wave" +
+                                         std::to_string(lane_count(program.wave())) + ", and cannot be retargeted"};
+}
+
+}  // namespace detail
+}  // namespace gpuir
