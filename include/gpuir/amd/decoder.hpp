@@ -130,12 +130,22 @@ class Decoder {
 
   /// Sets up `instruction` with its opcode and form, and returns its layout or `Catalog::none`.
   constexpr std::size_t identify(InlineInstruction& instruction, const detail::codec::Decoding& d) const {
-    using namespace detail::codec;
     const std::uint64_t first_words = d.words[0] | std::uint64_t{d.words[1]} << 32;
-    std::size_t match = 0;
-    while (match < known_ && !by_precision_[match]->matches(first_words)) ++match;
-    if (match == known_) return Catalog::none;
-    const Outline& outline = *by_precision_[match];
+    for (std::size_t i = 0; i < known_; ++i) {
+      const detail::codec::Outline& outline = *by_precision_[i];
+      if (!outline.matches(first_words)) continue;
+      const std::size_t layout = identify_as(outline, instruction, d);
+      // A scaled MFMA starts like a lone `v_mfma_ld_scale_b32`.
+      const bool is_same_length =
+          layout != detail::codec::Catalog::none && folds_->catalog[layout].words == outline.words;
+      if (is_same_length || outline.words < 4) return is_same_length ? layout : detail::codec::Catalog::none;
+    }
+    return detail::codec::Catalog::none;
+  }
+
+  constexpr std::size_t identify_as(const detail::codec::Outline& outline, InlineInstruction& instruction,
+                                    const detail::codec::Decoding& d) const {
+    using namespace detail::codec;
     const unsigned number = outline.read_number(d.words);
 
     if (outline.extension == Form::vopd) {

@@ -195,7 +195,8 @@ constexpr Fields default_fields(Opcode opcode) {
   const OpcodeInfo& row = info(opcode);
   switch (fields_kind(opcode)) {
     case FieldsKind::valu: {
-      const bool packed = row.format == Format::vop3p && !row.has(flag::mixed_precision);
+      const bool is_scaled = row.signature.operand_count == 5;
+      const bool packed = row.format == Format::vop3p && !row.has(flag::mixed_precision) && !is_scaled;
       return {.valu = {.op_sel_hi = static_cast<std::uint8_t>(packed ? 7 : 0)}};
     }
     case FieldsKind::interp: return {.interp = {}};

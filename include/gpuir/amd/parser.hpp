@@ -89,6 +89,7 @@ inline bool parse_modifiers(const Folds<Parsing>& folds, Parsing& p, Form& exten
 /// Joins `.l` and `.h` with `op_sel:`.
 inline bool settle_halves(Parsing& p) {
   if ((p.low_halves | p.high_halves) == 0) return true;
+  if (p.has_whole_half) return p.fail_at(0, "either all 16-bit VGPRs of an instruction have .l or .h, or none has");
   std::uint8_t& op_sel =
       p.info().has(flag::interpolation) ? p.result.fields.interp.op_sel : p.result.fields.valu.op_sel;
   if (p.has_op_sel && (op_sel & (p.low_halves | p.high_halves)) != p.high_halves) {
@@ -152,6 +153,7 @@ inline bool settle_extension(Parsing& p, Suffix& suffix) {
       !p.info().has(flag::interpolation)) {
     p.result.fields.valu.sdwa.dst_unused = Unused::preserve;
   }
+  if (p.has_op_sel && suffix.length == Suffix::any) suffix.length = Suffix::wide;
   return settle_halves(p);
 }
 

@@ -26,24 +26,25 @@ inline std::string_view suffix(const Subject& subject) {
   }
 }
 
-/// LLVM writes halves on GFX11. On GFX12 it does not, so they show only where `op_sel:` cannot say the same.
+/// LLVM writes halves on GFX11. On GFX12 it does not, so they show only where it has no other text.
 inline bool shows_halves(const Subject& subject) {
   if (!subject.target.has(Feature::true16) || !is_valu(subject.format()) || subject.instruction.form == Form::vopd)
     return false;
-  if (subject.target.generation < Generation::gfx12) return true;
-  return op_sel_of(subject) != 0 && (subject.is_short_valu() || !subject.info().has(flag::op_sel));
+  const Opcode opcode = subject.instruction.opcode;
+  if (subject.target.generation < Generation::gfx12 || opcode == Opcode::v_mov_b16 || opcode == Opcode::v_swap_b16)
+    return true;
+  return op_sel_of(subject) != 0 && (subject.is_short_valu() || op_sel_use_of(subject).needs_true16);
 }
 
 /// False for the few choices of encoding that LLVM's syntax cannot express.
 inline bool has_exact_text(const Instruction& instruction, const Target& target) {
+  for (std::size_t i = instruction.definition_count; i < instruction.slot_count(); ++i) {
+    if (!has_exact_text(instruction.slot_data[i], slot_of(instruction, i).type)) return false;
+  }
   const Fields& fields = instruction.fields;
   switch (fields_kind(instruction.opcode, instruction.form)) {
-    case FieldsKind::valu: {
-      const bool lacks_third_source = info(instruction.opcode).format == Format::vop3p && instruction.operand_count < 3;
-      const unsigned unnamed = lacks_third_source ? 7U << instruction.operand_count & 7 : 0;
-      if ((fields.valu.op_sel & unnamed) != 0 || (~fields.valu.op_sel_hi & unnamed) != 0) return false;
-      return instruction.slot_count() != 0 || instruction.form == Form::base;
-    }
+    case FieldsKind::valu:
+      return instruction.slot_count() != 0 || instruction.form == Form::base || instruction.form > Form::sdwa;
     case FieldsKind::smem: return !fields.smem.explicit_offset || target.generation != Generation::gfx7;
     case FieldsKind::ds:
       return instruction.opcode != Opcode::ds_swizzle_b32 ||

@@ -159,7 +159,7 @@ class Generator {
 
   std::uint32_t any_literal() {
     const auto raw = static_cast<std::uint32_t>(random_());
-    return below(2) == 0   ? raw
+    return below(4) == 0   ? raw
            : below(8) != 0 ? raw & 0xffff
                            : one_of(std::array{0U, 1U, 64U, 65U, ~0U, 0x3f800000U, 0x3c00U, 0x80000000U});
   }

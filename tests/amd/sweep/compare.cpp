@@ -6,6 +6,7 @@
 #include <array>
 #include <unordered_map>
 
+#include "gpuir/amd/controls/op_sel.hpp"
 #include "gpuir/object/amd_codec.hpp"
 
 namespace gpuir::testing {
@@ -59,7 +60,10 @@ class Comparison {
   /// On GFX12, llvm-mc knows `.l` and `.h` only on request.
   [[nodiscard]] bool needs_halves(const Case& tested) const {
     if (target_.generation < amd::Generation::gfx12) return false;
-    return tested.text.find(".h") != std::string::npos || tested.text.find(".l") != std::string::npos;
+    const auto has = [&](const char* part) { return tested.text.find(part) != std::string::npos; };
+    if (tested.opcode == amd::Opcode::v_mov_b16 || tested.opcode == amd::Opcode::v_swap_b16) return true;
+    return has(".h") || has(".l") ||
+           (has("op_sel") && amd::detail::op_sel_use(*tested.opcode, target_, amd::wave32).needs_true16);
   }
 
   static bool starts(const Words& words, const Words& prefix) {

@@ -59,7 +59,10 @@ void assemble_batch(const LlvmMc& llvm, std::span<const std::string> lines, std:
     return assemble_batch(llvm, lines.subspan(lines.size() / 2), results.subspan(lines.size() / 2));
   }
   std::istringstream errors{result.err};
+  std::vector<std::size_t> warned;
   for (std::string line; std::getline(errors, line);) {
+    if (line.starts_with("<stdin>:") && line.find(": warning: ") != std::string::npos)
+      warned.push_back(std::stoul(line.substr(8)) - 1);
     const std::size_t at = line.find(": error: ");
     if (!line.starts_with("<stdin>:") || at == std::string::npos) continue;
     results[std::stoul(line.substr(8)) - 1].message = line.substr(at + 9);
@@ -72,6 +75,8 @@ void assemble_batch(const LlvmMc& llvm, std::span<const std::string> lines, std:
     while (!results[next].message.empty()) ++next;
     results[next] = {words_of(line.substr(at + 13)), trimmed(line.substr(0, at))};
   }
+  // It warns where it cuts off the low half of a double. That counts as a refusal.
+  for (const std::size_t index : warned) results[index] = {{}, "llvm-mc warns"};
 }
 
 void disassemble_batch(const LlvmMc& llvm, std::span<const Words> instructions, std::span<std::string> results) {

@@ -13,6 +13,7 @@
 #include "gpuir/amd/formats/smem.hpp"
 #include "gpuir/amd/formats/valu.hpp"
 #include "gpuir/amd/formats/vop3.hpp"
+#include "gpuir/amd/formats/vop3p.hpp"
 #include "gpuir/amd/formats/vopd.hpp"
 
 namespace gpuir::amd::detail::codec {
@@ -24,8 +25,10 @@ using Formats = boost::mp11::mp_list<
     Vop1, Extended<Vop1, Sdwa>, Extended<Vop1, Dpp16<1>>, Extended<Vop1, Dpp8<1>>,
     Vop2, Extended<Vop2, Sdwa>, Extended<Vop2, Dpp16<1>>, Extended<Vop2, Dpp8<1>>,
     Vopc, Extended<Vopc, Sdwa>, Extended<Vopc, Dpp16<1>>, Extended<Vopc, Dpp8<1>>,
-    Vop3Interp, Vop3, Extended<Vop3, Dpp16<2>, Generation::gfx11>, Extended<Vop3, Dpp8<2>, Generation::gfx11>,
-    Mfma, Vop3p, Extended<Vop3p, Dpp16<2>, Generation::gfx11>, Extended<Vop3p, Dpp8<2>, Generation::gfx11>,
+    Vop3Interp, Bitop3,
+    Vop3, Extended<Vop3, Dpp16<2>, Generation::gfx11>, Extended<Vop3, Dpp8<2>, Generation::gfx11>,
+    ScaledMfma, Mfma,
+    Vop3p, Extended<Vop3p, Dpp16<2>, Generation::gfx11>, Extended<Vop3p, Dpp8<2>, Generation::gfx11>,
     Vopd, Vintrp, Vinterp,
     Smem, Ds, Mubuf, Mtbuf, Vsample, Mimg, FlatLike<Format::flat>, FlatLike<Format::global>, FlatLike<Format::scratch>,
     Exp, Ldsdir>;

@@ -17,6 +17,10 @@ struct InterpOpSel : InterpControl<&InterpFields::op_sel> {
   constexpr InterpOpSel() : Control{"op_sel", hidden} {}
 };
 
+constexpr void apply(const InterpOpSel& /*field*/, Bits bits, Decoding& d) {
+  d.result.fields.interp.op_sel = read_op_sel(bits, d);
+}
+
 // clang-format off
 struct Vintrp : FormatOf<Format::vintrp> {
   static constexpr auto with_encoding(std::uint32_t bits) {

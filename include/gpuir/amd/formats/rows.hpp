@@ -26,6 +26,11 @@ constexpr Identity encoding(std::uint32_t value) { return {{}, value}; }
 
 constexpr void apply(const Identity& field, Bits bits, Encoding& e) { e.write(bits, field.value, "encoding"); }
 
+/// The first two words have been matched already.
+constexpr void apply(const Identity& field, Bits bits, Decoding& d) {
+  if (bits.words() > 2 && d.read(bits) != field.value) d.fail("the value is reserved", "encoding");
+}
+
 /// Bits that tell the format by either of two values. Another row writes the bits in which those differ.
 struct Alternatives : Field {
   std::array<std::uint32_t, 2> values;

@@ -8,6 +8,9 @@ namespace gpuir::amd::detail::codec {
 template <auto... Path>
 using ValuControl = Control<&Fields::valu, Path...>;
 
+template <auto Name>
+using ValuPiece = Piece<&Fields::valu, Name>;
+
 /// The output modifier, written `mul:2`, `mul:4` or `div:2`.
 template <auto... Path>
 struct OmodField : Control<Path...> {

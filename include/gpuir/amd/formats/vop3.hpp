@@ -2,9 +2,10 @@
 
 #include <optional>
 
+#include "gpuir/amd/controls/op_sel.hpp"
 #include "gpuir/amd/formats/valu.hpp"
 
-// VOP3, which also holds the opcodes of the short formats, and VOP3P with its matrix variants.
+// VOP3, which also holds the opcodes of the short formats.
 namespace gpuir::amd::detail::codec {
 
 /// What VOP3 adds to the number of an opcode of a shorter format; nothing if it has no room for that format.
@@ -32,6 +33,16 @@ constexpr bool has_no_carry_out(const Subject& subject) { return !subject.has(Pl
 struct OpSel : ValuControl<&ValuFields::op_sel> {
   constexpr OpSel() : Control{"op_sel", hidden} {}
 };
+
+/// Without the bits that mean nothing. An opcode that has no use for any keeps them, for the rules to refuse.
+constexpr std::uint8_t read_op_sel(Bits bits, const Decoding& d) {
+  const OpSelUse use = op_sel_use(d.instruction.opcode, d.target, d.wave);
+  return static_cast<std::uint8_t>(d.read(bits) & (use.meaning == OpSelUse::nothing ? bits.max() : use.bits));
+}
+
+constexpr void apply(const OpSel& /*field*/, Bits bits, Decoding& d) {
+  if (d.read(bits) != 0) d.result.fields.valu.op_sel = read_op_sel(bits, d);
+}
 
 // An opcode with a carry, which the manuals call VOP3B or VOP3SD, has `sdst` in place of `abs` and `op_sel`.
 // clang-format off
@@ -80,54 +91,23 @@ struct Vop3 : FormatOf<Format::vop3> {
   }
 };
 
-/// The text of `op_sel`, `op_sel_hi`, `neg_lo` and `neg_hi`, whose bits other rows hold.
-struct PackedLists : Field {};
+/// The text of the truth table of `v_bitop3_b32`.
+struct TruthTable : Field {};
 
-template <auto Name>
-using ValuPiece = Piece<&Fields::valu, Name>;
-
+/// The truth table takes the bits of neg, abs and omod.
 // clang-format off
-struct Vop3p : FormatOf<Format::vop3p> {
-  static constexpr auto operands() {
-    return table(row({22, 16}, op),
-                 row({},       PackedLists{}),
-                 row({15},     clamp),
-                 row({14},     ValuPiece<&ValuFields::op_sel_hi>{2}),
-                 row({13, 11}, ValuPiece<&ValuFields::op_sel>{0}),
-                 row({10, 8},  abs(src0)),
-                 row({7, 0},   vgpr("vdst", result)),
-                 row({63, 61}, neg(src0)),
-                 row({60, 59}, ValuPiece<&ValuFields::op_sel_hi>{0}),
-                 row({58, 50}, operand("src2", src2)),
-                 row({49, 41}, operand("src1", src1)),
-                 row({40, 32}, operand("src0", src0)),
-                 row({},       only_if(target_has<Feature::vop3_literal>, literal)));
-  }
-  static constexpr auto layout(From<gfx9> auto) { return compose(table(row({31, 23}, encoding(0b110100111))), operands()); }
-  static constexpr auto layout(From<gfx10> auto) { return compose(table(row({31, 24}, encoding(0b11001100))), operands()); }
-};
-// clang-format on
-
-/// From gfx942 on, a double-precision MFMA reads `blgp` as the negation of A, B and C.
-constexpr bool negates_by_blgp(const Subject& subject) {
-  return subject.target.has(Feature::cdna3) && subject.slot(0).type == Type::f64;
-}
-constexpr bool has_blgp(const Subject& subject) { return !negates_by_blgp(subject); }
-
-// clang-format off
-struct Mfma : FormatOf<Format::vop3p> {
-  static constexpr bool takes(Opcode opcode) { return info(opcode).has(flag::matrix); }
+struct Bitop3 : FormatOf<Format::vop3> {
+  static constexpr bool takes(Opcode opcode) { return opcode == Opcode::v_bitop3_b16 || opcode == Opcode::v_bitop3_b32; }
 
   static constexpr auto layout(From<gfx9> auto) {
-    return table(row({31, 23}, encoding(0b110100111)),
-                 row({22, 16}, op),
-                 row({15},     only_if(target_has<Feature::unified_accumulators>, acc(result | src2))),
-                 row({10, 8},  ValuControl<&ValuFields::cbsz>{"cbsz", Spelling::decimal}),
-                 row({14, 11}, ValuControl<&ValuFields::abid>{"abid", Spelling::decimal}),
+    return table(row({31, 26}, encoding(0b110100)),
+                 row({25, 16}, op),
+                 row({63, 61}, ValuPiece<&ValuFields::bitop3>{0}),
+                 row({10, 8},  ValuPiece<&ValuFields::bitop3>{3}),
+                 row({60, 59}, ValuPiece<&ValuFields::bitop3>{6}),
+                 row({},       TruthTable{}),
+                 row({14, 11}, OpSel{}),
                  row({7, 0},   vgpr("vdst", result)),
-                 row({63, 61}, only_if(has_blgp, ValuControl<&ValuFields::blgp>{"blgp", Spelling::decimal})),
-                 row({63, 61}, only_if(negates_by_blgp, ValuControl<&ValuFields::blgp>{"neg", Spelling::bit_list})),
-                 row({60, 59}, acc(src0)),
                  row({58, 50}, operand("src2", src2)),
                  row({49, 41}, operand("src1", src1)),
                  row({40, 32}, operand("src0", src0)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpuir/amd/controls/matrix.hpp"
 #include "gpuir/amd/rules/modifiers.hpp"
 
 // The rules of ALU instructions whose slots have passed `slots`.
@@ -12,7 +13,17 @@ constexpr Violation matrix(const Subject& subject) {
   if (fields.cbsz > 7 || fields.abid > 15 || fields.blgp > 7) {
     return {Rule::field_must_be_in_range, Violation::no_slot, "cbsz and blgp are 0 to 7, and abid is 0 to 15"};
   }
-  const int sum = subject.first_operand() + 2;
+  const int first = subject.first_operand();
+  const bool has_formats = subject.slot(first).size == 0;
+  if ((has_formats && fields.abid != 0) || (subject.row.signature.tied_operand() >= 0 && fields.blgp != 0)) {
+    return {Rule::field_not_allowed, Violation::no_slot, "f8f6f4 opcodes take no abid, and sparse ones no blgp"};
+  }
+  for (int i = 0; has_formats && i < 2; ++i) {
+    if (subject[first + i].dwords() == matrix_format::dwords(i == 0 ? fields.cbsz : fields.blgp)) continue;
+    return {Rule::operand_size_must_match, first + i,
+            "must be 8, 6 or 4 registers, as the format in cbsz or blgp asks"};
+  }
+  const int sum = first + 2;
   if (subject.slot(sum).kind != SlotKind::matrix_sum) return {};
   const Operand& result = subject[0];
   if (subject[sum].is_constant()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpuir/amd/controls/op_sel.hpp"
 #include "gpuir/amd/rules/forms.hpp"
 
 // Which modifiers a vector ALU instruction takes, by its operands' types and its form.
@@ -68,13 +69,6 @@ constexpr Violation output_modifier(const Subject& subject, Omod omod) {
   return subject.has(Feature::sdwa_scalar) ? Violation{} : refuse("SDWA takes omod from GFX9 on");
 }
 
-/// The bits of `op_sel` that stand for a source, and with `of_result` for the result.
-constexpr unsigned selectable(const Subject& subject, bool of_result) {
-  unsigned bits = of_result ? 8 : 0;
-  for (int i = 0; i < subject.instruction.operand_count && i < 3; ++i) bits |= 1U << i;
-  return bits;
-}
-
 constexpr bool is_half(const Slot& slot) { return is_16_bit(slot.type) || slot.has(trait::true16_half); }
 
 /// The bit of `op_sel` for slot `index`. The literal of `v_fmamk_f16` has none, and shifts none.
@@ -96,11 +90,8 @@ constexpr unsigned half_registers(const Subject& subject) {
 
 constexpr Violation half_select(const Subject& subject, unsigned op_sel) {
   unsigned allowed = subject.has(Feature::true16) ? half_registers(subject) : 0;
-  if (subject.format == Format::vop3p) {
-    allowed = selectable(subject, false);
-  } else if (subject.row.has(flag::op_sel) && subject.has(Feature::op_sel) && !is_short(subject.format)) {
-    allowed |= selectable(subject, true);
-  }
+  const OpSelUse use = op_sel_use(subject.instruction.opcode, subject.target, subject.wave);
+  if (is_long(subject) && use.meaning != OpSelUse::named_halves) allowed = use.bits;
   if ((op_sel & ~allowed) == 0) return {};
   return {Rule::op_sel_not_allowed, Violation::no_slot,
           "this operand has no high half to select, in this form and on this target"};
@@ -121,8 +112,15 @@ constexpr Violation unused_fields(const Subject& subject) {
   };
   if (form != Form::sdwa && fields.sdwa != SdwaFields{}) return refuse("selects need the SDWA form");
   if (!is_dpp16(form) && !is_dpp8(form) && fields.dpp != DppFields{}) return refuse("DPP controls need a DPP form");
-  if (fields.op_sel_hi > (subject.format == Format::vop3p ? 7 : 0)) {
-    return refuse("op_sel_hi has one bit for each source of a VOP3P opcode");
+  if (const unsigned changed = fields.op_sel_hi ^ default_fields(subject.instruction.opcode).valu.op_sel_hi) {
+    const OpSelUse use = op_sel_use(subject.instruction.opcode, subject.target, subject.wave);
+    if (use.meaning != OpSelUse::packed || (changed & ~use.bits) != 0) {
+      return refuse("op_sel_hi has one bit for each packed source of a VOP3P opcode; the others keep their default");
+    }
+  }
+  const Opcode opcode = subject.instruction.opcode;
+  if (fields.bitop3 != 0 && opcode != Opcode::v_bitop3_b16 && opcode != Opcode::v_bitop3_b32) {
+    return refuse("only v_bitop3_b16 and v_bitop3_b32 take bitop3");
   }
   if ((fields.cbsz | fields.abid | fields.blgp) != 0 &&
       !(subject.row.has(flag::matrix) && subject.has(Feature::cdna1))) {

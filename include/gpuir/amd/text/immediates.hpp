@@ -280,6 +280,14 @@ inline Immediate parse_version(Parsing& p) {
   return p.error ? std::nullopt : Immediate{value};
 }
 
+/// Other plain numbers are decimal if they are as small as an inline constant.
+inline bool prints_in_hex(const Subject& subject) {
+  using enum Opcode;
+  const Opcode opcode = subject.instruction.opcode;
+  return subject.format() == Format::sopk || name(opcode).starts_with("s_wait_") || opcode == s_clause ||
+         opcode == s_round_mode || opcode == s_ttracedata_imm || opcode == s_set_inst_prefetch_distance;
+}
+
 /// Whether the role's own syntax could say `value`, and did.
 inline bool print_symbolic(Printing& p, Role role, unsigned value) {
   switch (role) {
@@ -297,7 +305,7 @@ inline bool print_symbolic(Printing& p, Role role, unsigned value) {
     case Role::number:
     case Role::signed_number: {
       const int number = role == Role::signed_number ? static_cast<std::int16_t>(value) : static_cast<int>(value);
-      const bool is_decimal = p.format() != Format::sopk && number >= -16 && number <= 64;
+      const bool is_decimal = !prints_in_hex(p) && number >= -16 && number <= 64;
       if (is_decimal) p.out << number;
       return is_decimal;
     }

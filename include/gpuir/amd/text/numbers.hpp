@@ -116,7 +116,7 @@ inline std::optional<Operand> parse_constant(Parsing& p, Type type, bool primary
       p.fail_at(start, "only one operand can be an address or be defined later");
     p.parsed.deferred = Parsed::Deferred::literal;
     constant = literal_constant(0, type).as_literal();
-  } else if (is_forced && found->value >= 0 && found->value <= UINT32_MAX) {
+  } else if (is_forced && !is_16_bit(type) && found->value >= 0 && found->value <= UINT32_MAX) {
     constant = literal_constant(static_cast<std::uint32_t>(found->value), type);
   } else {
     constant = constant_from_integer(found->value, type, p.target);
@@ -137,7 +137,14 @@ inline void print_inline_constant(TextWriter& out, unsigned code, Type type) {
   }
 }
 
-/// Prints text that `parse_constant` turns into the same words. The slot of a K always is a literal.
+/// False for a 16-bit literal with bits in its high half that no number's text gives. The hardware ignores them.
+inline bool has_exact_text(Operand operand, Type type) {
+  if (!operand.is_constant() || !is_16_bit(type) || operand.bits() <= 0xffff) return true;
+  if (type != Type::b16) return false;
+  return operand.kind() == Operand::Kind::constant || (operand.bits() >= 0xffff8000 && operand.bits() < 0xfffffff0);
+}
+
+/// Prints text that `parse_constant` turns into the same words, if there is any. The slot of a K always is a literal.
 inline void print_constant(TextWriter& out, Operand constant, Type type, const Target& target, bool is_k = false) {
   if (const std::optional<unsigned> code = is_k ? std::nullopt : inline_code(constant, type, target)) {
     return print_inline_constant(out, *code, type);
@@ -145,7 +152,9 @@ inline void print_constant(TextWriter& out, Operand constant, Type type, const T
   const std::optional<std::uint32_t> word = literal_word(constant, type);
   if (!word) {
     out << Hex{constant.bits64()};
-  } else if (type == Type::b16 && *word >= 0xffff8000 && *word < 0xfffffff0) {
+  } else if (!has_exact_text(constant, type)) {
+    out << Hex{*word & 0xffff};
+  } else if (is_16_bit(type) && *word > 0xffff) {
     out << static_cast<int>(*word);
   } else if (const auto bare = constant_from_integer(*word, type, target);
              bare && (is_k || !is_inline_constant(*bare, type, target))) {

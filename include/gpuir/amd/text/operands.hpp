@@ -111,7 +111,11 @@ inline std::optional<Operand> parse_bare(Parsing& p, std::size_t index, const Sl
   if (p.resolver != nullptr && (p.text.peek() == '%' || slot.kind == SlotKind::label))
     operand = p.resolver->operand(p.text);
   if (!operand && !is_immediate(slot)) operand = parse_register(p, slot.dwords(p.wave));
-  if (operand) return p.text.peek() != '.' || parse_half(p, index, *operand) ? operand : std::nullopt;
+  if (operand && p.text.peek() == '.') return parse_half(p, index, *operand) ? operand : std::nullopt;
+  if (operand) {
+    p.has_whole_half = p.has_whole_half || (is_16_bit(slot.type) && operand->is_in(file::vector));
+    return operand;
+  }
   if (p.error) return std::nullopt;
 
   if (slot.is_optional() && p.text.accept_word("off")) return Operand{};

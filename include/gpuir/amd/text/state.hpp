@@ -63,6 +63,7 @@ class Parsing : public Subject {
   // What the text has said, where the fields cannot show it.
   std::uint8_t low_halves = 0;   ///< `.l`, as bits of `op_sel`.
   std::uint8_t high_halves = 0;  ///< `.h`.
+  bool has_whole_half = false;   ///< A 16-bit VGPR with neither.
   bool has_op_sel = false;
   bool has_dpp_pattern = false;
   bool has_dst_unused = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -7,6 +8,7 @@
 
 #include "gpuir/amd/formats/extensions.hpp"
 #include "gpuir/amd/formats/interpolation.hpp"
+#include "gpuir/amd/formats/vop3p.hpp"
 #include "gpuir/amd/text/controls.hpp"
 #include "gpuir/amd/text/operands.hpp"
 
@@ -32,55 +34,77 @@ void apply(const OmodField<Path...>& field, Bits /*bits*/, Parsing& p) {
   if (const std::optional<Omod> value = parse_omod(p)) field.set(p.result.fields, static_cast<std::int64_t>(*value));
 }
 
-/// How many entries of VOP3's `op_sel:[...]` come before the result's.
-inline unsigned op_sel_sources(const Subject& subject) {
-  if (subject.info().has(flag::interpolation)) return 3;
-  const bool accumulates = subject.info().format == Format::vop2 && subject.info().signature.tied_operand() >= 0;
-  return subject.source_count() + (accumulates ? 1 : 0);
+/// Text never depends on the wave size for this.
+inline OpSelUse op_sel_use_of(const Subject& subject) {
+  return op_sel_use(subject.instruction.opcode, subject.target, wave64);
 }
 
-/// `v_permlane16_b32` and its kin keep `fi` and `bound_ctrl` in the bits of the first two sources.
-inline bool lists_lane_controls(const Subject& subject) { return subject.info().has(flag::cross_lane); }
+/// How many entries of VOP3's `op_sel:[...]` come before the result's. The sum of `v_fmac_f16` has one, unused.
+inline unsigned op_sel_sources(const Subject& subject, OpSelUse use) {
+  const bool accumulates = subject.info().format == Format::vop2 && subject.info().signature.tied_operand() >= 0;
+  return (use.bits & 4) != 0 || accumulates ? 3 : std::min(subject.source_count(), 3U);
+}
 
 inline void print_op_sel(Printing& p, unsigned op_sel) {
   if (op_sel == 0 || p.is_short_valu()) return;
-  if (lists_lane_controls(p) && op_sel < 4) return print_list(p, "op_sel", op_sel, 2);
-  unsigned sources = op_sel_sources(p);
-  if ((op_sel & 7) >> sources != 0) sources = 3;
-  // The sum of `v_fmac_f16` is in the same half as its result.
-  if (sources > p.source_count() && p.info().format == Format::vop2 && op_sel >= 8) op_sel |= 4;
-  print_list(p, "op_sel", (op_sel & 7) | (op_sel >> 3) << sources, sources + 1);
+  const OpSelUse use = op_sel_use_of(p);
+  if ((op_sel & ~use.bits) != 0) return print_list(p, "op_sel", op_sel, 4);
+  switch (use.meaning) {
+    case OpSelUse::named_halves: return;
+    case OpSelUse::lane_controls: return print_list(p, "op_sel", op_sel, 2);
+    case OpSelUse::swap_controls:
+      p.out << ((op_sel & 2) != 0 ? " bound_ctrl:1" : "") << ((op_sel & 1) != 0 ? " fi:1" : "");
+      return;
+    case OpSelUse::source_byte: p.out << " byte_sel:" << unsigned{source_byte(op_sel)}; return;
+    case OpSelUse::result_byte: p.out << " byte_sel:" << op_sel / 4; return;
+    default: break;
+  }
+  const unsigned sources = op_sel_sources(p, use);
+  // LLVM lists a compare's result, but not with DPP.
+  const bool lists_result = !is_compare(p) || (is_written(p, 0) && p.instruction.form == Form::vop3);
+  print_list(p, "op_sel", (op_sel & 7) | (op_sel >> 3) << sources, sources + (lists_result ? 1 : 0));
 }
 
-inline std::optional<std::uint8_t> parse_op_sel(Parsing& p) {
-  const std::optional<std::uint32_t> list = p.takes("op_sel") ? p.list_argument(1, 4) : std::nullopt;
-  if (!list) return std::nullopt;
-  p.has_op_sel = true;
-  const unsigned sources = op_sel_sources(p);
-  if (*list >> (sources + 1) != 0)
-    p.fail_at(p.modifier_start, "op_sel has more entries than the instruction has operands");
-  unsigned op_sel = (*list & ((1U << sources) - 1)) | (*list >> sources) << 3;
-  if (sources > p.source_count() && p.info().format == Format::vop2) op_sel &= ~4U;
-  return static_cast<std::uint8_t>(op_sel);
+inline void parse_op_sel(Parsing& p, std::uint8_t& op_sel) {
+  if (p.modifier != "op_sel" && p.modifier != "byte_sel" && p.modifier != "fi" && p.modifier != "bound_ctrl") return;
+  const OpSelUse use = op_sel_use_of(p);
+  if (use.meaning == OpSelUse::swap_controls) {
+    if ((p.takes("fi") || p.takes("bound_ctrl")) && p.argument(0, 1) == 1)
+      op_sel |= permlane_controls(p.modifier == "fi", p.modifier != "fi");
+  } else if (use.meaning == OpSelUse::source_byte || use.meaning == OpSelUse::result_byte) {
+    const auto byte = static_cast<unsigned>(p.takes("byte_sel") ? p.argument(0, 3).value_or(0) : 0);
+    op_sel |= use.meaning == OpSelUse::source_byte ? source_byte(byte) : result_byte(byte);
+  } else if (use.meaning != OpSelUse::nothing && use.meaning != OpSelUse::named_halves && p.takes("op_sel")) {
+    const std::uint32_t list = p.list_argument(1, 4).value_or(0);
+    const unsigned sources = op_sel_sources(p, use);
+    if (list >> (sources + 1) != 0) p.fail_at(p.modifier_start, "op_sel selects an operand that the instruction lacks");
+    op_sel = static_cast<std::uint8_t>((list & ((1U << sources) - 1)) | (list >> sources) << 3);
+    // LLVM's assembler prints the sum's entry as a copy of the result's.
+    if (sources > p.source_count() && p.info().format == Format::vop2) op_sel &= 0b1011;
+    p.has_op_sel = true;
+  }
 }
 
 inline void apply(const OpSel& /*field*/, Bits /*bits*/, Printing& p) {
   print_op_sel(p, p.instruction.fields.valu.op_sel);
 }
-
-inline void apply(const OpSel& /*field*/, Bits /*bits*/, Parsing& p) {
-  if (const std::optional<std::uint8_t> op_sel = parse_op_sel(p)) p.result.fields.valu.op_sel = *op_sel;
-}
+inline void apply(const OpSel& /*field*/, Bits /*bits*/, Parsing& p) { parse_op_sel(p, p.result.fields.valu.op_sel); }
 
 inline void apply(const InterpOpSel& /*field*/, Bits /*bits*/, Printing& p) {
-  unsigned op_sel = p.instruction.fields.interp.op_sel;
-  unsigned shown = 0;
-  for (std::size_t i = 0; p.shows_halves && i < p.instruction.slot_count(); ++i) shown |= half_bit_of(p, i);
-  if ((op_sel & ~shown) != 0) print_op_sel(p, op_sel);
+  print_op_sel(p, p.instruction.fields.interp.op_sel);
+}
+inline void apply(const InterpOpSel& /*field*/, Bits /*bits*/, Parsing& p) {
+  parse_op_sel(p, p.result.fields.interp.op_sel);
 }
 
-inline void apply(const InterpOpSel& /*field*/, Bits /*bits*/, Parsing& p) {
-  if (const std::optional<std::uint8_t> op_sel = parse_op_sel(p)) p.result.fields.interp.op_sel = *op_sel;
+inline void apply(const TruthTable& /*field*/, Bits /*bits*/, Printing& p) {
+  const unsigned table = p.instruction.fields.valu.bitop3;
+  if (table > 10) p.out << " bitop3:" << Hex{table};
+  if (table != 0 && table <= 10) p.out << " bitop3:" << table;
+}
+
+inline void apply(const TruthTable& /*field*/, Bits /*bits*/, Parsing& p) {
+  if (p.takes("bitop3")) p.result.fields.valu.bitop3 = static_cast<std::uint8_t>(p.argument(0, 255).value_or(0));
 }
 
 /// Bit i says whether source i has `modifier`.
@@ -92,33 +116,38 @@ inline unsigned sources_with(const Subject& subject, unsigned modifier) {
 
 inline void apply(const PackedLists& /*field*/, Bits /*bits*/, Printing& p) {
   const ValuFields& fields = p.instruction.fields.valu;
+  const bool has_key = op_sel_use_of(p).meaning == OpSelUse::index_key;
   const auto print = [&](std::string_view name, unsigned value, unsigned usual) {
-    const unsigned count = (value ^ usual) >> p.source_count() != 0 ? 3 : p.source_count();
+    const unsigned count = (value ^ usual) >> p.source_count() != 0 ? 3 : std::min(p.source_count(), 3U);
     if (value != usual) print_list(p, name, value, count);
   };
-  print("op_sel", fields.op_sel, 0);
+  if (has_key && fields.op_sel != 0) p.out << " index_key:" << unsigned{fields.op_sel};
+  if (!has_key) print("op_sel", fields.op_sel, 0);
   print("op_sel_hi", fields.op_sel_hi, has_packed_modifiers(p) ? 7 : 0);
   if (!has_packed_modifiers(p)) return;
   print("neg_lo", sources_with(p, modifier::neg), 0);
   print("neg_hi", sources_with(p, modifier::abs), 0);
 }
 
-inline void apply(const PackedLists& /*field*/, Bits /*bits*/, Parsing& p) {
-  const bool is_negation = has_packed_modifiers(p) && (p.takes("neg_lo") || p.takes("neg_hi"));
-  const std::optional<std::uint32_t> list =
-      is_negation || p.takes("op_sel") || p.takes("op_sel_hi") ? p.list_argument(1, 4) : std::nullopt;
-  if (!list) return;
-  // Entries past the last source mean nothing.
-  const unsigned sources = (1U << p.source_count()) - 1;
-  ValuFields& fields = p.result.fields.valu;
-  if (p.modifier == "op_sel") fields.op_sel = static_cast<std::uint8_t>(*list & sources);
-  if (p.modifier == "op_sel_hi")
-    fields.op_sel_hi = static_cast<std::uint8_t>((*list & sources) | (fields.op_sel_hi & ~sources));
-  for (unsigned i = 0; is_negation && i < p.source_count(); ++i) {
+inline void parse_negation_list(Parsing& p, unsigned modifier) {
+  const std::uint32_t list = p.list_argument(1, 4).value_or(0);
+  for (unsigned i = 0; i < p.source_count(); ++i) {
     Operand& source = p.result.slot_data[p.index(Place::src0 + i)];
-    if ((*list >> i & 1) != 0)
-      source = source.with_modifiers(source.modifiers() | (p.modifier == "neg_lo" ? modifier::neg : modifier::abs));
+    if ((list >> i & 1) != 0) source = source.with_modifiers(source.modifiers() | modifier);
   }
+}
+
+inline void apply(const PackedLists& /*field*/, Bits /*bits*/, Parsing& p) {
+  if (has_packed_modifiers(p) && p.takes("neg_lo")) return parse_negation_list(p, modifier::neg);
+  if (has_packed_modifiers(p) && p.takes("neg_hi")) return parse_negation_list(p, modifier::abs);
+  const OpSelUse use = op_sel_use(p.instruction.opcode, p.target, p.wave);
+  ValuFields& fields = p.result.fields.valu;
+  if (use.meaning == OpSelUse::index_key && p.takes("index_key"))
+    fields.op_sel = static_cast<std::uint8_t>(p.argument(0, use.bits).value_or(0));
+  if (use.meaning != OpSelUse::packed || !(p.takes("op_sel") || p.takes("op_sel_hi"))) return;
+  // Entries past the last source mean nothing.
+  std::uint8_t& selects = p.modifier == "op_sel" ? fields.op_sel : fields.op_sel_hi;
+  selects = static_cast<std::uint8_t>((p.list_argument(1, 4).value_or(0) & use.bits) | (selects & ~use.bits));
 }
 
 inline void apply(const Dpp16Pattern& /*field*/, Bits /*bits*/, Printing& p) {
