@@ -38,7 +38,7 @@ struct InstructionPlace {
 struct Assembly {
   CodeObject object;
   amd::WaveSize wave = amd::wave64;
-  /// In the order of the text. What an edit inserts is one entry, with the line of the instruction that it precedes.
+  /// In the order of the text. One that an edit inserts has the line of the instruction that it precedes.
   std::vector<InstructionPlace> instructions{};
 };
 

@@ -83,15 +83,6 @@ void pad_code(Bytes& code, std::uint64_t size, std::uint32_t word) {
   for (std::size_t offset = start; offset < size; offset += 4) store(&code[offset], word);
 }
 
-/// The index of the first pair with this key in a sorted list.
-template <class Key>
-std::optional<std::uint32_t> look_up(const std::vector<std::pair<Key, std::uint32_t>>& list, const Key& key) {
-  const auto found = std::lower_bound(list.begin(), list.end(), std::pair{key, 0U});
-  return found != list.end() && found->first == key ? std::optional{found->second} : std::nullopt;
-}
-
-constexpr std::uint64_t place_key(std::uint64_t section, std::uint64_t offset) { return section << 32U | offset; }
-
 std::uint32_t number_at(const Node& map, std::string_view key) {
   const Node* node = map.find(key);
   return node != nullptr && node->kind == Node::Kind::natural

@@ -11,7 +11,7 @@
 
 namespace gpuir::object {
 
-/// One bare instruction a line. Words that no instruction's text would give back are printed as `.long`, with the
+/// One bare instruction a line. A word that starts no instruction is printed as `.long`, with the
 /// reason in a comment. It is an error if the size is not a multiple of 4.
 Result<std::string> disassemble(std::span<const std::uint8_t> code, const amd::Target& target, amd::WaveSize wave);
 

@@ -24,4 +24,9 @@ constexpr CodePadding code_padding(const amd::Target& target) {
   return {nop_word, 4, 0};
 }
 
+/// GFX10.1 can go wrong on a branch over exactly 63 words, so LLVM lengthens such a branch with an `s_nop` after it.
+constexpr bool is_faulty_branch_distance(const amd::Target& target, std::int64_t words) {
+  return target.generation == amd::Generation::gfx10 && words == 0x3f;
+}
+
 }  // namespace gpuir::object::detail

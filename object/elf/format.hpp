@@ -2,10 +2,14 @@
 
 #include <elf.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <optional>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "gpuir/object/code_object.hpp"
 
@@ -56,6 +60,13 @@ void store(std::uint8_t* place, const T& value) {
 
 /// Stores the low `size` bytes.
 inline void store_low(std::uint8_t* place, std::uint64_t value, std::size_t size) { std::memcpy(place, &value, size); }
+
+/// The whole words of `bytes`.
+inline std::vector<std::uint32_t> words_of(std::span<const std::uint8_t> bytes) {
+  std::vector<std::uint32_t> words(bytes.size() / 4);
+  if (!words.empty()) std::memcpy(words.data(), bytes.data(), 4 * words.size());
+  return words;
+}
 
 /// What a relocation computes, from the address S of its symbol, its addend A and its own address P.
 struct RelocationKind {
@@ -115,6 +126,15 @@ inline bool is_in_section(const Symbol& symbol) { return symbol.section < Symbol
 constexpr bool is_section_of(std::string_view name, std::string_view family) {
   return name.starts_with(family) && (name.size() == family.size() || name[family.size()] == '.');
 }
+
+/// The index of the first pair with this key in a sorted list.
+template <class Key>
+std::optional<std::uint32_t> look_up(const std::vector<std::pair<Key, std::uint32_t>>& list, const Key& key) {
+  const auto found = std::lower_bound(list.begin(), list.end(), std::pair{key, 0U});
+  return found != list.end() && found->first == key ? std::optional{found->second} : std::nullopt;
+}
+
+constexpr std::uint64_t place_key(std::uint64_t section, std::uint64_t offset) { return section << 32U | offset; }
 
 /// Checks what the code that takes a CodeObject relies on: indices, offsets and sizes are in range.
 Status check_consistency(const CodeObject& object);

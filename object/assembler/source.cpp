@@ -1,0 +1,216 @@
+#include "gpuir/object/assembler/source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "gpuir/object/assembler/tokens.hpp"
+
+namespace gpuir::object::detail {
+namespace {
+
+enum Class : std::uint8_t { ordinary = 0, upper_case = 1, special = 2 };
+
+constexpr auto classes = [] {
+  std::array<Class, 256> table{};
+  for (unsigned c = 0; c < table.size(); ++c) {
+    if (c >= 'A' && c <= 'Z') table[c] = upper_case;
+    if ((c < ' ' && c != '\t') || c > '~' || c == ';' || c == '/' || c == '"' || c == '\'' || c == '#')
+      table[c] = special;
+  }
+  return table;
+}();
+
+constexpr bool is_line_break(char c) { return c == '\n' || c == '\r'; }
+
+/// The length of a character constant such as `';'`, or 1 if the quote starts none.
+constexpr std::size_t character_length(std::string_view text) {
+  const std::size_t last = text.size() > 1 && text[1] == '\\' ? 3 : 2;
+  return last < text.size() && text[last] == '\'' && !is_line_break(text[last - 1]) ? last + 1 : 1;
+}
+
+}  // namespace
+
+Source::Source(std::string_view text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  frames_.push_back({text});
+  const auto refuse = [this](std::string message, ErrorCode code) {
+    error({1, 1}, std::move(message), code);
+    stop();
+  };
+  if (text.size() > max_text_size) refuse("the text is larger than 256 MiB", ErrorCode::limit);
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+    refuse("the text is UTF-16; save it as UTF-8", ErrorCode::malformed);
+  if (text.substr(0, 256).find('\0') != std::string_view::npos) {
+    refuse("this is a binary or UTF-16 file, not assembly text in UTF-8", ErrorCode::malformed);
+  }
+}
+
+bool Source::has_line() {
+  Frame& frame = frames_.back();
+  if (frame.position == frame.text.size() && frame.repeats_left != 0) {
+    --frame.repeats_left;
+    frame.position = 0;
+  }
+  return frame.position < frame.text.size() && !stopped_;
+}
+
+/// Moves to the line after the one that holds `position`.
+void Source::end_line(std::size_t position) {
+  Frame& frame = frames_.back();
+  const std::string_view text = frame.text;
+  while (position < text.size() && !is_line_break(text[position])) ++position;
+  if (position + 1 < text.size() && text[position] == '\r' && text[position + 1] == '\n') ++position;
+  frame.position = std::min(position + 1, text.size());
+  if (++frame.line == frame.end_line) frame.line = frame.first_line;
+}
+
+/// Copies the line from `copied` up to the block comment at `position`, and returns where the comment ends.
+std::size_t Source::blank_out_comment(std::size_t copied, std::size_t position) {
+  Frame& frame = frames_.back();
+  scratch_.append(frame.text.substr(copied, position - copied));
+  const std::size_t close = frame.text.find("*/", position + 2);
+  if (close == std::string_view::npos) {
+    error(frame.call.value_or(Origin{frame.line, static_cast<std::uint32_t>(scratch_.size() + 1)}),
+          "this comment has no closing */");
+    return frame.text.size();
+  }
+  const std::string_view comment = frame.text.substr(position, close + 2 - position);
+  const auto breaks = static_cast<std::uint32_t>(std::count(comment.begin(), comment.end(), '\n'));
+  frame.line += breaks;
+  const bool starts_here = breaks != 0 && scratch_.find_last_not_of(" \t") == std::string::npos;
+  if (starts_here) {
+    line_ = frame.line;
+    scratch_.clear();
+  }
+  scratch_.append(comment.size() - (starts_here ? comment.rfind('\n') + 1 : 0), ' ');
+  return close + 2;
+}
+
+Statement Source::statement() {
+  const Frame& frame = frames_.back();
+  const std::string_view text = frame.text;
+  line_ = frame.line;
+  scratch_.clear();
+  std::size_t copied = frame.position;  // What lies before it is in `scratch_`.
+  std::size_t position = frame.position;
+  std::size_t stray = std::string_view::npos;
+  unsigned seen = ordinary;
+  while (position < text.size()) {
+    const char c = text[position];
+    if (const Class kind = classes[static_cast<std::uint8_t>(c)]; kind != special) [[likely]] {
+      seen |= kind;
+      ++position;
+      continue;
+    }
+    const std::string_view rest = text.substr(position);
+    if (is_line_break(c) || c == ';' || rest.starts_with("//")) break;
+    if (c == '#' && trimmed(text.substr(frame.position, position - frame.position)).empty()) break;
+    if (rest.starts_with("/*")) {
+      copied = position = blank_out_comment(copied, position);
+    } else if (const std::size_t length = c == '"' ? string_length(rest) : 1; length == 0) {
+      position = std::min(text.find_first_of("\r\n", position), text.size());
+    } else {
+      if (c < ' ' || c > '~') stray = std::min(stray, scratch_.size() + position - copied);
+      position += c == '\'' ? character_length(rest) : length;
+    }
+  }
+  std::string_view line = text.substr(copied, position - copied);
+  if (!scratch_.empty()) line = scratch_.append(line);
+  end_line(position);
+  line_start_ = line.data();
+  const Statement result{trimmed(line), seen != ordinary, stray < line.size() ? line.data() + stray : nullptr};
+  start_ = result.text.data();
+  return result;
+}
+
+std::string_view Source::raw_line() {
+  const Frame& frame = frames_.back();
+  const std::string_view rest = frame.text.substr(frame.position);
+  const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+  line_ = frame.line;
+  line_start_ = start_ = line.data();
+  end_line(frame.position + line.size());
+  return line;
+}
+
+std::optional<Body> Source::take_block(std::span<const std::string_view> openers,
+                                       std::span<const std::string_view> closers) {
+  const Origin opening = origin();
+  const Frame& frame = frames_.back();
+  const std::size_t start = frame.position;
+  const std::uint32_t first_line = frame.line;
+  for (std::size_t depth = 1; frame.position < frame.text.size();) {
+    const std::size_t end = frame.position;
+    const std::uint32_t end_line = frame.line;
+    const std::string_view name = leading_name(statement().text);
+    const auto is_name = [name](std::string_view directive) { return equals_ignoring_case(name, directive); };
+    if (std::any_of(openers.begin(), openers.end(), is_name)) ++depth;
+    if (std::any_of(closers.begin(), closers.end(), is_name) && --depth == 0) {
+      return Body{frame.text.substr(start, end - start), first_line, end_line};
+    }
+  }
+  error(opening, fmt::format("this block has no {}", closers[0]));
+  return std::nullopt;
+}
+
+bool Source::afford(std::uint64_t size) {
+  if (size > budget_) {
+    error(origin(), "macros and repeats expand to more than 128 MiB of text", ErrorCode::limit);
+    stop();
+  }
+  budget_ -= std::min(size, budget_);
+  return !stopped_;
+}
+
+void Source::push(Frame frame) {
+  if (frames_.size() > max_expansion_depth) {
+    error(origin(), fmt::format("macros and repeats nest more than {} deep", max_expansion_depth), ErrorCode::limit);
+    stop();
+  }
+  if (stopped_) return;
+  if (frame.is_macro || frames_.back().call) frame.call = origin();
+  frames_.push_back(std::move(frame));
+}
+
+void Source::repeat(Body body, std::uint64_t count) {
+  if (!body.text.empty() && afford(std::min(count, max_expansion_size + 1) * body.text.size()))
+    push({body.text, body.first_line, body.end_line, count - 1});
+}
+
+void Source::expand(std::string text, Body body, bool is_macro) {
+  auto storage = std::make_unique<std::string>(std::move(text));
+  const std::string_view view = *storage;
+  push({view, body.first_line, body.end_line, 0, std::move(storage), is_macro});
+}
+
+Origin Source::origin(const char* place) const {
+  if (const std::optional<Origin>& call = frames_.back().call) return {call->line, call->column, line_};
+  return {line_, static_cast<std::uint32_t>(place - line_start_ + 1)};
+}
+
+bool Source::error(Origin origin, std::string message, ErrorCode code) {
+  if (stopped_) return false;
+  if (bad_lines_.insert(std::uint64_t{origin.line} << 32U | origin.macro_line).second || code == ErrorCode::limit) {
+    if (origin.macro_line != 0) message += fmt::format(" (in a macro, on line {})", origin.macro_line);
+    errors_.push_back({code, std::move(message), Location::in_text(origin.line, origin.column)});
+  }
+  if (++error_count_ == max_errors) {
+    errors_.push_back(
+        {ErrorCode::limit, "too many errors; stopped here", Location::in_text(origin.line, origin.column)});
+    stop();
+  }
+  return false;
+}
+
+Errors Source::take_errors() {
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> order;
+  for (std::uint32_t i = 0; i < errors_.size(); ++i) order.emplace_back(errors_[i].location.line, i);
+  std::sort(order.begin(), order.end());
+  Errors sorted;
+  for (const auto& [line, index] : order) sorted.push_back(std::move(errors_[index]));
+  return sorted;
+}
+
+}  // namespace gpuir::object::detail
