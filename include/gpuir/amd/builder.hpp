@@ -40,8 +40,7 @@ class Builder {
     if constexpr (plan.violation.rule != Rule::none) {
       static_cast<void>(sizeof(illegal_instruction<plan.violation.rule, O, T, explain(plan)>));
     }
-    return Emitted<plan.fields, plan.first, plan.second, plan.third>{
-        writer_.emit(O, {detail::argument(values, T.generation)...})};
+    return Emitted<plan.fields, plan.first, plan.second, plan.third>{writer_.emit(O, plan.form, values...)};
   }
 
   /// A VOPD instruction.
@@ -58,7 +57,7 @@ class Builder {
   /// For an opcode chosen at run time. It also takes untyped operands. After an error the program is as it was.
   template <detail::Erasable... Values>
   Result<Instruction*> emit(Opcode opcode, const Values&... values) {
-    return writer_.try_emit(opcode, {detail::argument(values, T.generation)...});
+    return try_emit(opcode, {detail::argument(values, T.generation)...});
   }
 
   Result<Instruction*> emit(Opcode opcode, std::span<const Operand> operands) {
@@ -66,7 +65,7 @@ class Builder {
     std::array<detail::Argument, InlineInstruction::capacity + 1> arguments;
     const std::size_t count = operands.size() < arguments.size() ? operands.size() : arguments.size();
     for (std::size_t i = 0; i < count; ++i) arguments[i].operand = operands[i];
-    return writer_.try_emit(opcode, {arguments.data(), count});
+    return try_emit(opcode, {arguments.data(), count});
   }
 
   /// Values that arrive in the next free registers of their files, from `s0` and `v0` on.
@@ -170,13 +169,31 @@ class Builder {
   }
 
   /// Every fault that showed only at run time, or else what the validator finds in the whole program.
-  Status finish() { return writer_.finish(); }
+  Status finish() {
+    Errors errors;
+    writer_.for_each_fault([&](Opcode opcode, int definitions, const Violation& violation) {
+      errors.push_back(detail::refusal(opcode, definitions, violation, T));
+    });
+    if (!errors.empty()) return errors;
+    for (Block& each : writer_.program().blocks) {
+      for (Instruction* instruction : each.instructions) static_cast<void>(detail::settle_form(*instruction, T, Wave));
+    }
+    return validate(writer_.program());
+  }
 
  private:
   static constexpr detail::Machine machine{T, Wave, detail::Results::created};
 
   template <class Value>
   static constexpr bool is_vgpr = detail::stand_in_for<Value, T.generation>.operand.is_in(file::vector);
+
+  Result<Instruction*> try_emit(Opcode opcode, detail::Arguments arguments) {
+    InlineInstruction instruction;
+    if (const Violation violation = detail::bind_checked(instruction, opcode, arguments, machine)) {
+      return detail::refusal(instruction.opcode, instruction.definition_count, violation, T);
+    }
+    return writer_.emit_bound(instruction);
+  }
 
   template <class To, class From>
   Operand copy_source(const From& from) {

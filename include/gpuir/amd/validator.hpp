@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -47,7 +48,7 @@ inline std::string stage_fault(const Instruction& instruction, Stage stage) {
   return {};
 }
 
-inline void check_instructions(const Program& program, Stage stage, std::vector<gpuir::detail::Finding>& findings) {
+void check_instructions(const auto& program, Stage stage, auto& findings) {
   for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
     std::uint32_t position = 0;
     for (const Instruction* instruction : program[block].instructions) {
@@ -62,7 +63,8 @@ inline void check_instructions(const Program& program, Stage stage, std::vector<
 }
 
 /// With `origins_are_lines`, a fault is located at its instruction's origin.
-inline Status validate(const Program& program, Stage stage, bool origins_are_lines) {
+template <std::same_as<Program> SameProgram>
+Status validate(const SameProgram& program, Stage stage, bool origins_are_lines) {
   if (!program.target().supports(program.wave())) {
     return Error{ErrorCode::illegal, std::string{program.target().name} + " has only wave64"};
   }
@@ -91,8 +93,12 @@ inline Status validate(const Program& program, Stage stage, bool origins_are_lin
 
 /// Every fault of a program, each with its block, its position and its instruction: the rules of rules.hpp, the edges
 /// of both graphs against each other and the branches, phis against predecessors, and what `stage` asks.
-inline Status validate(const Program& program, Stage stage) { return detail::validate(program, stage, false); }
+///
+/// It is a template so that only those who call it compile it.
+Status validate(const std::same_as<Program> auto& program, Stage stage) {
+  return detail::validate(program, stage, false);
+}
 
-inline Status validate(const Program& program) { return validate(program, program.properties.stage); }
+Status validate(const std::same_as<Program> auto& program) { return validate(program, program.properties.stage); }
 
 }  // namespace gpuir::amd

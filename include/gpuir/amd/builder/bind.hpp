@@ -358,18 +358,20 @@ inline Error refusal(Opcode opcode, int definitions, const Violation& violation,
   const ErrorCode code = violation.rule == Rule::opcode_must_exist_on_target ? ErrorCode::unsupported
                          : violation.rule == Rule::branch_must_be_in_range   ? ErrorCode::limit
                                                                              : ErrorCode::illegal;
-  return {code,
-          std::string{name(opcode)} + " on " + std::string{target.name} + ": " + explain(violation, definitions).text};
+  Error error{code, {}};
+  if (opcode != Opcode::p_refused) error.message.append(name(opcode)).append(" on ").append(target.name).append(": ");
+  error.message.append(explain(violation, definitions).text);
+  return error;
 }
 
-/// A legal instruction of an opcode that was chosen at run time.
-inline Result<InlineInstruction> try_bind(Opcode opcode, Arguments arguments, const Machine& machine) {
-  if (static_cast<std::size_t>(opcode) >= opcode_count) return Error{ErrorCode::malformed, "there is no such opcode"};
-  InlineInstruction instruction;
-  Violation violation = bind(instruction, opcode, arguments, machine);
-  if (!violation) violation = settle_form(instruction, machine.target, machine.wave);
-  if (violation) return refusal(opcode, instruction.definition_count, violation, machine.target);
-  return instruction;
+/// `bind` and every rule, for an opcode that was chosen at run time.
+constexpr Violation bind_checked(Instruction& instruction, Opcode opcode, Arguments arguments, const Machine& machine) {
+  if (static_cast<std::size_t>(opcode) >= opcode_count) {
+    instruction.opcode = Opcode::p_refused;
+    return {Rule::opcode_must_exist_on_target, Violation::no_slot, "the number is not that of an opcode"};
+  }
+  if (const Violation found = bind(instruction, opcode, arguments, machine)) return found;
+  return settle_form(instruction, machine.target, machine.wave);
 }
 
 }  // namespace gpuir::amd::detail

@@ -50,13 +50,10 @@ class Listing {
   }
 
   Result<Instruction*> try_emit(Opcode opcode, Arguments arguments) {
-    Result<InlineInstruction> bound = try_bind(opcode, arguments, machine_);
-    if (!bound) return bound.errors();
     Instruction& instruction = reserve();
-    Operand* const slots = instruction.slot_data;
-    for (std::size_t i = 0; i < bound->slot_count(); ++i) slots[i] = bound->slot_data[i];
-    instruction = *bound;
-    instruction.slot_data = slots;
+    if (const Violation violation = bind_checked(instruction, opcode, arguments, machine_)) {
+      return refusal(instruction.opcode, instruction.definition_count, violation, machine_.target);
+    }
     return commit(instruction, {}).instruction;
   }
 
@@ -135,7 +132,7 @@ class Listing {
       page = pages_.back() = new Page;
     }
     Instruction& instruction = page->instructions[page->size];
-    instruction.slot_data = page->slots.data() + page->slots_used;
+    instruction = {.slot_data = page->slots.data() + page->slots_used};
     return instruction;
   }
 

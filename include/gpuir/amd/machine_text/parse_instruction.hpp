@@ -72,7 +72,7 @@ class InstructionParser {
     head.operand_count = static_cast<std::uint16_t>(slots_.size() - head.definition_count);
     head.slot_data = slots_.data();
     Instruction* const instruction = program_.clone(head);
-    if (!has_form && select_form(*instruction, program_.target(), program_.wave())) instruction->form = Form::base;
+    if (!has_form) static_cast<void>(select_form(*instruction, program_.target(), program_.wave()));
     return instruction;
   }
 

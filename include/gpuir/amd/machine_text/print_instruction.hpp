@@ -69,14 +69,14 @@ class InstructionPrinter {
            implicit_operand(instruction, last, target_, wave_).is_none();
   }
 
-  // Without a suffix the parser takes the shortest legal form, or `base` if there is none.
+  // Without a suffix the parser takes the shortest legal form, or the most general if none is legal.
   bool is_form_implied(const Instruction& instruction) const {
     if (!is_valu(info(instruction.opcode).format) || instruction.slot_count() > InlineInstruction::capacity) {
       return instruction.form == Form::base;
     }
     InlineInstruction parsed{instruction};
     parsed.form = Form::base;
-    if (select_form(parsed, target_, wave_)) return instruction.form == Form::base;
+    static_cast<void>(select_form(parsed, target_, wave_));
     for (std::size_t i = 0; i < instruction.slot_count(); ++i) {
       if (parsed.slot_data[i] != instruction.slot_data[i]) return false;
     }

@@ -1,11 +1,15 @@
-// Every row of the opcode tables; docs/instruction-set.md explains them. Define either macro or both before including
+// Every row of the opcode tables; docs/instruction-set.md explains them. Define any of these macros before including
 // this file, which undefines them:
 //
 //   GPUIR_OP(name, format, signature, flags, feature, gfx6, gfx7, gfx8, gfx9, gfx10, gfx11, gfx12)
 //   GPUIR_SPELLING(name, text, is_alias, first generation, last generation, feature)
+//   GPUIR_RENAMED(name, text), for each spelling that means this opcode wherever it is known
 
 #ifndef GPUIR_OP
 #define GPUIR_OP(...)
+#endif
+#ifndef GPUIR_RENAMED
+#define GPUIR_RENAMED(...)
 #endif
 #ifndef GPUIR_SPELLING
 #define GPUIR_SPELLING(...)
@@ -18,13 +22,15 @@
 // Also parsed so in these generations.
 #define GPUIR_ALIAS(name, text, first, last) GPUIR_SPELLING(name, text, true, first, last, base)
 // GFX11 renamed it, and keeps the old spelling as an alias.
-#define GPUIR_WAS(name, old) GPUIR_SPELLED(name, old, gfx6, gfx10_3) GPUIR_ALIAS(name, old, gfx11, gfx12)
+#define GPUIR_WAS(name, old) GPUIR_SPELLED(name, old, gfx6, gfx10_3) GPUIR_ALIAS(name, old, gfx11, gfx12) \
+  GPUIR_RENAMED(name, old)
 // GFX12 renamed it, and keeps `name` as an alias.
-#define GPUIR_ON_GFX12(name, text) GPUIR_SPELLED(name, text, gfx12, gfx12) GPUIR_ALIAS(name, name, gfx12, gfx12)
+#define GPUIR_ON_GFX12(name, text) GPUIR_SPELLED(name, text, gfx12, gfx12) GPUIR_ALIAS(name, name, gfx12, gfx12) \
+  GPUIR_RENAMED(name, text)
 // Spelled so on the targets before gfx942.
 #define GPUIR_BEFORE_CDNA3(name, text) GPUIR_SPELLING(name, text, false, gfx9, gfx10_3, before_cdna3)
 // gfx942 renamed it, and keeps the old spelling as an alias.
-#define GPUIR_WAS_ON_CDNA(name, old) GPUIR_BEFORE_CDNA3(name, old) GPUIR_ALIAS(name, old, gfx9, gfx9)
+#define GPUIR_WAS_ON_CDNA(name, old) GPUIR_BEFORE_CDNA3(name, old) GPUIR_ALIAS(name, old, gfx9, gfx9) GPUIR_RENAMED(name, old)
 
 #include "gpuir/amd/opcodes/pseudo.inc"
 
@@ -46,6 +52,7 @@
 
 #undef GPUIR_OP
 #undef GPUIR_SPELLING
+#undef GPUIR_RENAMED
 #undef GPUIR_PSEUDO
 #undef GPUIR_SPELLED
 #undef GPUIR_ALIAS

@@ -27,4 +27,5 @@ GPUIR_OP(v_interp_p2_rtz_f16_f32,  vinterp, interp_to_f16,   interpolation|clamp
 // Export
 //       name  format  signature  flags         feature   gfx6  gfx7  gfx8  gfx9  gfx10  gfx11  gfx12
 GPUIR_OP(exp,  exp,    export4,   side_effects, graphics, 0x00, 0x00, 0x00, 0x00, 0x00,  0x00,  0x00)
-  GPUIR_ON_GFX12(exp, export)
+  GPUIR_SPELLED(exp, export, gfx12, gfx12)
+  GPUIR_ALIAS(exp, exp, gfx12, gfx12)

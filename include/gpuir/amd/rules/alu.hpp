@@ -6,7 +6,39 @@
 // The rules of ALU instructions whose slots have passed `slots`.
 namespace gpuir::amd::detail::rules {
 
-constexpr Violation scalar_alu(const Subject& subject) { return literals(subject, nullptr); }
+/// Immediates that are narrower than their 16 bits.
+constexpr Violation immediates(const Subject& subject) {
+  for (int i = subject.first_operand(), count = subject.slot_count(); i < count; ++i) {
+    const Role role = subject.slot(i).role;
+    if (role == Role::index_mode && subject[i].bits() > 15) return {Rule::constant_must_fit, i, "must be 0 to 15"};
+    if (role == Role::parameter && subject[i].bits() > 2)
+      return {Rule::constant_must_fit, i, "must be p10, p20 or p0, which are 0 to 2"};
+  }
+  return {};
+}
+
+constexpr bool is_counter_wait(Opcode opcode) {
+  using enum Opcode;
+  return opcode == s_waitcnt_vscnt || opcode == s_waitcnt_vmcnt || opcode == s_waitcnt_expcnt ||
+         opcode == s_waitcnt_lgkmcnt;
+}
+
+constexpr Violation scalar_alu(const Subject& subject) {
+  if (is_counter_wait(subject.instruction.opcode) && subject.target.generation >= Generation::gfx11 &&
+      !is_register(subject[0], reg::null)) {
+    return {Rule::register_must_suit_operand, 0, "must be null from GFX11 on"};
+  }
+  if (const Violation found = immediates(subject)) return found;
+  return literals(subject, nullptr);
+}
+
+/// The optional first result of `v_cmpx`.
+constexpr Violation compare_to_exec(const Subject& subject) {
+  if (subject[0].is_none() == subject.has(Feature::cmpx_exec_only)) return {};
+  if (subject[0].is_none())
+    return {Rule::operand_must_be_present, 0, "before GFX10, v_cmpx writes a lane mask as well as exec"};
+  return {Rule::operand_count_must_match, 0, "from GFX10 on, v_cmpx writes only exec"};
+}
 
 constexpr Violation matrix(const Subject& subject) {
   const ValuFields& fields = subject.instruction.fields.valu;
@@ -47,6 +79,7 @@ constexpr Violation interpolation(const Subject& subject) {
             "the limits are attribute 32, channel 3, wait_exp 7, wait_vdst 15 and wait_vsrc 1"};
   }
   if (subject.format == Format::ldsdir) return {};
+  if (const Violation found = immediates(subject)) return found;
   if (const Violation found = source_modifiers(subject)) return found;
   return result_modifiers(subject, fields.clamp, fields.omod, fields.op_sel);
 }
@@ -62,6 +95,8 @@ constexpr Violation vector_alu(const Subject& subject) {
   if (const Violation found = form_exists(subject)) return found;
   if (subject.row.has(flag::interpolation)) return interpolation(subject);
   const ValuFields& fields = subject.instruction.fields.valu;
+  if (const Violation found = subject.row.signature.slot_data[0].is_optional() ? compare_to_exec(subject) : Violation{})
+    return found;
   if (const Violation found = vector_form(subject)) return found;
   if (const Violation found = source_modifiers(subject)) return found;
   if (const Violation found = result_modifiers(subject, fields.clamp, fields.omod, fields.op_sel)) return found;

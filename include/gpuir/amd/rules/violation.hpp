@@ -53,7 +53,8 @@ enum class Rule : std::uint8_t {
   vopd_opcode_must_pair,
   vopd_banks_must_differ,
 
-  // The assembler.
+  // The builder and the assembler.
+  builder_must_be_used_in_order,
   label_must_be_bound_once,
   branch_must_be_in_range,
   instruction_must_be_encodable,

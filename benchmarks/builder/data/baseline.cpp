@@ -1,0 +1,5 @@
+#include <algorithm>
+#include <array>
+#include <span>
+#include <string>
+#include <vector>

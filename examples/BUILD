@@ -1,0 +1,10 @@
+load("//bazel:rules.bzl", "gpuir_test")
+
+exports_files(["header_only.cpp"])
+
+gpuir_test(
+    name = "header_only",
+    srcs = ["header_only.cpp"],
+    catch2 = False,
+    deps = ["//include/gpuir/amd"],
+)
