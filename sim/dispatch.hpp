@@ -42,10 +42,12 @@ struct Dispatch {
   std::vector<Buffer> buffers{};
   std::vector<std::uint8_t> push{};
   std::vector<BufferAddress> addresses{};
+  /// Overwrites the first bytes of the hidden arguments, for a library that lays them out in its own way.
+  std::vector<std::uint8_t> hidden{};
 };
 
 struct Options {
-  /// A wave that executes more instructions than this is taken to hang.
+  /// A workgroup whose waves together execute more instructions than this is taken to hang.
   std::uint64_t step_limit = 50'000'000;
   /// If set, receives a line, without its newline, for each executed instruction and what it changed.
   std::function<void(std::string_view)> trace{};

@@ -7,11 +7,14 @@
 namespace gpuir::sim {
 
 std::uint64_t Memory::map(std::string name, std::span<std::uint8_t> bytes, Access access) {
+  regions_.push_back({std::move(name), next_address(), bytes, access});
+  return regions_.back().address;
+}
+
+std::uint64_t Memory::next_address() const {
   // Starting just below a multiple of 4 GiB exposes code that drops the carry of an address, in any larger buffer.
-  constexpr std::uint64_t start = (std::uint64_t{1} << (slot_bits - 1)) - 0x10000;
-  const std::uint64_t address = ((first_slot + regions_.size()) << slot_bits) + start;
-  regions_.push_back({std::move(name), address, bytes, access});
-  return address;
+  constexpr std::uint64_t start = (std::uint64_t{1} << (slot_bits - 1)) - 0x1000;
+  return ((first_slot + regions_.size()) << slot_bits) + start;
 }
 
 std::string Memory::explain(std::uint64_t address, std::uint64_t size, bool writing) const {

@@ -20,8 +20,11 @@ class Memory {
     Access access = Access::read_write;
   };
 
-  /// Makes `bytes`, which must outlive every run, addressable. Returns their address, a multiple of 64 KiB.
+  /// Makes `bytes`, which must outlive every run, addressable. Returns their address, a multiple of 4096.
   std::uint64_t map(std::string name, std::span<std::uint8_t> bytes, Access access = Access::read_write);
+
+  /// What the next call of `map` will return.
+  [[nodiscard]] std::uint64_t next_address() const;
 
   /// The region that `address` is in or close to, or null.
   [[nodiscard]] const Region* region_near(std::uint64_t address) const {

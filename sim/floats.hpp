@@ -1,0 +1,93 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+
+/// IEEE 754 arithmetic that the host lacks, or leaves undefined.
+namespace gpuir::sim::detail {
+
+enum class Rounding : std::uint8_t { nearest_even, up, down, toward_zero };
+
+/// Sets the host's rounding until the end of the scope.
+class RoundingScope {
+ public:
+  explicit RoundingScope(Rounding rounding) {
+    if (rounding != Rounding::nearest_even) enter(rounding);
+  }
+  RoundingScope(const RoundingScope&) = delete;
+  RoundingScope& operator=(const RoundingScope&) = delete;
+  ~RoundingScope() {
+    if (previous_ >= 0) leave();
+  }
+
+ private:
+  void enter(Rounding rounding);
+  void leave() const;
+
+  int previous_ = -1;
+};
+
+/// Exact, and a signalling NaN stays one.
+double from_half(std::uint16_t bits);
+/// With `saturate`, a finite value never becomes infinite.
+std::uint16_t to_half(double value, Rounding rounding = Rounding::nearest_even, bool saturate = false);
+
+inline float from_bfloat(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
+std::uint16_t to_bfloat(float value);
+
+template <std::floating_point F>
+using BitsOf = std::conditional_t<sizeof(F) == 4, std::uint32_t, std::uint64_t>;
+
+template <std::floating_point F>
+inline constexpr BitsOf<F> quiet_bit = BitsOf<F>{1} << (std::numeric_limits<F>::digits - 2);
+
+template <std::floating_point F>
+bool is_signalling(F value) {
+  return std::isnan(value) && (std::bit_cast<BitsOf<F>>(value) & quiet_bit<F>) == 0;
+}
+
+template <std::floating_point F>
+F quieted(F nan) {
+  return std::bit_cast<F>(std::bit_cast<BitsOf<F>>(nan) | quiet_bit<F>);
+}
+
+/// The exponent field as it is stored.
+template <std::floating_point F>
+int biased_exponent(F value) {
+  return static_cast<int>(std::bit_cast<BitsOf<F>>(value) << 1U >> std::numeric_limits<F>::digits);
+}
+
+template <std::floating_point F>
+F flush_denormal(F value) {
+  return std::abs(value) < std::numeric_limits<F>::min() ? std::copysign(F{0}, value) : value;
+}
+
+/// The nearest whole number, whatever the current rounding.
+template <std::floating_point F>
+F round_even(F value) {
+  const F away = std::round(value);
+  return std::abs(away - value) == F{0.5} ? 2 * std::round(value / 2) : away;
+}
+
+/// Truncates, saturates, and turns NaN into 0.
+template <std::integral I>
+I to_integer(double value) {
+  using Limits = std::numeric_limits<I>;
+  if (std::isnan(value)) return 0;
+  if (value <= Limits::min()) return Limits::min();
+  return value >= Limits::max() ? Limits::max() : static_cast<I>(value);
+}
+
+/// `std::fma`, without a library call in the common case.
+inline float fused_multiply_add(float a, float b, float c) {
+  // The product is exact in a double. Rounding twice goes wrong only from a tie, or among the denormals.
+  const double sum = double{a} * b + c;
+  const bool tie = (std::bit_cast<std::uint64_t>(sum) & 0x1fffffffU) == 0x10000000U;
+  const bool tiny = sum != 0 && std::abs(sum) < std::numeric_limits<float>::min();
+  return tie || tiny ? std::fma(a, b, c) : static_cast<float>(sum);
+}
+
+}  // namespace gpuir::sim::detail
