@@ -1,0 +1,6 @@
+
+filegroup(
+    name = "python",
+    srcs = glob(["*.py"]),
+    visibility = ["//:clients"],
+)

@@ -1,0 +1,12 @@
+load("//bazel:rules.bzl", "gpuir_test")
+
+gpuir_test(
+    name = "passes_test",
+    srcs = glob(["*.cpp"]),
+    data = glob(["data/**"]),
+    deps = [
+        "//passes/ssa",
+        "//tests/ssa:interpreter",
+        "//tests/support",
+    ],
+)

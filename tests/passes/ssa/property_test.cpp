@@ -1,0 +1,243 @@
+// `prepare` must keep the results of every operation, and of random programs.
+#include <catch2/catch_test_macros.hpp>
+#include <cmath>
+#include <random>
+
+#include "gpuir/passes/ssa/evaluate.hpp"
+#include "gpuir/passes/ssa/prepare.hpp"
+#include "gpuir/ssa/print.hpp"
+#include "gpuir/ssa/verify.hpp"
+#include "tests/ssa/interpreter.hpp"
+
+namespace gpuir::ssa {
+namespace {
+
+using detail::Writer;
+using Bits = std::uint64_t;
+
+constexpr std::uint32_t lanes = 16;
+constexpr std::uint32_t words_per_lane = 64;
+constexpr std::array all_types{Type::b1, Type::b8, Type::b16, Type::b32, Type::b64};
+
+/// Writes a kernel in which each lane has its own 64-bit words of one buffer.
+class Kernel : public Writer {
+ public:
+  explicit Kernel(std::uint64_t seed) : random_(seed) {
+    function.interface.workgroup_size = {lanes, 1, 1};
+    function.interface.buffers.emplace_back();
+    base_ = op(Op::mul, Type::b32, {op(Op::local_id, Type::b32, {}), constant(Type::b32, 8 * words_per_lane)});
+  }
+
+  Bits below(Bits limit) { return random_() % limit; }
+
+  /// Small numbers, powers of two and their neighbours are as likely as any other.
+  Bits edgy() {
+    const Bits magnitude = below(2) == 0 ? random_() >> below(64) : (Bits{1} << below(64)) + below(3) - 1;
+    return below(4) == 0 ? -magnitude : magnitude;
+  }
+
+  Value constant(Type type, Bits value) { return append(make_constant(type, value)); }
+  Value op(Op which, Type type, const std::vector<Value>& operands) {
+    return append({.op = which, .type = type}, operands);
+  }
+
+  Value load(Type type, Bits slot, bool uniform = false) {
+    if (type == Type::b1) return op(Op::lt_s, type, {load(Type::b8, slot, uniform), constant(Type::b8, 20)});
+    const Value zero = constant(Type::b32, 0);
+    return append({.op = Op::load, .type = type, .alignment = 8, .immediate = static_cast<std::uint32_t>(8 * slot)},
+                  std::array{uniform ? zero : base_, zero});
+  }
+
+  void store(Bits slot, Value value) {
+    if (function.type(value) == Type::b1)
+      value = op(Op::select, Type::b8, {value, constant(Type::b8, 1), constant(Type::b8, 0)});
+    append({.op = Op::store, .alignment = 8, .immediate = static_cast<std::uint32_t>(8 * slot)},
+           std::array{base_, constant(Type::b32, 0), value});
+  }
+
+  /// Compares the buffer before and after `prepare`.
+  void check(const PrepareOptions& options) {
+    std::vector<Bits> words(lanes * words_per_lane);
+    for (Bits& word : words) word = edgy();
+    testing::SsaLaunch before{.buffers = {{0, {reinterpret_cast<const char*>(words.data()), 8 * words.size()}}}};
+    testing::SsaLaunch after = before;
+    REQUIRE(to_string(verify(function).errors()).empty());
+    Function prepared = function;
+    REQUIRE(prepare(prepared, options));
+    REQUIRE(to_string(verify(prepared, Form::closed).errors()).empty());
+    check_promises(prepared);
+    const Divergence divergence{prepared};
+    testing::interpret(function, before);
+    testing::interpret(prepared, after, &divergence);
+    if (before.buffers != after.buffers) FAIL(print(function) << print(prepared));
+  }
+
+ private:
+  static void check_promises(const Function& prepared) {
+    bool kept = prepared.variables.empty();
+    for (const Instruction& instruction : prepared.instructions) {
+      kept &= !has(instruction.op, trait::lowered);
+      kept &= instruction.type != Type::b8 || instruction.op < Op::add || instruction.op >= Op::select;
+      for (const Value operand : prepared.operands(instruction))
+        kept &= prepared[operand].op != Op::undef || instruction.op == Op::phi;
+    }
+    for (const Construct& construct : prepared.constructs) {
+      kept &= construct.kind == Op::if_ || (construct.kind == Op::loop ? construct.falls : construct.breaks != 0);
+    }
+    if (!kept) FAIL(print(prepared));
+  }
+
+  std::mt19937_64 random_;
+  Value base_;
+};
+
+/// Random expressions of every integer operation and width, over loaded values and constants.
+class Expressions : public Kernel {
+ public:
+  using Kernel::Kernel;
+
+  Value make(Type type, unsigned depth) {
+    if (depth == 0) return below(3) == 0 ? constant(type, edgy()) : load(type, below(8));
+    while (true) {
+      const auto which = static_cast<Op>(below(op_count));
+      if (!has(which, trait::foldable) || has(which, trait::floating)) continue;
+      const Instruction probe{.op = which, .type = type};
+      detail::SignatureMatch match{probe};
+      if (!match.accepts(info(which).result(), type)) continue;
+      std::vector<Type> types;
+      for (const char letter : info(which).operands()) {
+        Type candidate = Type::none;
+        while (!match.accepts(letter, candidate)) candidate = all_types[below(all_types.size())];
+        types.push_back(candidate);
+      }
+      if (detail::width_fault(probe, match.t, match.u) == nullptr) return fill(which, type, types, depth);
+    }
+  }
+
+ private:
+  Value fill(Op which, Type type, const std::vector<Type>& types, unsigned depth) {
+    std::vector<Value> operands;
+    for (const Type operand : types) {
+      const bool repeats = !operands.empty() && function.type(operands.back()) == operand && below(8) == 0;
+      operands.push_back(repeats ? operands.back() : make(operand, below(depth)));
+    }
+    // A divisor must not be zero.
+    if (has(which, trait::lowered)) operands[1] = op(Op::max_u, type, {operands[1], constant(type, 1)});
+    return op(which, type, operands);
+  }
+};
+
+/// Random nests of ifs, scopes and loops with breaks across them, over variables.
+class Flow : public Kernel {
+ public:
+  explicit Flow(std::uint64_t seed) : Kernel(seed) {
+    function.variables = {{Type::b32, 1}, {Type::b32, 1}, {Type::b32, 1}, {Type::b32, 4}, {Type::b32, 32}};
+    for (std::uint32_t i = 0; i < fuel; ++i) {
+      for (Bits element = 0; element < function.variables[i].length; ++element) set(i, word(element), leaf(false));
+    }
+    function.variables.push_back({Type::b32, 1});
+    set(fuel, word(0), word(0));
+    statements(4);
+    for (std::uint32_t i = 0; i < fuel && reachable(); ++i) store(8 + i, get(i));
+  }
+
+ private:
+  static constexpr std::uint32_t fuel = 5;
+
+  Value word(Bits value) { return constant(Type::b32, value); }
+  Value index(std::uint32_t variable) {
+    const Bits mask = function.variables[variable].length - 1;
+    return mask == 0 ? word(0) : op(Op::and_, Type::b32, {leaf(false), word(mask)});
+  }
+  Value get(std::uint32_t variable) {
+    return append({.op = Op::get, .type = Type::b32, .index = variable}, std::array{index(variable)});
+  }
+  void set(std::uint32_t variable, Value element, Value value) {
+    append({.op = Op::set, .index = variable}, std::array{element, value});
+  }
+
+  Value leaf(bool may_read = true) {
+    if (may_read && below(2) == 0) return get(below(fuel));
+    return below(3) == 0 ? word(below(5)) : load(Type::b32, below(8), below(4) != 0);
+  }
+  Value condition() { return op(Op::lt_u, Type::b1, {leaf(), leaf()}); }
+
+  void statements(unsigned depth) {
+    for (Bits count = below(5); count > 0 && reachable(); --count) statement(depth);
+    if (reachable() && !targets_.empty() && below(4) == 0) break_to(targets_[below(targets_.size())]);
+  }
+
+  void statement(unsigned depth) {
+    const Bits choice = below(depth == 0 ? 3 : 8);
+    if (choice == 0) return store(16 + below(words_per_lane - 16), leaf());
+    if (choice < 3) {
+      const auto variable = static_cast<std::uint32_t>(below(fuel));
+      const Value value = below(3) == 0 ? leaf() : op(Op::add, Type::b32, {leaf(), leaf()});
+      return set(variable, index(variable), value);
+    }
+    if (choice < 6) {
+      begin(Op::if_, Hint::none, condition());
+      statements(depth - 1);
+      begin_else();
+      if (choice == 3) statements(depth - 1);
+      return end();
+    }
+    targets_.push_back(begin(choice == 6 ? Op::scope : Op::loop));
+    if (choice == 7) {
+      const Value spent = op(Op::add, Type::b32, {get(fuel), word(1)});
+      set(fuel, word(0), spent);
+      begin(Op::if_, Hint::none, op(Op::lt_u, Type::b1, {word(below(12)), spent}));
+      break_to(targets_.back());
+      end();
+    }
+    statements(depth - 1);
+    targets_.pop_back();
+    end();
+  }
+
+  std::vector<ConstructId> targets_;
+};
+
+TEST_CASE("folding and lowering keep the value of integer expressions") {
+  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+    INFO(seed);
+    Expressions kernel{seed};
+    for (Bits slot = 8; slot < 24; ++slot) kernel.store(slot, kernel.make(all_types[slot % all_types.size()], 3));
+    kernel.check({.int16 = seed % 2 == 0});
+  }
+}
+
+TEST_CASE("64-bit integers convert to floats with one rounding") {
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    Kernel kernel{seed};
+    for (Bits slot = 0; slot < words_per_lane; ++slot) {
+      const Type type = all_types[2 + slot % 3];
+      kernel.store(slot, kernel.op(slot % 2 == 0 ? Op::u_to_f : Op::s_to_f, type, {kernel.load(Type::b64, slot)}));
+    }
+    kernel.check({});
+  }
+}
+
+TEST_CASE("promotion, dead code removal and closing keep the results of any control flow") {
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    INFO(seed);
+    Flow{seed}.check({});
+  }
+}
+
+TEST_CASE("half floats round to nearest even") {
+  using detail::from_real;
+  using detail::to_real;
+  CHECK(to_real(0x3c00, Type::b16) == 1);
+  CHECK(to_real(0x8001, Type::b16) == -0x1p-24);
+  CHECK(from_real(65520, Type::b16) == 0x7c00);
+  CHECK(std::isnan(to_real(from_real(NAN, Type::b16), Type::b16)));
+  for (Bits half = 0; half < 0x7bff; ++half) {
+    const double low = to_real(half, Type::b16);
+    const double middle = (low + to_real(half + 1, Type::b16)) / 2;
+    if (from_real(low, Type::b16) != half || from_real(middle, Type::b16) != half + half % 2) FAIL(half);
+  }
+}
+
+}  // namespace
+}  // namespace gpuir::ssa
