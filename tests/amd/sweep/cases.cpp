@@ -58,8 +58,13 @@ struct Shape {
   const codec::Outline* outline = nullptr;
   std::vector<Bits> rows;  ///< Without those that tell the format and the opcode.
 
+  std::vector<std::pair<Bits, std::uint32_t>> late_identity;  ///< Past the two words that the outline knows.
+
   template <class Field>
-  void operator()(Bits bits, const Field& /*field*/) {
+  void operator()(Bits bits, const Field& field) {
+    if constexpr (std::is_same_v<Field, codec::Identity>) {
+      if (bits.words() > 2) late_identity.emplace_back(bits, field.value);
+    }
     constexpr bool is_fixed = std::is_same_v<Field, codec::Identity> || std::is_same_v<Field, codec::OpcodeBits> ||
                               std::is_same_v<Field, codec::Alternatives>;
     if (!is_fixed && bits.width() != 0) rows.push_back(bits);
@@ -69,7 +74,7 @@ struct Shape {
 template <class F, amd::Generation Revision>
 void add_shape(std::vector<Shape>& shapes) {
   if constexpr (codec::ExistsIn<F, Revision>) {
-    for_each_row(codec::revised_layout<F, Revision>, shapes.emplace_back(Shape{&codec::outline_of<F, Revision>, {}}));
+    for_each_row(codec::revised_layout<F, Revision>, shapes.emplace_back(Shape{&codec::outline_of<F, Revision>, {}, {}}));
   }
 }
 
@@ -137,7 +142,7 @@ class Generator {
 
   /// What most opcodes accept in a row of this width.
   std::uint32_t likely_value(Bits bits) {
-    if (bits.width() == 9) return below(8) == 0 ? below(4) * 4 : 256 + below(6) * 32;
+    if (bits.width() == 9) return below(4) == 0 ? below(2) * 4 : 256 + below(6) * 32;
     if (bits.width() == 7 && below(3) == 0) return one_of(std::array{124U, 125U, 127U});
     if (bits.width() >= 5) return below(3) * (bits.width() == 8 ? 32 : 4);
     return below(3) != 0 ? 0 : below(2) == 0 ? 1 : below(1U << bits.width());
@@ -170,6 +175,7 @@ class Generator {
     const std::uint64_t fixed = outline.matches(first) ? first : (first & ~outline.mask) | outline.values[0];
     words[0] = static_cast<std::uint32_t>(fixed);
     words[1] = static_cast<std::uint32_t>(fixed >> 32);
+ for (const auto& [bits, value] : shape_->late_identity) set(words, bits, value);
     for (unsigned i = 0; i < outline.number_part_count; ++i)
       set(words, outline.number_parts[i].bits, number_ >> outline.number_parts[i].shift);
   }
@@ -177,8 +183,12 @@ class Generator {
   Buffer guess(bool is_blank) {
     Buffer words{};
     for (const Bits bits : shape_->rows) set(words, bits, is_blank ? 0 : likely_value(bits));
-    if (shape_->outline->format == amd::Format::vop3p && shape_->outline->words == 2)
-      words[0] |= below(4) != 0 ? 1U << 14 : 0;
+    // Most opcodes are legal without any flag.
+    const bool is_plain = below(2) == 0;
+    for (const Bits bits : shape_->rows) {
+      if (is_plain && bits.width() < 5) set(words, bits, 0);
+    }
+    
     for (std::size_t i = shape_->outline->words; i < words.size(); ++i) words[i] = any_literal();
     identify(words);
     return words;

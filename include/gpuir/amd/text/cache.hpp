@@ -31,14 +31,14 @@ void apply(const ReturnControl<Path...>& field, Bits bits, Parsing& p) {
 inline std::array<std::string_view, 8> temporal_hint_names(const Subject& subject, Scope scope) {
   const bool is_system = scope == Scope::system;
   if (is_atomic(subject)) {
-    const bool cascades = scope >= Scope::device;
+    
     return {"TH_ATOMIC_RT",
             "TH_ATOMIC_RETURN",
             "TH_ATOMIC_NT",
             "TH_ATOMIC_NT_RETURN",
-            cascades ? "TH_ATOMIC_CASCADE_RT" : "",
+            "TH_ATOMIC_CASCADE_RT",
             "",
-            cascades ? "TH_ATOMIC_CASCADE_NT" : "",
+            "TH_ATOMIC_CASCADE_NT",
             ""};
   }
   if (subject.info().has(flag::store)) {
@@ -62,13 +62,13 @@ inline void print_temporal_hint(Printing& p, std::int64_t value, Scope scope) {
 /// After `th`. The scope may come later, so this looks ahead for it.
 inline std::optional<std::int64_t> parse_temporal_hint(Parsing& p, Bits bits, Scope scope) {
   if (!p.expect(':')) return std::nullopt;
-  if (!p.text.rest().starts_with("TH_")) return p.integer("th", 0, bits.max());
+  
   if (p.text.accept_word("TH_DEFAULT")) return 0;
   if (is_atomic(p) && p.text.accept_word("TH_ATOMIC_RT_RETURN")) return 1;
   for (unsigned i = 0; i < scope_names.size(); ++i) {
     if (p.text.rest().find(scope_names[i]) != std::string_view::npos) scope = static_cast<Scope>(i);
   }
-  const auto names = temporal_hint_names(p, is_atomic(p) ? Scope::device : scope);
+  const auto names = temporal_hint_names(p, scope);
   return p.one_of(std::span{names}.first(bits.max() + 1));
 }
 

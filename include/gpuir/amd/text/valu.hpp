@@ -60,6 +60,8 @@ inline void print_op_sel(Printing& p, unsigned op_sel) {
     default: break;
   }
   const unsigned sources = op_sel_sources(p, use);
+  // With DPP, LLVM wants the entry of the sum of `v_fmac_f16` to repeat the result's.
+  if (sources > p.source_count() && p.info().format == Format::vop2 && p.instruction.form != Form::vop3 && op_sel >= 8) op_sel |= 4;
   // LLVM lists a compare's result, but not with DPP.
   const bool lists_result = !is_compare(p) || (is_written(p, 0) && p.instruction.form == Form::vop3);
   print_list(p, "op_sel", (op_sel & 7) | (op_sel >> 3) << sources, sources + (lists_result ? 1 : 0));
@@ -79,7 +81,7 @@ inline void parse_op_sel(Parsing& p, std::uint8_t& op_sel) {
     const unsigned sources = op_sel_sources(p, use);
     if (list >> (sources + 1) != 0) p.fail_at(p.modifier_start, "op_sel selects an operand that the instruction lacks");
     op_sel = static_cast<std::uint8_t>((list & ((1U << sources) - 1)) | (list >> sources) << 3);
-    // LLVM's assembler prints the sum's entry as a copy of the result's.
+    
     if (sources > p.source_count() && p.info().format == Format::vop2) op_sel &= 0b1011;
     p.has_op_sel = true;
   }
