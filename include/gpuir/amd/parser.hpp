@@ -88,6 +88,9 @@ inline bool parse_modifiers(const Folds<Parsing>& folds, Parsing& p, Form& exten
 
 /// Joins `.l` and `.h` with `op_sel:`.
 inline bool settle_halves(Parsing& p) {
+  if (p.has_op_sel && p.has_whole_half && op_sel_use_of(p).needs_true16) {
+    return p.fail_at(0, "this instruction selects halves with .l and .h");
+  }
   if ((p.low_halves | p.high_halves) == 0) return true;
   if (p.has_whole_half) return p.fail_at(0, "either all 16-bit VGPRs of an instruction have .l or .h, or none has");
   std::uint8_t& op_sel =
@@ -149,8 +152,7 @@ inline bool settle_extension(Parsing& p, Suffix& suffix) {
       (suffix.length == Suffix::wide && suffix.extension == Form::sdwa)) {
     return p.fail_at(0, "the instruction has no ", suffix.text, " form like this");
   }
-  if (suffix.extension == Form::sdwa && !p.has_dst_unused && has_vector_result(p) &&
-      !p.info().has(flag::interpolation)) {
+  if (suffix.extension == Form::sdwa && !p.has_dst_unused && selects_result(p) && !p.info().has(flag::interpolation)) {
     p.result.fields.valu.sdwa.dst_unused = Unused::preserve;
   }
   if (p.has_op_sel && suffix.length == Suffix::any) suffix.length = Suffix::wide;

@@ -39,7 +39,7 @@ inline bool shows_halves(const Subject& subject) {
 /// False for the few choices of encoding that LLVM's syntax cannot express.
 inline bool has_exact_text(const Instruction& instruction, const Target& target) {
   for (std::size_t i = instruction.definition_count; i < instruction.slot_count(); ++i) {
-    if (!has_exact_text(instruction.slot_data[i], slot_of(instruction, i).type)) return false;
+    if (!has_exact_text(instruction.slot_data[i], slot_of(instruction, i).type, target)) return false;
   }
   const Fields& fields = instruction.fields;
   switch (fields_kind(instruction.opcode, instruction.form)) {

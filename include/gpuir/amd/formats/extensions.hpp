@@ -24,7 +24,12 @@ constexpr MarkField is_scalar(Place place) { return {{}, "s", mark::scalar, plac
 
 constexpr bool is_compare(const Subject& subject) { return subject.format() == Format::vopc; }
 constexpr bool is_not_compare(const Subject& subject) { return !is_compare(subject); }
-constexpr bool has_vector_result(const Subject& subject) { return subject.has(Place::result) && !is_compare(subject); }
+
+/// The conversions from 8-bit floats always write whole registers.
+constexpr bool selects_result(const Subject& subject) {
+  return subject.has(Place::result) && !is_compare(subject) && subject.info().feature != Feature::fp8;
+}
+constexpr bool fixes_result(const Subject& subject) { return subject.info().feature == Feature::fp8; }
 
 /// The lane mask that an SDWA compare writes: with the top bit set, the register in the others; else `vcc`.
 struct SdwaMask : Field {};
@@ -44,8 +49,9 @@ struct Sdwa : FormatOf<Format::pseudo, Form::sdwa> {
   static constexpr auto selects() {
     return table(row({8, 0},   encoding(249)),
                  row({39, 32}, vgpr("src0", src0)),
-                 row({42, 40}, only_if(has_vector_result, sdwa_control<&SdwaFields::dst_sel>("dst_sel"))),
-                 row({44, 43}, only_if(has_vector_result, sdwa_control<&SdwaFields::dst_unused>("dst_unused", unused_names))),
+                 row({42, 40}, only_if(fixes_result, Filler{{}, 6})),
+                 row({42, 40}, only_if(selects_result, sdwa_control<&SdwaFields::dst_sel>("dst_sel"))),
+                 row({44, 43}, only_if(selects_result, sdwa_control<&SdwaFields::dst_unused>("dst_unused", unused_names))),
                  row({50, 48}, only_if(has_slot<src0>, sdwa_control<&SdwaFields::src0_sel>("src0_sel"))),
                  row({51},     sext(src0)),
                  row({52},     neg(src0)),

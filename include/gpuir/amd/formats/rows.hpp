@@ -40,6 +40,13 @@ constexpr void apply(const Alternatives& field, Bits bits, Encoding& e) {
   e.write(bits, field.values[0] & field.values[1], "encoding");
 }
 
+/// Bits that are written as `value`, and ignored when read.
+struct Filler : Field {
+  std::uint32_t value;
+};
+
+constexpr void apply(const Filler& field, Bits bits, Encoding& e) { e.write(bits, field.value, {}); }
+
 /// The opcode's number, or its bits from `shift` on.
 struct OpcodeBits : Field {
   unsigned shift = 0;

@@ -6,13 +6,6 @@
 // The fields that the vector memory formats share.
 namespace gpuir::amd::detail::codec {
 
-/// Bits that are written as `value`, and ignored when read.
-struct Filler : Field {
-  std::uint32_t value;
-};
-
-constexpr void apply(const Filler& field, Bits bits, Encoding& e) { e.write(bits, field.value, {}); }
-
 /// The bit that sends a load's data to LDS, which makes it another opcode. It must be the first row that decodes.
 struct LdsBit : Field {};
 /// The modifier `lds`, which stands for that bit.

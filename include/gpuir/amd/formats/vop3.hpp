@@ -24,7 +24,7 @@ constexpr std::optional<unsigned> promotion_offset(Format format, Generation gen
 
 /// Whether an opcode whose base format is shorter also has a VOP3 form.
 constexpr bool can_promote(Opcode opcode, const Target& target) {
-  return !info(opcode).has(flag::no_vop3) && promotion_offset(format(opcode, target), target.generation);
+  return !lacks_vop3(opcode, target) && promotion_offset(format(opcode, target), target.generation);
 }
 
 constexpr bool has_no_carry_out(const Subject& subject) { return !subject.has(Place::carry_out); }

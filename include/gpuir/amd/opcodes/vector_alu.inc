@@ -6,6 +6,7 @@ GPUIR_OP(v_nop,                 vop1,   none,            side_effects,          
 GPUIR_OP(v_mov_b32,             vop1,   b32_b32,         plain,                             base,    0x01, 0x01, 0x01,      0x01,      0x01,      0x01,      0x01)
 GPUIR_OP(v_readfirstlane_b32,   vop1,   read_first_lane, cross_lane|no_vop3|no_sdwa|no_dpp, base,    0x02, 0x02, 0x02,      0x02,      0x02,      0x02,      0x02)
 GPUIR_OP(v_pipeflush,           vop1,   none,            side_effects|no_sdwa|no_dpp,       base,    no,   no,   no,        no,        0x1b,      0x1b,      0x1b)
+GPUIR_OP(v_illegal,             vop2,   none,            side_effects|no_vop3|no_sdwa|no_dpp, base,    no,   no,   no,        no,        0x00,      0x00,      0x00)
 GPUIR_OP(v_mov_b16,             vop1,   b16_b16,         plain,                             base,    no,   no,   no,        no,        no,        0x1c,      0x1c)
 GPUIR_OP(v_movreld_b32,         vop1,   write_indexed,   relative,                          base,    0x42, 0x42, 0x36,      no,        0x42,      0x42,      0x42)
 GPUIR_OP(v_movrels_b32,         vop1,   read_indexed,    relative,                          base,    0x43, 0x43, 0x37,      no,        0x43,      0x43,      0x43)

@@ -2,7 +2,7 @@
 
 // Packed math
 //       name               format  signature                flags                               feature      gfx6  gfx7  gfx8  gfx9  gfx10  gfx11  gfx12
-GPUIR_OP(v_pk_fmac_f16,     vop2,   v2f16_v2f16_v2f16_tied,  commutative|no_vop3|no_sdwa|no_dpp, pk_fmac_f16, no,   no,   no,   0x3c, 0x3c,  0x3c,  0x3c)
+GPUIR_OP(v_pk_fmac_f16,     vop2,   v2f16_v2f16_v2f16_tied,  commutative|clamp_omod|no_vop3|no_sdwa, pk_fmac_f16, no,   no,   no,   0x3c, 0x3c,  0x3c,  0x3c)
 GPUIR_OP(v_pk_mad_i16,      vop3p,  v2b16_v2b16_v2b16_v2b16, commutative|clamp|no_dpp,           base,        no,   no,   no,   0x00, 0x00,  0x00,  0x00)
 GPUIR_OP(v_pk_mul_lo_u16,   vop3p,  v2b16_v2b16_v2b16,       commutative|clamp|no_dpp,           base,        no,   no,   no,   0x01, 0x01,  0x01,  0x01)
 GPUIR_OP(v_pk_add_i16,      vop3p,  v2b16_v2b16_v2b16,       commutative|clamp|no_dpp,           base,        no,   no,   no,   0x02, 0x02,  0x02,  0x02)
@@ -44,9 +44,9 @@ GPUIR_OP(v_mad_mixhi_f16, vop3p,  f16_f16_f16_f16_tied, mixed_precision|clamp, m
 
 // Dot products. Only VOPD can encode v_dot2acc_f32_bf16, and on GFX12 v_dot2acc_f32_f16.
 //       name                format  signature                flags                   feature    gfx6  gfx7  gfx8  gfx9  gfx10  gfx11  gfx12
-GPUIR_OP(v_dot2acc_f32_f16,  vop2,   f32_v2f16_v2f16_tied,    dot|no_vop3|no_sdwa,    dot2c_f16, no,   no,   no,   0x37, 0x02,  0x02,  no)
+GPUIR_OP(v_dot2acc_f32_f16,  vop2,   f32_v2f16_v2f16_tied,    dot|clamp_omod|no_vop3|no_sdwa, dot2c_f16, no,   no,   no,   0x37, 0x02,  0x02,  no)
   GPUIR_WAS(v_dot2acc_f32_f16, v_dot2c_f32_f16)
-GPUIR_OP(v_dot4c_i32_i8,     vop2,   b32_b32_b32_tied,        dot|no_vop3|no_sdwa,    dot4c_i8,  no,   no,   no,   0x39, 0x0d,  no,    no)
+GPUIR_OP(v_dot4c_i32_i8,     vop2,   b32_b32_b32_tied,        dot|clamp|no_vop3|no_sdwa, dot4c_i8,  no,   no,   no,   0x39, 0x0d,  no,    no)
 GPUIR_OP(v_dot2c_f32_bf16,   vop2,   f32_v2bf16_v2bf16_tied,  dot|clamp_omod|no_sdwa, cdna4,     no,   no,   no,   0x16, no,    no,    no)
 GPUIR_OP(v_dot2c_i32_i16,    vop2,   b32_b32_b32_tied,        dot|clamp|no_sdwa,      cdna1,     no,   no,   no,   0x38, no,    no,    no)
 GPUIR_OP(v_dot8c_i32_i4,     vop2,   b32_b32_b32_tied,        dot|clamp|no_sdwa,      cdna1,     no,   no,   no,   0x3a, no,    no,    no)

@@ -17,19 +17,39 @@ constexpr Violation immediates(const Subject& subject) {
   return {};
 }
 
-constexpr bool is_counter_wait(Opcode opcode) {
-  using enum Opcode;
-  return opcode == s_waitcnt_vscnt || opcode == s_waitcnt_vmcnt || opcode == s_waitcnt_expcnt ||
-         opcode == s_waitcnt_lgkmcnt;
+/// What single opcodes ask of their first operand, beyond its slot.
+constexpr Violation scalar_first_operand(const Subject& subject) {
+  const int first = subject.first_operand();
+  const auto unless = [first](bool is_legal, const char* message) {
+    return is_legal ? Violation{} : Violation{Rule::register_must_suit_operand, first, message};
+  };
+  switch (subject.instruction.opcode) {
+    case Opcode::s_waitcnt_vscnt:
+    case Opcode::s_waitcnt_vmcnt:
+    case Opcode::s_waitcnt_expcnt:
+    case Opcode::s_waitcnt_lgkmcnt:
+      return unless(subject.target.generation < Generation::gfx11 || is_register(subject[first], reg::null),
+                    "must be null from GFX11 on");
+    case Opcode::s_barrier_signal:
+    case Opcode::s_barrier_signal_isfirst:
+    case Opcode::s_barrier_init:
+    case Opcode::s_barrier_join:
+    case Opcode::s_get_barrier_state:
+      return unless(
+          is_register(subject[first], reg::m0) || is_inline_constant(subject[first], Type::b32, subject.target),
+          "must be m0 or an inline constant");
+    case Opcode::s_setpc_b64:
+    case Opcode::s_rfe_b64:
+    case Opcode::s_movrels_b64:
+      return unless(!is_read_only(subject[first]), "must be a register that could also be written");
+    default: return {};
+  }
 }
 
 constexpr Violation scalar_alu(const Subject& subject) {
-  if (is_counter_wait(subject.instruction.opcode) && subject.target.generation >= Generation::gfx11 &&
-      !is_register(subject[0], reg::null)) {
-    return {Rule::register_must_suit_operand, 0, "must be null from GFX11 on"};
-  }
+  if (const Violation found = scalar_first_operand(subject)) return found;
   if (const Violation found = immediates(subject)) return found;
-  return literals(subject, nullptr);
+  return literals(subject, subject.instruction.opcode == Opcode::s_cbranch_g_fork ? "it takes no literal" : nullptr);
 }
 
 /// The optional first result of `v_cmpx`.
@@ -79,6 +99,10 @@ constexpr Violation interpolation(const Subject& subject) {
             "the limits are attribute 32, channel 3, wait_exp 7, wait_vdst 15 and wait_vsrc 1"};
   }
   if (subject.format == Format::ldsdir) return {};
+
+  if (fields.high && subject.format != Format::vop3) {
+    return {Rule::field_not_allowed, Violation::no_slot, "only the 16-bit interpolations take high"};
+  }
   if (const Violation found = immediates(subject)) return found;
   if (const Violation found = source_modifiers(subject)) return found;
   return result_modifiers(subject, fields.clamp, fields.omod, fields.op_sel);
@@ -103,6 +127,10 @@ constexpr Violation vector_alu(const Subject& subject) {
   if (const Violation found = unused_fields(subject)) return found;
   if (const Violation found = literals(subject, literal_refusal(subject))) return found;
   if (const Violation found = constant_bus(subject)) return found;
+  if (subject.instruction.opcode == Opcode::v_accvgpr_write_b32 && subject[1].is_in(file::scalar) &&
+      !subject.has(Feature::cdna2)) {
+    return {Rule::operand_must_be_vector, 1, "must be a VGPR or an inline constant on gfx908"};
+  }
   return subject.row.has(flag::matrix) ? matrix(subject) : Violation{};
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <initializer_list>
+
 #include "gpuir/amd/controls/dpp.hpp"
 #include "gpuir/amd/rules/sources.hpp"
 
@@ -26,19 +28,46 @@ constexpr bool has_wide_slot(const Signature& slots) {
 
 constexpr Violation missing_form(const char* message) { return {Rule::form_must_exist, Violation::no_slot, message}; }
 
+constexpr bool is_one_of(const Subject& subject, std::initializer_list<Opcode> opcodes) {
+  for (const Opcode opcode : opcodes) {
+    if (subject.instruction.opcode == opcode) return true;
+  }
+  return false;
+}
+
+/// The conversions from 8-bit floats. Their SDWA form only picks the byte or the word.
+constexpr bool widens_fp8(const Subject& subject) {
+  using enum Opcode;
+  return is_one_of(subject, {v_cvt_f32_fp8, v_cvt_f32_bf8, v_cvt_pk_f32_fp8, v_cvt_pk_f32_bf8});
+}
+
+constexpr bool has_sdwa_form(const Subject& subject) {
+  const OpcodeInfo& row = subject.row;
+  const bool is_gfx8 = subject.target.generation == Generation::gfx8;
+  if (!is_short(subject.format) || row.has(flag::no_sdwa)) return false;
+  if (has_wide_slot(row.signature)) return widens_fp8(subject);
+  return row.signature.tied_operand() >= 0 ? is_gfx8 : !(is_gfx8 && row.has(flag::relative));
+}
+
+/// Opcodes that have DPP on some generations only.
+constexpr bool has_lost_dpp(const Subject& subject) {
+  const Generation generation = subject.target.generation;
+  if (generation == Generation::gfx8) return subject.row.has(flag::relative);
+  return generation >= Generation::gfx11 && is_one_of(subject, {Opcode::v_nop, Opcode::v_pk_fmac_f16});
+}
+
 constexpr Violation form_exists(const Subject& subject) {
   const Form form = subject.instruction.form;
   if (form == Form::base) return {};
   const OpcodeInfo& row = subject.row;
-  if (is_long(subject) && ((row.has(flag::no_vop3) && subject.format != Format::vop3) ||
+  if (is_long(subject) && ((lacks_vop3(subject.instruction.opcode, subject.target) && subject.format != Format::vop3) ||
                            (form == Form::vop3 && subject.format == Format::vinterp))) {
     return missing_form("this opcode has no VOP3 form");
   }
   if (form == Form::vop3) return {};
   if (form == Form::sdwa) {
     if (!subject.has(Feature::sdwa)) return missing_form("SDWA exists from GFX8 to GFX10.3");
-    const bool exists = is_short(subject.format) && !row.has(flag::no_sdwa) && !has_wide_slot(row.signature);
-    return exists ? Violation{} : missing_form("this opcode has no SDWA form");
+    return has_sdwa_form(subject) ? Violation{} : missing_form("this opcode has no SDWA form");
   }
   if (!is_dpp8(form) && !is_dpp16(form)) return missing_form("this is not a form");
   if (!subject.has(Feature::dpp16)) return missing_form("DPP exists from GFX8 on");
@@ -46,7 +75,8 @@ constexpr Violation form_exists(const Subject& subject) {
   if ((is_long(subject) || subject.format == Format::vopc) && !subject.has(Feature::vop3_dpp)) {
     return missing_form("VOP3 and compares take DPP from GFX11 on");
   }
-  if (row.has(flag::no_dpp | flag::interpolation | flag::matrix) || (!is_long(subject) && !is_short(subject.format)) ||
+  if (row.has(flag::no_dpp | flag::interpolation | flag::matrix) || has_lost_dpp(subject) ||
+      (!is_long(subject) && !is_short(subject.format)) ||
       (has_wide_slot(row.signature) && !subject.has(Feature::dpp64))) {
     return missing_form("this opcode has no such DPP form");
   }
@@ -69,7 +99,9 @@ constexpr Violation lane_masks_are_vcc(const Subject& subject) {
 constexpr Violation halves_are_low_registers(const Subject& subject) {
   for (int i = 0, count = subject.slot_count(); i < count; ++i) {
     const Operand& operand = subject[i];
-    if (is_16_bit(subject.slot(i).type) && operand.is_in(file::vector) && operand.has_register() &&
+    const bool is_half =
+        is_16_bit(subject.slot(i).type) || (subject.slot(0).size == 2 && i != 0 && widens_fp8(subject));
+    if (is_half && operand.is_in(file::vector) && operand.has_register() &&
         operand.reg().index() >= reg::vgpr(128).index()) {
       return {Rule::half_register_must_be_below_v128, i, "a 16-bit operand above v127 needs the VOP3 form"};
     }
@@ -95,8 +127,8 @@ constexpr Violation sdwa_form(const Subject& subject) {
       fields.dst_unused > Unused::preserve) {
     return {Rule::field_must_be_in_range, Violation::no_slot, "an SDWA select is a byte, a word or the dword"};
   }
-  if (is_compare && (fields.dst_sel != Select::dword || fields.dst_unused != Unused::pad)) {
-    return {Rule::field_not_allowed, Violation::no_slot, "a compare takes no dst_sel or dst_unused"};
+  if ((is_compare || widens_fp8(subject)) && (fields.dst_sel != Select::dword || fields.dst_unused != Unused::pad)) {
+    return {Rule::field_not_allowed, Violation::no_slot, "this opcode takes no dst_sel or dst_unused"};
   }
   if (subject.format == Format::vop1 && fields.src1_sel != Select::dword) {
     return {Rule::field_not_allowed, Violation::no_slot, "src1_sel needs a second source"};
@@ -144,12 +176,22 @@ constexpr Violation dpp_form(const Subject& subject) {
       !subject[first + 1].is_in(file::vector) && !subject.has(Feature::dpp_scalar_src1)) {
     return {Rule::dpp_source_must_be_vgpr, first + 1, "the second source of DPP must be a VGPR before GFX11.5"};
   }
+  const bool takes_only_vgprs =
+      subject.row.has(flag::dot) && subject.format == Format::vop3p && !is_packed(subject.slot(first).type);
+  for (int i = first + 1; i < subject.slot_count(); ++i) {
+    const bool is_second_of_mix = i == first + 1 && subject.row.has(flag::mixed_precision);
+    if ((takes_only_vgprs || is_second_of_mix) && !subject[i].is_in(file::vector)) {
+      return {Rule::dpp_source_must_be_vgpr, i, "must be a VGPR in this opcode's DPP form"};
+    }
+  }
   return dpp_controls(subject);
 }
 
 /// Why the instruction's form has no room for a literal; null if it has.
 constexpr const char* literal_refusal(const Subject& subject) {
   const Form form = subject.instruction.form;
+  if (subject.format == Format::vop2 && subject.row.has(flag::cross_lane))
+    return "a lane read or write takes no literal on this target";
   if (form != Form::base && form != Form::vop3) return "SDWA and DPP take no literal; move it to a register";
   if (!is_long(subject) || subject.has(Feature::vop3_literal)) return nullptr;
   return "VOP3 takes no literal before GFX10; move it to a register";

@@ -50,6 +50,10 @@ constexpr Violation cache_policy(const Subject& subject, const CachePolicy& cach
     if (cache.th > 7 || cache.scope > Scope::system) {
       return {Rule::field_must_be_in_range, Violation::no_slot, "th is 0 to 7, and scope is 0 to 3"};
     }
+    if (subject.row.has(flag::atomic) ? cache.th >= 4 && has_result(subject)
+                                      : cache.th == 7 && !subject.row.has(flag::store)) {
+      return no_policy("this hint is reserved: 7 on a load, or a cascading atomic that returns");
+    }
   } else if (cache.th != 0 || cache.scope != Scope::cu) {
     return no_policy("th and scope need GFX12");
   }

@@ -12,7 +12,8 @@ constexpr Violation source_modifier(const Subject& subject, int index) {
   const Form form = subject.instruction.form;
   const auto refuse = [index](const char* message) { return Violation{Rule::modifier_not_allowed, index, message}; };
   if (operand.modifiers() > (modifier::neg | modifier::abs | modifier::sext)) return refuse("unknown modifier");
-  if (operand.has(modifier::sext) && (form != Form::sdwa || is_float(slot.type) || slot.role != Role::source)) {
+  if (operand.has(modifier::sext) && (form != Form::sdwa || slot.has(trait::neg_abs) || is_float(slot.type) ||
+                                      slot.role != Role::source || widens_fp8(subject))) {
     return refuse("only integer sources of SDWA take sext");
   }
   if (!operand.has(modifier::neg | modifier::abs)) return {};
@@ -22,6 +23,10 @@ constexpr Violation source_modifier(const Subject& subject, int index) {
   }
   // A second result takes the bits of abs.
   const bool has_carry = subject.first_operand() > 1 && subject.slot(1).role == Role::carry;
+  if (subject.row.has(flag::matrix) && subject.target.generation >= Generation::gfx12 && subject.row.has(flag::clamp) &&
+      (operand.has(modifier::abs) || index == subject.first_operand() + 2)) {
+    return refuse("integer matrices take only neg_lo, which marks A or B as signed");
+  }
   if (operand.has(modifier::abs) && (has_carry || subject.format == Format::vinterp)) {
     return refuse("this opcode takes neg but not abs");
   }
@@ -36,11 +41,12 @@ constexpr Violation source_modifiers(const Subject& subject) {
   return {};
 }
 
-constexpr bool works_on_floats(const Signature& slots) {
-  for (unsigned i = 0; i < slots.slot_count(); ++i) {
-    if (is_float(slots.slot_data[i].type)) return true;
-  }
-  return false;
+constexpr bool has_float_result(const Subject& subject) {
+  return subject.first_operand() != 0 && is_float(subject.slot(0).type);
+}
+
+constexpr bool lost_result_modifiers(const Subject& subject) {
+  return subject.target.generation >= Generation::gfx12 && widens_fp8(subject);
 }
 
 constexpr Violation clamp(const Subject& subject) {
@@ -51,9 +57,9 @@ constexpr Violation clamp(const Subject& subject) {
     if (subject.format != Format::vopc || !subject.has(Feature::sdwa_scalar)) return {};
     return refuse("an SDWA compare takes clamp on GFX8 only");
   }
-  if (!subject.row.has(flag::clamp)) return refuse("this opcode takes no clamp");
-  if (!subject.has(Feature::integer_clamp) && !works_on_floats(subject.row.signature)) {
-    return refuse("integer opcodes take clamp from GFX8 on");
+  if (!subject.row.has(flag::clamp) || lost_result_modifiers(subject)) return refuse("this opcode takes no clamp");
+  if (!subject.has(Feature::integer_clamp) && !has_float_result(subject)) {
+    return refuse("integer results and compares take clamp from GFX8 on");
   }
   return is_long(subject) ? Violation{} : refuse("clamp needs the VOP3 or SDWA form");
 }
@@ -63,9 +69,10 @@ constexpr Violation output_modifier(const Subject& subject, Omod omod) {
     return Violation{Rule::omod_not_allowed, Violation::no_slot, message};
   };
   if (omod > Omod::div2) return refuse("omod is mul:2, mul:4 or div:2");
-  if (!subject.row.has(flag::omod)) return refuse("this opcode takes no omod; those with float results do");
-  if (subject.instruction.form != Form::sdwa)
-    return is_long(subject) ? Violation{} : refuse("omod needs the VOP3 form");
+  const bool is_sdwa = subject.instruction.form == Form::sdwa;
+  if (!subject.row.has(flag::omod) || lost_result_modifiers(subject) || (is_sdwa && !has_float_result(subject)))
+    return refuse("this opcode takes no omod; those with float results do");
+  if (!is_sdwa) return is_long(subject) ? Violation{} : refuse("omod needs the VOP3 form");
   return subject.has(Feature::sdwa_scalar) ? Violation{} : refuse("SDWA takes omod from GFX9 on");
 }
 

@@ -149,6 +149,7 @@ constexpr Violation one_slot(const Subject& subject, int index) {
     case Operand::Kind::literal: return constant_slot(subject, operand, slot, index);
     case Operand::Kind::label: return slot.kind == SlotKind::label ? Violation{} : wrong_kind(slot.kind, index);
     case Operand::Kind::none:
+
       return slot.is_optional() ? Violation{} : Violation{Rule::operand_must_be_present, index, "cannot be left out"};
     default: return {Rule::operand_must_be_present, index, "only pseudo instructions take undefined operands"};
   }

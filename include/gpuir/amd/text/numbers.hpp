@@ -137,8 +137,10 @@ inline void print_inline_constant(TextWriter& out, unsigned code, Type type) {
   }
 }
 
-/// False for a 16-bit literal with bits in its high half that no number's text gives. The hardware ignores them.
-inline bool has_exact_text(Operand operand, Type type) {
+/// False for a 16-bit literal with bits in its high half that no number's text gives, which the hardware ignores; and
+/// for a double's literal with a modifier, which LLVM prints in a way that it refuses to read.
+inline bool has_exact_text(Operand operand, Type type, const Target& target) {
+  if (type == Type::f64) return operand.modifiers() == 0 || !needs_literal(operand, type, target);
   if (!operand.is_constant() || !is_16_bit(type) || operand.bits() <= 0xffff) return true;
   if (type != Type::b16) return false;
   return operand.kind() == Operand::Kind::constant || (operand.bits() >= 0xffff8000 && operand.bits() < 0xfffffff0);
@@ -152,7 +154,7 @@ inline void print_constant(TextWriter& out, Operand constant, Type type, const T
   const std::optional<std::uint32_t> word = literal_word(constant, type);
   if (!word) {
     out << Hex{constant.bits64()};
-  } else if (!has_exact_text(constant, type)) {
+  } else if (is_16_bit(type) && !has_exact_text(constant, type, target)) {
     out << Hex{*word & 0xffff};
   } else if (is_16_bit(type) && *word > 0xffff) {
     out << static_cast<int>(*word);

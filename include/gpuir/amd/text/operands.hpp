@@ -51,7 +51,10 @@ inline void print_bare(Printing& p, std::size_t index, const Slot& slot) {
   } else if (is_immediate(slot) && slot.role != Role::literal) {
     print_immediate(p, slot.role, operand.bits());
   } else if (slot.role == Role::literal && p.format() == Format::sopk) {
-    print_constant(p.out, Operand::constant(operand.bits()), slot.type, p.target);
+    // LLVM misreads a float here.
+    const std::int64_t value = signed_value(operand, slot.type);
+    if (value >= -16 && value <= 64) p.out << value;
+    if (value < -16 || value > 64) p.out << Hex{operand.bits()};
   } else {
     print_constant(p.out, operand, slot.type, p.target, slot.role == Role::literal);
   }
@@ -159,7 +162,12 @@ inline std::optional<Operand> parse_modified(Parsing& p, std::size_t index, cons
   }
   if (modifiers != 0 && has_packed_modifiers(p))
     return p.fail_at(start, "packed math takes neg_lo and neg_hi, after the operands"), std::nullopt;
+  TextCursor number = p.text;
   const std::optional<Operand> operand = parse_bare(p, index, slot, in_bars);
+  if (operand && !has_exact_text(operand->with_modifiers(modifiers), slot.type, p.target) && !parse_float(number)) {
+    p.fail_at(start, "neg and abs of a double's literal need it written as a float");
+    return std::nullopt;
+  }
   bool is_closed = operand && (!in_bars || p.expect('|'));
   for (; is_closed && parentheses != 0; --parentheses) is_closed = p.expect(')');
   return is_closed ? std::optional{operand->with_modifiers(modifiers)} : std::nullopt;
