@@ -30,9 +30,12 @@ bool crashed(const ProcessResult& result) {
   return result.status > 1 || result.err.find("LLVM ERROR") != std::string::npos;
 }
 
+/// With single blanks between its words; llvm-mc prints two after some mnemonics.
 std::string trimmed(const std::string& text) {
-  const std::size_t first = text.find_first_not_of(" \t");
-  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(" \t") - first + 1);
+  std::istringstream words{text};
+  std::string result;
+  for (std::string word; words >> word;) result.append(result.empty() ? "" : " ").append(word);
+  return result;
 }
 
 /// Empty if some bytes wait for a fixup.
@@ -50,7 +53,7 @@ Words words_of(const std::string& byte_list) {
 
 void assemble_batch(const LlvmMc& llvm, std::span<const std::string> lines, std::span<Assembled> results) {
   std::string input;
-  for (const std::string& line : lines) input += line + '\n';
+  for (const std::string& line : lines) input.append(line).append("\n").append(fence_text) += '\n';
   const ProcessResult result = run_llvm_mc(llvm, "-show-encoding", input);
   if (crashed(result)) {
     if (lines.size() == 1) results[0].message = "llvm-mc crashes";
@@ -62,18 +65,23 @@ void assemble_batch(const LlvmMc& llvm, std::span<const std::string> lines, std:
   std::vector<std::size_t> warned;
   for (std::string line; std::getline(errors, line);) {
     if (line.starts_with("<stdin>:") && line.find(": warning: ") != std::string::npos)
-      warned.push_back(std::stoul(line.substr(8)) - 1);
+      warned.push_back(std::stoul(line.substr(8)) / 2);
     const std::size_t at = line.find(": error: ");
     if (!line.starts_with("<stdin>:") || at == std::string::npos) continue;
-    results[std::stoul(line.substr(8)) - 1].message = line.substr(at + 9);
+    results[std::stoul(line.substr(8)) / 2].message = line.substr(at + 9);
   }
   std::istringstream output{result.out};
   std::size_t next = 0;
   for (std::string line; std::getline(output, line);) {
     const std::size_t at = line.find("; encoding: [");
     if (at == std::string::npos) continue;
-    while (!results[next].message.empty()) ++next;
-    results[next] = {words_of(line.substr(at + 13)), trimmed(line.substr(0, at))};
+    const std::string text = trimmed(line.substr(0, at));
+    // After some errors it encodes the line all the same.
+    if (text == fence_text) {
+      ++next;
+    } else if (results.size() > next && results[next].message.empty()) {
+      results[next] = {words_of(line.substr(at + 13)), text};
+    }
   }
   // It warns where it cuts off the low half of a double. That counts as a refusal.
   for (const std::size_t index : warned) results[index] = {{}, "llvm-mc warns"};

@@ -149,6 +149,12 @@ TEST_CASE("the ends of each offset range are the last that assemble") {
   }
 }
 
+TEST_CASE("on GFX10 and GFX11 a scalar load without an offset reads as llvm-objdump prints it") {
+  const Words words{0xf4000041, 0xf8000000};
+  const Decoded decoded = object::InstructionDecoder{gfx1100, wave32}.decode(words);
+  CHECK(object::to_string(decoded.instruction, gfx1100) == "s_load_b32 s1, s[2:3], null");
+}
+
 TEST_CASE("what a buffer's unused address field holds survives decoding") {
   const object::InstructionDecoder decoder{gfx1100, wave32};
   for (const std::uint32_t field : {0x00U, 0x80U, 0xffU}) {

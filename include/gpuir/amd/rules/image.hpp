@@ -39,47 +39,55 @@ constexpr Violation image_channels(const Subject& subject, const ImageFields& fi
   if (opcode == Opcode::image_msaa_load && fields.dim < Dim::d2_msaa) return wrong("dim must be an MSAA one");
   const bool gathers = opcode == Opcode::image_msaa_load ? subject.target.generation >= Generation::gfx11
                                                          : subject.row.has(flag::gather);
+  if (gathers && fields.d16 && fields.tfe && !subject.has(Feature::unpacked_d16) && opcode != Opcode::image_msaa_load) {
+    return no_field("a gather takes d16 or tfe, not both");
+  }
   if (gathers && !std::has_single_bit(fields.dmask)) return wrong("a gather's dmask has exactly one bit");
   return {};
 }
 
-/// A tuple may be longer than needed: 8 registers for 5 to 7, and 16 for more than 12.
-constexpr bool holds_address(unsigned dwords, unsigned least, unsigned most) {
-  return (dwords >= least && dwords <= most && dwords <= 12) || (dwords == 8 && most >= 5 && least <= 8) ||
-         (dwords == 16 && most > 12);
+/// The most address dwords that the opcode reads. It leaves no room to sample an MSAA array, or to give one a mip
+/// level.
+constexpr unsigned longest_address(const Subject& subject) {
+  const OpcodeInfo& row = subject.row;
+  if (slot_with(subject, Role::sampler) < 0) return row.has(flag::ray) ? 12 : 4;
+  const unsigned gradients = !row.has(flag::gradients) ? 0 : row.has(flag::g16) ? 4 : 6;
+  return leading_image_arguments(row) + gradients + 3 + (row.has(flag::lod) ? 1 : 0);
+}
+
+constexpr Violation wrong_address(int index, const char* message) {
+  return {Rule::address_must_match_fields, index, message};
+}
+
+/// One tuple, which may be longer than needed: 4 registers for 3, or 8 for 5 to 7.
+constexpr Violation tuple_address(const Subject& subject, int index) {
+  const unsigned dwords = subject[index].dwords();
+  const unsigned most = longest_address(subject);
+  if (dwords < shortest_image_address(subject.row) || (dwords > most && dwords != std::bit_ceil(most)) || dwords > 12) {
+    return wrong_address(index, "must be a tuple of a size that this opcode can read");
+  }
+  if (!subject.has(Feature::nsa)) return {};
+  const unsigned needed = image_address_dwords(subject.instruction);
+  if (dwords == needed || (dwords == 8 && needed > 4 && needed < 8)) return {};
+  return wrong_address(index, "must be as many registers as the opcode, dim and a16 ask for");
 }
 
 constexpr Violation image_address(const Subject& subject) {
-  const Instruction& instruction = subject.instruction;
   const int first = slot_with(subject, Role::address);
   const auto count = static_cast<unsigned>(subject.slot_count() - first);
-  const auto wrong = [](int index, const char* message) {
-    return Violation{Rule::address_must_match_fields, index, message};
-  };
-  if (!subject.has(Feature::nsa)) {
-    const bool samples = slot_with(subject, Role::sampler) >= 0;
-    const unsigned position = subject.row.has(flag::gradients) ? 9 : 3;
-    const unsigned most =
-        !samples ? 4 : leading_image_arguments(subject.row) + position + (subject.row.has(flag::lod) ? 1 : 0);
-    if (count == 1 && holds_address(subject[first].dwords(), shortest_image_address(subject.row), most)) return {};
-    return wrong(first, "must be one tuple, of a size that this opcode can read");
+  if (count == 1 && subject.target.generation < Generation::gfx12) return tuple_address(subject, first);
+  if (!subject.has(Feature::nsa)) return wrong_address(first, "before GFX10 an address is one tuple");
+  const ScatteredAddress address = scattered_address(subject.instruction, subject.target);
+  if (address.total > longest_address(subject)) {
+    return wrong_address(first, "this dim has more coordinates than the opcode can read");
   }
-  const ScatteredAddress address = scattered_address(instruction, subject.target);
-  if (address.total > 4 && slot_with(subject, Role::sampler) < 0 && !subject.row.has(flag::ray)) {
-    return wrong(first, "without a sampler an address has at most four parts");
+  if (count != address.count) {
+    return wrong_address(first, "a scattered address must have as many parts as the opcode, dim and a16 ask for");
   }
-  if (count == 1 && subject.target.generation < Generation::gfx12) {
-    const bool is_ray = subject.row.has(flag::ray);
-    const unsigned dwords = subject[first].dwords();
-    if (is_ray ? dwords == address.total : holds_address(dwords, address.total, address.total)) return {};
-    return wrong(first, "must be as many registers as the opcode, dim and a16 ask for");
-  }
-  if (count != address.count)
-    return wrong(first, "a scattered address must have as many parts as the opcode, dim and a16 ask for");
   for (unsigned i = 0; i < count; ++i) {
     const int index = first + static_cast<int>(i);
     if (subject[index].dwords() != address.dwords(i)) {
-      return wrong(index, "is one register, or a vector of a ray, or as the last part all that is left");
+      return wrong_address(index, "is one register, or a vector of a ray, or as the last part all that is left");
     }
   }
   return {};
@@ -87,9 +95,8 @@ constexpr Violation image_address(const Subject& subject) {
 
 constexpr Violation ray_fields(const Subject& subject, const ImageFields& fields) {
   const bool takes_a16 = subject.slot(0).size == 4;
-  const bool takes_policy = subject.has(Feature::temporal_hints);
-  const ImageFields legal{.cache = takes_policy ? fields.cache : CachePolicy{}, .a16 = takes_a16 && fields.a16};
-  return fields == legal ? Violation{} : no_field("a ray intersection takes only a16, and on GFX12 th and scope");
+  const ImageFields legal{.a16 = takes_a16 && fields.a16};
+  return fields == legal ? Violation{} : no_field("a ray intersection takes no modifier but a16");
 }
 
 constexpr Violation image(const Subject& subject) {

@@ -5,6 +5,13 @@
 
 namespace gpuir::amd::detail::rules {
 
+/// A probe's mode, or a prefetch's length.
+constexpr Violation scalar_memory_immediate(const Subject& subject, int index) {
+  const bool is_short = subject.target.generation >= Generation::gfx12;
+  if (subject[index].bits() <= (is_short ? 31U : 127U)) return {};
+  return {Rule::constant_must_fit, index, is_short ? "must be 0 to 31" : "must be 0 to 127"};
+}
+
 constexpr Violation scalar_memory_slots(const Subject& subject) {
   for (int i = 0; i < subject.slot_count(); ++i) {
     const Operand& operand = subject[i];
@@ -18,11 +25,7 @@ constexpr Violation scalar_memory_slots(const Subject& subject) {
     if (role == Role::base && is_register(operand, reg::null) && subject.target.generation < Generation::gfx11) {
       return {Rule::register_must_suit_operand, i, "a base cannot be null on this target"};
     }
-    const bool is_probe =
-        subject.instruction.opcode == Opcode::s_atc_probe || subject.instruction.opcode == Opcode::s_atc_probe_buffer;
-    if (role == Role::number && operand.bits() > (is_probe ? 127U : 31U)) {
-      return {Rule::constant_must_fit, i, is_probe ? "must be 0 to 127" : "must be 0 to 31"};
-    }
+    if (const Violation found = role == Role::number ? scalar_memory_immediate(subject, i) : Violation{}) return found;
   }
   return descriptors(subject);
 }
@@ -67,7 +70,8 @@ constexpr Violation data_share(const Subject& subject) {
 }
 
 constexpr Violation buffer_without_operands(const Subject& subject, const BufferFields& fields) {
-  const BufferFields legal{.cache = subject.has(Feature::scope_bits) ? fields.cache : CachePolicy{}};
+  const CachePolicy scope{.glc = fields.cache.glc, .scc = fields.cache.scc};
+  const BufferFields legal{.cache = subject.has(Feature::scope_bits) ? scope : CachePolicy{}};
   return fields == legal ? cache_policy(subject, fields.cache) : no_field("it takes no such modifier on this target");
 }
 
@@ -108,6 +112,9 @@ constexpr Violation buffer(const Subject& subject) {
   }
   if (const Violation found = offset(subject, fields.offset)) return found;
   if (const Violation found = cache_policy(subject, fields.cache)) return found;
+  const bool is_gfx10 = subject.has(Feature::dlc) && subject.target.generation < Generation::gfx11;
+  if (fields.cache.dlc && is_gfx10 && subject.row.has(flag::atomic))
+    return no_policy("on GFX10 a buffer atomic takes no dlc");
   if (const Violation found = buffer_flags(subject, fields)) return found;
   if (const Violation found = buffer_address(subject, fields)) return found;
   if (const Violation found = descriptors(subject)) return found;
@@ -138,6 +145,8 @@ constexpr Violation flat_address(const Subject& subject) {
     if (is_register(operand, reg::null) || is_register(operand, reg::exec_hi)) {
       return {Rule::register_must_suit_operand, base, "cannot be null or exec_hi; leave it off instead"};
     }
+    if (subject.format == Format::global && address >= 0 && is_register(operand, reg::exec))
+      return {Rule::register_must_suit_operand, base, "cannot be exec"};
     if (const Violation found = stored_register(subject, base)) return found;
   }
   if (subject.format == Format::scratch) return scratch_address(subject, address, base);
@@ -171,17 +180,25 @@ constexpr Violation exported(const Subject& subject) {
   return optional_m0(subject, "must be m0, which holds the row");
 }
 
-/// gfx908 has these two only without a result.
-constexpr Violation returning_atomic(const Subject& subject) {
-  if (!subject.has(Feature::cdna1) || subject.has(Feature::cdna2) || !has_result(subject)) return {};
-  if (subject.row.feature != Feature::atomic_add_f32) return {};
-  return {Rule::data_must_match_fields, 0, "on gfx908 a float atomic returns nothing"};
+/// The float atomics of the first two CDNA targets.
+constexpr Violation cdna_float_atomic(const Subject& subject) {
+  const Feature needed = subject.row.feature;
+  if (!subject.has(Feature::cdna1) || subject.has(Feature::cdna3) || needed == Feature::base ||
+      !subject.row.has(flag::atomic))
+    return {};
+  if (!subject.has(Feature::cdna2) && needed == Feature::atomic_add_f32 && has_result(subject)) {
+    return {Rule::data_must_match_fields, 0, "on gfx908 a float atomic returns nothing"};
+  }
+  const Fields& fields = subject.instruction.fields;
+  const bool has_scc =
+      is_buffer(subject.format) ? fields.buffer.cache.scc : is_flat_like(subject.format) && fields.flat.cache.scc;
+  return has_scc ? no_policy("on this target a float atomic takes no scc") : Violation{};
 }
 
 /// The rules of memory and export instructions whose slots have passed `slots`.
 constexpr Violation memory(const Subject& subject) {
   if (const Violation found = one_data_file(subject)) return found;
-  if (const Violation found = returning_atomic(subject)) return found;
+  if (const Violation found = cdna_float_atomic(subject)) return found;
   switch (subject.format) {
     case Format::smem: return scalar_memory(subject);
     case Format::ds: return data_share(subject);

@@ -42,13 +42,16 @@ inline void print_smem_operands(Printing& p) {
   if (index == count) return;
   const SmemFields& fields = p.instruction.fields.smem;
   const bool has_register = !p.operand(Place::soffset).is_none();
-  if (is_prefetch(p) || !has_register) {
+  // Before GFX12, no offset at all is written as the register that adds nothing.
+  const bool is_null = !has_register && fields.offset == 0 && p.target.has(Feature::null_register) &&
+                       p.target.generation < Generation::gfx12;
+  if (is_prefetch(p) || (!has_register && !is_null)) {
     p.next();
     print_smem_offset(p);
   }
   if (has_register) {
     print_slot(p, index);
-  } else if (is_prefetch(p)) {
+  } else if (is_prefetch(p) || is_null) {
     p.next() << "null";
   }
   print_slots(p, index + 1, count);
