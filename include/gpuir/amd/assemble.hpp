@@ -41,14 +41,14 @@ class Assembler {
 
   /// A VOPD instruction.
   template <Opcode X, class XPositions, class... XValues, Opcode Y, class YPositions, class... YValues>
-  constexpr void emit(const detail::Half<X, XPositions, XValues...>& x,
+  constexpr auto emit(const detail::Half<X, XPositions, XValues...>& x,
                       const detail::Half<Y, YPositions, YValues...>& y) {
     constexpr detail::Plan plan = detail::make_plan(X, {detail::stand_in_for<XValues, T.generation>...}, Y,
                                                     {detail::stand_in_for<YValues, T.generation>...}, machine);
     if constexpr (plan.violation.rule != Rule::none) {
       static_cast<void>(sizeof(illegal_instruction<plan.violation.rule, plan.opcode, T, explain(plan)>));
     }
-    listing_.emit_dual(X, x, Y, y);
+    return Emitted<plan.fields, 0, 0, 0>{listing_.emit_dual(X, x, Y, y)};
   }
 
   /// For an opcode chosen at run time. It also takes untyped operands. After an error nothing is appended.

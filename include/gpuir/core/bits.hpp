@@ -44,7 +44,11 @@ class Bits {
     if (crosses_words()) words[low_ / 32U + 1] |= static_cast<std::uint32_t>(window >> 32);
     return true;
   }
-  [[nodiscard]] constexpr bool write(std::uint32_t& word, std::int64_t value) const { return write({&word, 1}, value); }
+  [[nodiscard]] constexpr bool write(std::uint32_t& word, std::int64_t value) const {
+    if (!fits(value)) return false;
+    word |= static_cast<std::uint32_t>(value << low_);
+    return true;
+  }
   [[nodiscard]] constexpr bool write_signed(std::span<std::uint32_t> words, std::int64_t value) const {
     return fits_signed(value) && write(words, value & max());
   }
