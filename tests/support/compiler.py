@@ -46,7 +46,7 @@ def run_on_gpuir(module: Path, target: str, launch: Launch) -> dict[int, bytes]:
     """The contents of each buffer after the module's code object has run in the simulator."""
     with tempfile.TemporaryDirectory() as folder:
         code_object = Path(folder, "kernel.hsaco")
-        run(build(GPUIR), "compile", module, *target_flags(target), *launch.spec_flags(), "-o", code_object)
+        run(build(GPUIR), "compile", module, *target_flags(target), *launch.spec_flags(), "--verify", "-o", code_object)
         check_with_llvm(code_object, target)
         run(build(GPUIR), "check", code_object)
         return launch.run(build(GPUIR), "run", code_object)

@@ -1,0 +1,44 @@
+load("//bazel:rules.bzl", "gpuir_binary", "gpuir_library")
+
+gpuir_library(
+    name = "options",
+    srcs = ["options.cpp"],
+    hdrs = ["options.hpp"],
+    # Optimising CLI11 takes longer than building the rest of the tool, and saves a millisecond.
+    copts = [
+        "-O0",
+        "-U_FORTIFY_SOURCE",
+    ],
+    deps = ["@cli11"],
+)
+
+gpuir_library(
+    name = "commands",
+    srcs = glob(
+        ["*.cpp"],
+        exclude = [
+            "main.cpp",
+            "options.cpp",
+        ],
+    ),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//object",
+        "//passes",
+        "//passes/amd/check",
+        "//sim/amd",
+        "@fmt",
+        "@yaml_cpp",
+    ],
+)
+
+gpuir_binary(
+    name = "gpuir",
+    srcs = ["main.cpp"],
+    visibility = ["//visibility:public"],
+    # In this order the linker takes the optimised copy of a template that both instantiate.
+    deps = [
+        ":commands",
+        ":options",
+    ],
+)

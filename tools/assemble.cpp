@@ -1,0 +1,20 @@
+#include "gpuir/tools/commands.hpp"
+#include "gpuir/tools/failure.hpp"
+#include "gpuir/tools/inputs.hpp"
+
+namespace gpuir::tools {
+
+void assemble(const Options& options) {
+  const Machine machine = chosen_machine(options);
+  const Input input = read_input(options.inputs.front());
+  const object::Assembly assembly = read_assembly(input, machine, options);
+  if (options.format == Format::hex) {
+    return write_output(text_destination(options), take(object::hex_code(assembly), input.name));
+  }
+  const object::Bytes bytes =
+      take(options.format == Format::bin ? object::raw_code(assembly) : object::write_code_object(assembly.object),
+           input.name);
+  write_output(binary_destination(options), as_text(bytes));
+}
+
+}  // namespace gpuir::tools

@@ -1,0 +1,57 @@
+#include "gpuir/tools/inputs.hpp"
+
+#include <fmt/format.h>
+
+#include "gpuir/passes/amd/check/check.hpp"
+#include "gpuir/tools/argument.hpp"
+#include "gpuir/tools/failure.hpp"
+
+namespace gpuir::tools {
+
+Machine chosen_machine(const Options& options) {
+  Machine machine;
+  if (options.wave) machine.wave = static_cast<amd::WaveSize>(*options.wave);
+  if (!options.target) return machine;
+  machine.target = amd::find_target(*options.target);
+  if (machine.target == nullptr) {
+    usage_error(fmt::format("unknown target '{}'; `gpuir targets` lists them, such as gfx1100", *options.target));
+  }
+  if (machine.wave && !machine.target->supports(*machine.wave)) {
+    usage_error(fmt::format("{} has no wave{}; its waves have {} lanes", machine.target->name, *options.wave,
+                            amd::lane_count(machine.target->default_wave())));
+  }
+  return machine;
+}
+
+object::CodeObject read_object(const Input& input, const Machine& machine) {
+  object::CodeObject object = take(object::read_code_object(input.bytes), input.name);
+  if (machine.target != nullptr && machine.target != object.target) {
+    input_error(input.name, fmt::format("the object is for {}, not {}", object.target->name, machine.target->name));
+  }
+  return object;
+}
+
+object::Assembly read_assembly(const Input& input, const Machine& machine, const Options& options) {
+  if (object::is_elf(input.bytes)) input_error(input.name, "this is a code object, not assembly text");
+  if (machine.target == nullptr && !input.mentions(".amdgcn_target")) {
+    usage_error(fmt::format("{} has no .amdgcn_target directive, so name the processor with -t", input.name));
+  }
+  const object::AssembleOptions how{.target = machine.target, .wave = machine.wave};
+  if (!options.fix) return take(object::assemble(input.text(), how), input.name);
+  return take(amd::assemble_and_fix(input.text(), how, {.generic_flat = options.generic_flat}), input.name);
+}
+
+CompileOptions compile_options(const Options& options) {
+  const Machine machine = chosen_machine(options);
+  CompileOptions result{.target = machine.target, .wave = machine.wave, .robust = options.robust};
+  result.spirv.entry = options.entry;
+  for (const std::string& text : options.specializations) {
+    const auto [id, value] = Argument{"--spec", "ID=VALUE", text}.split('=');
+    result.spirv.specializations.push_back({id.number(), value.text()});
+  }
+  result.pipeline.verify = options.verify;
+  result.pipeline.force_waits = options.force_waits;
+  return result;
+}
+
+}  // namespace gpuir::tools

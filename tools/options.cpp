@@ -1,0 +1,171 @@
+// The only file that includes CLI11, which is slow to compile.
+
+#include "gpuir/tools/options.hpp"
+
+#include <CLI/CLI.hpp>
+#include <map>
+
+namespace gpuir::tools {
+namespace {
+
+constexpr unsigned most_repeats = 1'000'000;
+
+/// Adds flags to one command.
+class Flags {
+ public:
+  Flags(CLI::App& parent, Options& options, Command command, const char* name, const char* summary)
+      : app_(*parent.add_subcommand(name, summary)), options_(options) {
+    app_.callback([&options, command] { options.command = command; });
+  }
+
+  CLI::Option* input(const char* help) {
+    return app_.add_option("IN", options_.inputs, help)
+        ->required()
+        ->expected(1)
+        ->allow_extra_args(false)
+        ->type_name("");
+  }
+
+  CLI::Option* target(const char* help) {
+    CLI::Option* option = value("-t,--target", options_.target, "NAME", help);
+    app_.add_option("--wave", options_.wave, "Lanes in a wave; by default the input's or the target's")
+        ->check(CLI::IsMember({"32", "64"}).description(""))
+        ->type_name("32|64");
+    return option;
+  }
+
+  void output(const char* help = "Where to write; by default standard output") {
+    value("-o,--output", options_.output, "FILE", help);
+  }
+
+  void format(const char* help) {
+    choice("--format", options_.format, {{"elf", Format::elf}, {"bin", Format::bin}, {"hex", Format::hex}}, help);
+  }
+
+  void compilation() {
+    repeated("--spec", options_.specializations, "ID=VALUE", "Set a specialisation constant");
+    value("--entry", options_.entry, "NAME", "The entry point, if there are several");
+    flag("--robust", options_.robust, "Check the bounds of buffer accesses");
+    flag("--verify", options_.verify, "Validate the program after every pass");
+    flag("--force-waits", options_.force_waits, "Wait for each memory instruction right after it");
+  }
+
+  void generic_flat() {
+    flag("--generic-flat", options_.generic_flat, "On GFX7 and GFX8, assume that flat instructions may reach LDS");
+  }
+
+  void footer(std::string (*text)()) {
+    app_.footer(text);
+    app_.get_formatter()->enable_footer_formatting(false);
+  }
+
+  void flag(const char* name, bool& member, const char* help) { app_.add_flag(name, member, help); }
+
+  template <class T>
+  CLI::Option* value(const char* name, T& member, const char* form, const char* help) {
+    return app_.add_option(name, member, help)->type_name(form);
+  }
+
+  CLI::Option* repeated(const char* name, std::vector<std::string>& member, const char* form, const char* help) {
+    return value(name, member, form, help)->allow_extra_args(false);
+  }
+
+  template <class Enum>
+  void choice(const char* name, Enum& member, const std::map<std::string, Enum>& values, const char* help) {
+    std::vector<std::string> names;
+    names.reserve(values.size());
+    for (const auto& [text, unused] : values) names.push_back(text);
+    const auto set = [&member, values](const std::string& text) { member = values.at(text); };
+    app_.add_option_function<std::string>(name, set, help)->check(CLI::IsMember(names))->type_name("");
+  }
+
+ private:
+  CLI::App& app_;
+  Options& options_;
+};
+
+void add_assembly_commands(CLI::App& app, Options& options) {
+  Flags assemble{app, options, Command::assemble, "asm", "Assemble text in LLVM's syntax"};
+  assemble.input("Assembly text");
+  assemble.target("The processor, unless the text has .amdgcn_target");
+  assemble.output();
+  assemble.format("A code object (the default), raw code, or one instruction a line");
+  assemble.flag("--fix", options.fix, "Insert the waits and hazard cures that are missing");
+  assemble.generic_flat();
+
+  Flags disassemble{app, options, Command::disassemble, "disasm", "Print machine code as assembly text"};
+  disassemble.input("A code object, or code as --format says");
+  disassemble.target("The processor; needed for bin and hex");
+  disassemble.output();
+  disassemble.format("A code object (the default), raw code, or hexadecimal words");
+
+  Flags check{app, options, Command::check, "check", "Find missing waits and hazard cures"};
+  check.input("Assembly text or a code object");
+  check.target("The processor, unless the input names it");
+  check.generic_flat();
+}
+
+void add_compiler_commands(CLI::App& app, Options& options, std::string (*describe_passes)()) {
+  Flags compile{app, options, Command::compile, "compile", "Compile SPIR-V or IR text"};
+  compile.input("SPIR-V modules, SSA IR or machine IR")->expected(1, -1)->allow_extra_args();
+  compile.target("The processor")->required();
+  compile.output("Where to write; a directory if there are several inputs");
+  compile.choice("--emit", options.emit,
+                 {{"object", Emit::object}, {"asm", Emit::assembly}, {"ssa", Emit::ssa}, {"machine", Emit::machine}},
+                 "What to write; by default a code object");
+  compile.compilation();
+  compile.flag("--stats", options.stats, "Print a JSON line for each input");
+  compile.value("--repeat", options.repeat, "N", "Time this many compilations for --stats, and report the best")
+      ->check(CLI::Range(1U, most_repeats).description(""));
+
+  Flags opt{app, options, Command::opt, "opt", "Run chosen passes and print the IR"};
+  opt.input("SSA IR, machine IR or a SPIR-V module");
+  opt.target("The processor, unless the input names it");
+  opt.output();
+  opt.repeated("--passes", options.passes, "A,B", "The passes, in order")->delimiter(',')->required();
+  opt.compilation();
+  opt.footer(describe_passes);
+}
+
+void add_run_command(CLI::App& app, Options& options) {
+  Flags run{app, options, Command::run, "run", "Run a kernel in the simulator"};
+  run.input("A SPIR-V module, IR text, assembly text or a code object");
+  run.target("The processor, unless the input names it");
+  run.value("--groups", options.groups, "X[,Y[,Z]]", "How many workgroups; by default 1");
+  run.value("--local", options.local, "X[,Y[,Z]]", "The workgroup size, if the kernel does not fix it");
+  run.repeated("--buffer", options.buffers, "SET:BINDING=FILE", "A buffer's initial contents");
+  run.repeated("--dump", options.dumps, "SET:BINDING=FILE", "Where to write a buffer afterwards");
+  run.value("--push", options.push, "FILE", "The push constants");
+  run.value("--hidden", options.hidden, "FILE", "Bytes that replace the start of the hidden arguments");
+  run.repeated("--address", options.addresses, "OFFSET=SET:BINDING", "Put a buffer's address in the push constants");
+  run.compilation();
+  run.flag("--trace", options.trace, "Print each executed instruction and what it changed");
+  run.flag("--stats", options.stats, "Print the counts of executed instructions as a JSON line");
+  run.value("--step-limit", options.step_limit, "N", "Stop a wave that executes more instructions than this")
+      ->check(CLI::PositiveNumber.description(""));
+}
+
+}  // namespace
+
+std::variant<Options, int> parse_command_line(int argc, char** argv, std::string (*describe_passes)()) {
+  Options options;
+  CLI::App app{"A GPU back end: assembler, checker, compiler and simulator.", "gpuir"};
+  app.footer("An input named - is standard input. `gpuir COMMAND --help` lists a command's options.");
+  app.require_subcommand(0, 1);
+  app.failure_message([](const CLI::App*, const CLI::Error& error) {
+    return "gpuir: error: " + std::string(error.what()) + "\nRun with --help for the commands and their options.\n";
+  });
+  const Flags targets{app, options, Command::targets, "targets", "List the processors"};
+  add_assembly_commands(app, options);
+  add_compiler_commands(app, options, describe_passes);
+  add_run_command(app, options);
+  try {
+    app.parse(argc, argv);
+    if (app.get_subcommands().empty()) throw CLI::RequiredError("A command");
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? exit_success : exit_bad_usage;
+  }
+  return options;
+}
+
+}  // namespace gpuir::tools

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace gpuir::tools {
+
+inline constexpr int exit_success = 0;
+inline constexpr int exit_bad_input = 1;
+inline constexpr int exit_bad_usage = 2;
+
+/// The name of standard input, or of standard output.
+inline constexpr const char* standard_stream = "-";
+
+enum class Command : std::uint8_t { targets, assemble, disassemble, check, compile, opt, run };
+enum class Format : std::uint8_t { elf, bin, hex };
+enum class Emit : std::uint8_t { object, assembly, ssa, machine };
+
+/// The command line. Each command reads the members that its flags set.
+struct Options {
+  Command command = Command::targets;
+  std::vector<std::string> inputs;
+  std::optional<std::string> output;
+  std::optional<std::string> target;
+  std::optional<unsigned> wave;
+
+  Format format = Format::elf;
+  bool fix = false;
+  bool generic_flat = false;
+
+  Emit emit = Emit::object;
+  std::vector<std::string> specializations;
+  std::string entry;
+  bool robust = false;
+  bool verify = false;
+  bool force_waits = false;
+  bool stats = false;
+  unsigned repeat = 1;
+  std::vector<std::string> passes;
+
+  std::optional<std::string> groups;
+  std::optional<std::string> local;
+  std::vector<std::string> buffers;
+  std::vector<std::string> dumps;
+  std::vector<std::string> addresses;
+  std::optional<std::string> push;
+  std::optional<std::string> hidden;
+  std::optional<std::uint64_t> step_limit;
+  bool trace = false;
+};
+
+/// The options or, after printing help or a usage error, the exit code.
+std::variant<Options, int> parse_command_line(int argc, char** argv, std::string (*describe_passes)());
+
+}  // namespace gpuir::tools
