@@ -8,3 +8,14 @@ gpuir_test(
     catch2 = False,
     deps = ["//include/gpuir/amd"],
 )
+
+gpuir_test(
+    name = "build_and_run",
+    srcs = ["build_and_run.cpp"],
+    catch2 = False,
+    deps = [
+        "//include/gpuir/ssa",
+        "//passes",
+        "//sim/amd",
+    ],
+)

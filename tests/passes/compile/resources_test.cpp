@@ -1,0 +1,117 @@
+// Kernels that outgrow the registers, the reach of a branch, or the chip.
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <future>
+
+#include "tests/passes/compile/runner.hpp"
+
+namespace gpuir::testing {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+/// `count` uniform and `count` divergent values that all live round a loop, which lanes leave at different times.
+std::string crowded_kernel(unsigned count) {
+  std::string declare;
+  std::string step;
+  std::string finish;
+  for (unsigned n = 0; n < count; ++n) {
+    const std::string own = std::to_string(n);
+    const std::string next = std::to_string((n + 1) % count);
+    declare.append("uint u").append(own).append(" = source[").append(own).append("], d").append(own);
+    declare.append(" = source[i + ").append(own).append("];\n");
+    step.append("u").append(own).append(" += u").append(next).append("; d").append(own).append(" ^= d").append(next);
+    step.append(" + u").append(own).append(";\n");
+    finish.append("sum = sum * 3 + d").append(own).append(";\n");
+  }
+  return "layout(local_size_x = 40) in; void main() { uint i = gl_LocalInvocationIndex, sum = 0;\n" + declare +
+         "[[dont_unroll]] for (uint k = 0; k < i % 4; ++k) {\n" + step + "}\n" + finish + "result[i] = sum; }";
+}
+
+Words crowded_results(const Words& source, unsigned count) {
+  Words results(40);
+  for (unsigned i = 0; i < results.size(); ++i) {
+    Words uniform(source.begin(), source.begin() + count);
+    Words divergent(source.begin() + i, source.begin() + i + count);
+    for (unsigned k = 0; k < i % 4 * count; ++k) {
+      uniform[k % count] += uniform[(k + 1) % count];
+      divergent[k % count] ^= divergent[(k + 1) % count] + uniform[k % count];
+    }
+    for (const std::uint32_t word : divergent) results[i] = results[i] * 3 + word;
+  }
+  return results;
+}
+
+TEST_CASE("spilled SGPRs and VGPRs keep their values") {
+  const Words spirv = compile_kernel(crowded_kernel(60));
+  const Words source = test_words(100);
+  for (const Machine& machine : machines) {
+    CAPTURE(machine.name());
+    CompileOptions options = machine.options();
+    options.pipeline.allocation = {.sgprs = 40, .vgprs = 24};
+    const Compiled compiled = must_compile(spirv, options);
+    CHECK(compiled.statistics.sgpr_spills > 0);
+    CHECK(compiled.statistics.vgpr_spills > 0);
+    CHECK(compiled.statistics.sgprs <= 40);
+    CHECK(compiled.statistics.vgprs <= 24);
+    CHECK(run_kernel(compiled, source, 40) == crowded_results(source, 60));
+  }
+}
+
+TEST_CASE("an occupancy target sets the register budget") {
+  const Words spirv = compile_kernel(crowded_kernel(60));
+  CompileOptions options{.target = &amd::gfx900};
+  CHECK(must_compile(spirv, options).statistics.waves < 8);
+  options.pipeline.allocation.waves = 8;
+  CHECK(must_compile(spirv, options).statistics.waves >= 8);
+
+  options.pipeline.allocation = {.vgprs = 32, .spill = false};
+  const auto refused = compile(spirv, options);
+  REQUIRE_FALSE(refused);
+  CHECK(refused.error().code == ErrorCode::limit);
+  CHECK_THAT(refused.error().message, ContainsSubstring("VGPRs are live at once"));
+  CHECK(refused.error().location.offset < spirv.size() * 4);
+}
+
+TEST_CASE("branches reach across more than 128 kB of code") {
+  constexpr unsigned steps = 9000;
+  std::string body;
+  for (unsigned n = 0; n < steps; ++n) body += "x = (x ^ " + std::to_string(1000 + n) + "u) + 77777u;\n";
+  const Words spirv = compile_kernel(
+      "layout(local_size_x = 2) in; void main() { uint i = gl_LocalInvocationIndex, x = i;\n"
+      "[[dont_unroll]] for (uint k = 0; k < source[i]; ++k) {\n" +
+      body + "} result[i] = x; }");
+  Words expected{0, 1};
+  for (unsigned n = 0; n < 2 * steps; ++n) expected[1] = (expected[1] ^ (1000 + n % steps)) + 77777;
+  for (const amd::Target* const target : {&amd::gfx900, &amd::gfx1100}) {
+    const Compiled compiled = must_compile(spirv, {.target = target, .pipeline = {.verify = true}});
+    CHECK(compiled.statistics.code_bytes > 128 * 1024);
+    CHECK(run_kernel(compiled, {0, 2}, 2) == expected);
+  }
+}
+
+TEST_CASE("what the chip lacks is an error that names it") {
+  const auto message = [](std::string_view kernel, const CompileOptions& options) {
+    return to_string(compile(compile_kernel(kernel), options).errors());
+  };
+  CHECK_THAT(message("shared uint all[10000]; void main() { result[0] = atomicAdd(all[source[0]], 1); }",
+                     {.target = &amd::gfx600}),
+             ContainsSubstring("needs 40000 bytes of LDS, and gfx600 has 32768"));
+  CHECK_THAT(message("void main() { result[0] = uint(floor(double(source[0]) * 0.3lf)); }", {.target = &amd::gfx600}),
+             ContainsSubstring(":byte ") && ContainsSubstring("`floor` on 64 bits is not supported for gfx600"));
+  CHECK_THAT(message("void main() {}", {.target = &amd::gfx900, .wave = amd::wave32}),
+             ContainsSubstring("gfx900 has only wave64"));
+  CHECK_THAT(message("void main() {}", {}), ContainsSubstring("needs a target"));
+}
+
+TEST_CASE("threads that compile the same module get the same bytes") {
+  const Words spirv = compile_kernel(crowded_kernel(20));
+  const auto object = [&] { return compile(spirv, {.target = &amd::gfx1100})->object; };
+  auto other = std::async(std::launch::async, object);
+  const auto own = object();
+  CHECK(own.size() > 1000);
+  CHECK(own == other.get());
+}
+
+}  // namespace
+}  // namespace gpuir::testing
