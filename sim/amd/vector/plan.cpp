@@ -49,7 +49,8 @@ void apply_select(Place& place, Select select, bool sign_extends) {
 /// Whether a 16-bit result leaves the other half of its register alone, rather than clearing it.
 bool keeps_other_half(Opcode opcode, const Target& target) {
   if (target.generation != Generation::gfx9) return target.generation > Generation::gfx9;
-  return info(opcode).has(flag::op_sel) || opcode == v_mac_f16 || opcode == v_madak_f16 || opcode == v_madmk_f16;
+  const bool has_op_sel = format(opcode, target) == Format::vop3 && info(opcode).has(flag::op_sel);
+  return has_op_sel || opcode == v_mac_f16 || opcode == v_madak_f16 || opcode == v_madmk_f16;
 }
 
 /// The lane that DPP16 reads, or a negative number.
