@@ -2,6 +2,7 @@
 
 #include "gpuir/amd/decoder.hpp"
 #include "gpuir/amd/encoder.hpp"
+#include "gpuir/object/amd_machine_text.hpp"
 
 // The halves for words and for text are compiled apart, so that they build in parallel.
 namespace gpuir::object {
@@ -12,7 +13,10 @@ amd::Encoded encode(const amd::Instruction& instruction, const amd::Target& targ
   return codec::encode(codec::folds_for<codec::Encoding>(target), instruction, target);
 }
 
-Result<amd::Code> encode(const amd::Program& program) {
+Result<amd::Code> encode(const amd::Program& program, amd::Validation validation) {
+  if (validation == amd::Validation::on) {
+    if (const Status legal = validate_program(program, amd::Stage::lowered); !legal) return legal.errors();
+  }
   return codec::encode(codec::folds_for<codec::Encoding>(program.target()), program);
 }
 

@@ -25,7 +25,7 @@ namespace gpuir::object {
 amd::Encoded encode(const amd::Instruction& instruction, const amd::Target& target);
 
 /// Encodes a physical program without pseudo instructions. A branch out of range is an `ErrorCode::limit`.
-Result<amd::Code> encode(const amd::Program& program);
+Result<amd::Code> encode(const amd::Program& program, amd::Validation validation = amd::Validation::on);
 
 /// Appends an instruction, physical or virtual, in LLVM's syntax, without a line break.
 void print(std::string& text, const amd::Instruction& instruction, const amd::Target& target,

@@ -16,11 +16,11 @@ namespace gpuir::amd {
 namespace {
 
 Result<Code> encode_within_reach(Program& program) {
-  Result<Code> code = object::encode(program);
+  Result<Code> code = object::encode(program, Validation::off);
   if (code || code.error().code != ErrorCode::limit) return code;
   relax_branches(program);
   if (Status status = insert_hazard_cures(program); !status) return status.errors();
-  return object::encode(program);
+  return object::encode(program, Validation::off);
 }
 
 Status check_resources(const Program& program, const RegisterUse& use) {

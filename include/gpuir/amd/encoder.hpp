@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -9,6 +10,7 @@
 #include "gpuir/amd/encoding.hpp"
 #include "gpuir/amd/formats/catalog.hpp"
 #include "gpuir/amd/program.hpp"
+#include "gpuir/amd/validator.hpp"
 #include "gpuir/core/error.hpp"
 
 namespace gpuir::amd {
@@ -223,8 +225,11 @@ constexpr Encoded encode(const Instruction& instruction) {
 
 /// Encodes a physical program without pseudo instructions. A branch out of range is an `ErrorCode::limit`.
 template <Generation G>
-Result<Code> encode(const Program& program) {
+Result<Code> encode(const std::same_as<Program> auto& program, Validation validation = Validation::on) {
   if (program.target().generation != G) return Error{ErrorCode::illegal, "the program is for another generation"};
+  if (validation == Validation::on) {
+    if (const Status legal = validate(program, Stage::lowered); !legal) return legal.errors();
+  }
   return detail::codec::encode(detail::codec::folds_in<detail::codec::Encoding, G>, program);
 }
 

@@ -48,6 +48,9 @@ struct Decoded {
   constexpr explicit operator bool() const { return !fault; }
 };
 
+/// Whether a program is validated before it is encoded. Without that, only what the words cannot hold is a fault.
+enum class Validation : std::uint8_t { on, off };
+
 /// The words of a program.
 struct Code {
   std::vector<std::uint32_t> words;

@@ -11,9 +11,9 @@ namespace gpuir {
 
 /// The dominator tree of one of a program's graphs, by Lengauer and Tarjan's semidominators. Blocks may be in any
 /// order, but every edge must name a block and be listed at both its ends.
+template <InstructionSet Isa>
 class Dominators {
  public:
-  template <class Isa>
   Dominators(const Program<Isa>& program, Flow flow) : number_(program.blocks.size(), unreached) {
     if (program.blocks.empty()) return;
     number_blocks(program, flow);
@@ -54,7 +54,6 @@ class Dominators {
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(nodes_.size()); }
 
-  template <class Isa>
   void number_blocks(const Program<Isa>& program, Flow flow) {
     nodes_.reserve(program.blocks.size());
     std::vector<std::pair<BlockId, std::uint32_t>> pending{{BlockId{0}, 0}};

@@ -200,7 +200,7 @@ class StructureCheck {
         return report(place, value_name(operand.id()) + " is used before its definition");
       }
       const Flow flow = Isa::is_linear(operand.file()) || !logical.reaches(use.block) ? Flow::linear : Flow::logical;
-      const Dominators& tree = flow == Flow::linear ? linear : logical;
+      const Dominators<Isa>& tree = flow == Flow::linear ? linear : logical;
       if (!tree.reaches(use.block) || tree.dominates(definition.block, use.block)) return;
       report(place, value_name(operand.id()) + " is defined in " + block_name(definition.block) +
                         ", which does not dominate " + block_name(use.block) + " in the " + flow_name(flow) + " CFG");

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "gpuir/object/amd_codec.hpp"
 #include "gpuir/object/amd_machine_text.hpp"
 
 namespace gpuir::amd {
@@ -179,6 +180,11 @@ TEST_CASE("what only values show is reported by finish, and the validator refuse
     b.emit(s_branch, b.label());
     expected = "a label is used but never bound";
   }
+  SECTION("a block in the place of a label") {
+    b.bind(b.label());
+    CHECK(b.emit(Opcode::s_branch, Operand::label({0})));
+    expected = "a branch must go to a label() of this builder";
+  }
   SECTION("a phi") {
     b.bind(b.label());
     b.phi<V32>();
@@ -186,6 +192,14 @@ TEST_CASE("what only values show is reported by finish, and the validator refuse
   }
   CHECK_THAT(to_string(b.finish().errors()), ContainsSubstring(expected));
   CHECK(!object::validate_program(program, Stage::ssa));
+}
+
+TEST_CASE("a program is validated before it is encoded, unless the caller opts out") {
+  Program program{gfx900};
+  Builder<gfx900> b{program};
+  b.emit(v_add_f32, into(v<0>), sgpr(0), sgpr(1));
+  CHECK_THAT(object::encode(program).error().message, ContainsSubstring("only one scalar register"));
+  CHECK(object::encode(program, Validation::off)->words.size() == 2);
 }
 
 TEST_CASE("a builder must match its program") {

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "gpuir/amd/rules/slots.hpp"
 #include "gpuir/core/dominators.hpp"
 #include "gpuir/object/amd_codec.hpp"
 #include "gpuir/object/amd_machine_text.hpp"
@@ -116,6 +117,27 @@ TEST_CASE("legal instructions from random words keep their words through machine
       continue;
     FAIL_CHECK(object::to_string(before, target) << " became " << object::to_string(after, target));
   }
+}
+
+TEST_CASE("the short cut for plain registers passes nothing that the rules for a slot refuse") {
+  using namespace detail::rules;
+  std::mt19937 random{4};  // NOLINT(bugprone-random-generator-seed): the same cases every time.
+  int taken = 0;
+  for (int round = 0; round < 200'000; ++round) {
+    InlineInstruction instruction = make_instruction(static_cast<Opcode>(random() % opcode_count));
+    if (instruction.slot_count() == 0) continue;
+    const Target& target = *targets[random() % targets.size()];
+    const auto index = static_cast<int>(random() % instruction.slot_count());
+    const RegisterClass register_class{static_cast<RegisterFile>(random() % 3),
+                                       static_cast<std::uint8_t>(4 << random() % 2)};
+    instruction.slot_data[index] =
+        Operand::physical(Register::at(random() % 520, random() % 16 == 0 ? 2 : 0), register_class);
+    const Subject subject{instruction, target, wave64, info(instruction.opcode), format(instruction.opcode, target)};
+    if (!is_plain_register(subject[index], subject.slot(index), target)) continue;
+    ++taken;
+    if (const Violation found = one_slot(subject, index)) FAIL(name(instruction.opcode) << ": " << found.message);
+  }
+  CHECK(taken > 10'000);
 }
 
 TEST_CASE("an edge must be listed at both its ends") {

@@ -85,10 +85,16 @@ constexpr Argument argument(Marked<R, Marks> reg, Generation /*generation*/) {
 }
 constexpr Argument argument(Null /*null*/, Generation /*generation*/) { return {Argument::Kind::null}; }
 constexpr Argument argument(Off /*off*/, Generation /*generation*/) { return {}; }
-// Until it is resolved, a label operand holds a label, not a block.
-constexpr Label label_of(Operand operand) { return {operand.block().index >> 1, operand.block().index % 2 == 0}; }
+// Until it is resolved, the operand of a label holds this bit, its index, and whether it is linear only.
+inline constexpr std::uint32_t unresolved = 1U << 31;
+
+/// A label of no builder if the operand names a block.
+constexpr Label label_of(Operand operand) {
+  const std::uint32_t bits = operand.block().index;
+  return (bits & unresolved) == 0 ? Label{} : Label{(bits - unresolved) >> 1, bits % 2 == 0};
+}
 constexpr Argument argument(Label label, Generation /*generation*/) {
-  return {.operand = Operand::label({label.index << 1 | (label.is_logical ? 0U : 1U)})};
+  return {.operand = Operand::label({unresolved | label.index << 1 | (label.is_logical ? 0U : 1U)})};
 }
 template <std::integral Integer>
   requires(sizeof(Integer) <= 8)

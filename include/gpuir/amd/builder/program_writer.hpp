@@ -267,7 +267,7 @@ class ProgramWriter {
   }
 
   void refer(const Reference& reference, std::uint32_t label) {
-    if (label >= label_count_) return fail("a label does not come from this builder");
+    if (label >= label_count_) return fail("a branch must go to a label() of this builder");
     LabelState& state = labels_[label];
     if (state.block) return resolve(reference, state.block);
     Reference* const added = arena_.make<Reference>(reference);

@@ -101,13 +101,12 @@ inline std::string to_machine_text(const Program& program) {
   print_properties(out, program);
 
   // A value shows its class where it is defined, or at each use if it never is.
-  InstructionPrinter::Context context{std::vector<bool>(program.value_count()), symbolic_text};
-  std::vector<bool>& is_defined = context.is_defined;
+  InstructionPrinter::Context context{std::vector<std::uint8_t>(program.value_count()), symbolic_text};
+  std::vector<std::uint8_t>& is_defined = context.is_defined;
   for (const Block& block : program.blocks) {
     for (const Instruction* instruction : block.instructions) {
       for (const Operand& definition : instruction->definitions()) {
-        if (definition.is_value() && definition.id().index < is_defined.size())
-          is_defined[definition.id().index] = true;
+        if (definition.is_value() && definition.id().index < is_defined.size()) is_defined[definition.id().index] = 1;
       }
     }
   }

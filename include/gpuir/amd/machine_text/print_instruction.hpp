@@ -29,7 +29,7 @@ class InstructionPrinter {
   /// What only the text of a whole program has.
   struct Context {
     /// By value. A use shows its class unless a definition does.
-    std::vector<bool> is_defined;
+    std::vector<std::uint8_t> is_defined;
     std::string (*symbolic_text)(const Instruction&, std::size_t, const Target&);
   };
 
@@ -146,7 +146,7 @@ class InstructionPrinter {
   }
 
   bool is_defined(ValueId id) const {
-    return context_ != nullptr && id.index < context_->is_defined.size() && context_->is_defined[id.index];
+    return context_ != nullptr && id.index < context_->is_defined.size() && context_->is_defined[id.index] != 0;
   }
 
   void bare_slot(const Instruction& instruction, std::size_t index) {

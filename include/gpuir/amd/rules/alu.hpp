@@ -49,7 +49,8 @@ constexpr Violation scalar_first_operand(const Subject& subject) {
 constexpr Violation scalar_alu(const Subject& subject) {
   if (const Violation found = scalar_first_operand(subject)) return found;
   if (const Violation found = immediates(subject)) return found;
-  return literals(subject, subject.instruction.opcode == Opcode::s_cbranch_g_fork ? "it takes no literal" : nullptr);
+  return literals(subject, Census{subject},
+                  subject.instruction.opcode == Opcode::s_cbranch_g_fork ? "it takes no literal" : nullptr);
 }
 
 /// The optional first result of `v_cmpx`.
@@ -122,11 +123,12 @@ constexpr Violation vector_alu(const Subject& subject) {
   if (const Violation found = subject.row.signature.slot_data[0].is_optional() ? compare_to_exec(subject) : Violation{})
     return found;
   if (const Violation found = vector_form(subject)) return found;
-  if (const Violation found = source_modifiers(subject)) return found;
+  const Census census{subject};
+  if (const Violation found = census.modifiers != 0 ? source_modifiers(subject) : Violation{}) return found;
   if (const Violation found = result_modifiers(subject, fields.clamp, fields.omod, fields.op_sel)) return found;
   if (const Violation found = unused_fields(subject)) return found;
-  if (const Violation found = literals(subject, literal_refusal(subject))) return found;
-  if (const Violation found = constant_bus(subject)) return found;
+  if (const Violation found = literals(subject, census, literal_refusal(subject))) return found;
+  if (const Violation found = constant_bus(subject, census)) return found;
   if (subject.instruction.opcode == Opcode::v_accvgpr_write_b32 && subject[1].is_in(file::scalar) &&
       !subject.has(Feature::cdna2)) {
     return {Rule::operand_must_be_vector, 1, "must be a VGPR or an inline constant on gfx908"};

@@ -86,9 +86,8 @@ constexpr Violation form_exists(const Subject& subject) {
 /// The short forms have no field for a lane mask. One without a register yet is left to the allocator.
 constexpr Violation lane_masks_are_vcc(const Subject& subject) {
   for (int i = 0, count = subject.slot_count(); i < count; ++i) {
-    const Slot& slot = subject.slot(i);
-    if (slot.kind != SlotKind::lane_mask || slot.fixed != Fixed::none) continue;
-    if (subject[i].has_register() && !is_register(subject[i], reg::vcc)) {
+    if (subject[i].file() != file::scalar || !subject[i].has_register() || is_register(subject[i], reg::vcc)) continue;
+    if (const Slot& slot = subject.slot(i); slot.kind == SlotKind::lane_mask && slot.fixed == Fixed::none) {
       return {Rule::lane_mask_must_be_vcc, i, "must be vcc; other lane masks need the VOP3 form"};
     }
   }
@@ -99,10 +98,9 @@ constexpr Violation lane_masks_are_vcc(const Subject& subject) {
 constexpr Violation halves_are_low_registers(const Subject& subject) {
   for (int i = 0, count = subject.slot_count(); i < count; ++i) {
     const Operand& operand = subject[i];
-    const bool is_half =
-        is_16_bit(subject.slot(i).type) || (subject.slot(0).size == 2 && i != 0 && widens_fp8(subject));
-    if (is_half && operand.is_in(file::vector) && operand.has_register() &&
-        operand.reg().index() >= reg::vgpr(128).index()) {
+    if (operand.reg().address < reg::vgpr(128).address || !operand.has_register() || !operand.is_in(file::vector))
+      continue;
+    if (is_16_bit(subject.slot(i).type) || (subject.slot(0).size == 2 && i != 0 && widens_fp8(subject))) {
       return {Rule::half_register_must_be_below_v128, i, "a 16-bit operand above v127 needs the VOP3 form"};
     }
   }
@@ -112,7 +110,7 @@ constexpr Violation halves_are_low_registers(const Subject& subject) {
 /// VOP1, VOP2 and VOPC, with or without DPP.
 constexpr Violation short_form(const Subject& subject) {
   for (int i = subject.first_operand() + 1, count = subject.slot_count(); i < count; ++i) {
-    if (subject.slot(i).kind == SlotKind::source && !subject[i].is_in(file::vector)) {
+    if (!subject[i].is_in(file::vector) && subject.slot(i).kind == SlotKind::source) {
       return {Rule::second_source_must_be_vgpr, i, "must be a VGPR outside the VOP3 form"};
     }
   }

@@ -155,9 +155,31 @@ constexpr Violation one_slot(const Subject& subject, int index) {
   }
 }
 
+/// Whether `one_slot` has nothing to find, for the case of most slots: one or two ordinary, unmodified registers.
+constexpr bool is_plain_register(const Operand& operand, const Slot& slot, const Target& target) {
+  using enum SlotKind;
+  const unsigned dwords = slot.size;
+  if (operand.bytes() != dwords * 4 || dwords > 2 || operand.modifiers() != 0 || slot.fixed != Fixed::none ||
+      slot.has(trait::tied | trait::write_back | trait::per_wave)) {
+    return false;
+  }
+  const bool is_vector = operand.is_in(file::vector);
+  if (is_vector ? slot.kind != vgpr && slot.kind != source && slot.kind != vgpr_or_agpr
+                : !operand.is_in(file::scalar) || (slot.kind > scalar_source && slot.kind != source)) {
+    return false;
+  }
+  const unsigned byte = operand.reg().address - (is_vector ? reg::vgpr(0).address : 0U);
+  const bool is_ordinary =
+      (byte & (dwords * 4 - 1)) == 0 && byte / 4 < (is_vector ? Target::vgpr_count : target.sgpr_count);
+  return is_ordinary || !operand.has_register();
+}
+
 constexpr Violation slots(const Subject& subject) {
   if (const Violation found = slot_count(subject)) return found;
+  const Signature& own = subject.row.signature;
+  const int described = subject.instruction.form == Form::vopd ? 0 : static_cast<int>(own.slot_count());
   for (int i = 0, count = subject.slot_count(); i < count; ++i) {
+    if (i < described && is_plain_register(subject[i], own.slot_data[i], subject.target)) continue;
     if (const Violation found = one_slot(subject, i)) return found;
   }
   return {};

@@ -7,6 +7,21 @@
 // What the sources of an ALU instruction share: one literal word, and the constant bus.
 namespace gpuir::amd::detail::rules {
 
+/// What the operands are, so that a rule which cannot apply is not run.
+struct Census {
+  int constants = 0;
+  int scalars = 0;
+  unsigned modifiers = 0;
+
+  constexpr explicit Census(const Subject& subject) {
+    for (int i = subject.first_operand(), count = subject.slot_count(); i < count; ++i) {
+      constants += subject[i].is_constant() ? 1 : 0;
+      scalars += subject[i].is_in(file::scalar) ? 1 : 0;
+      modifiers |= subject[i].modifiers();
+    }
+  }
+};
+
 constexpr bool takes_literal_word(const Subject& subject, int index) {
   if (!subject[index].is_constant()) return false;
   const Slot& slot = subject.slot(index);
@@ -15,7 +30,8 @@ constexpr bool takes_literal_word(const Subject& subject, int index) {
 }
 
 /// `refusal` says why this form has no room for a literal, or is null.
-constexpr Violation literals(const Subject& subject, const char* refusal) {
+constexpr Violation literals(const Subject& subject, const Census& census, const char* refusal) {
+  if (census.constants <= (refusal == nullptr ? 1 : 0)) return {};
   std::int64_t word = -1;
   for (int i = subject.first_operand(), count = subject.slot_count(); i < count; ++i) {
     if (!takes_literal_word(subject, i)) continue;
@@ -48,7 +64,8 @@ constexpr bool is_wide_shift(Opcode opcode) {
   return opcode == Opcode::v_lshlrev_b64 || opcode == Opcode::v_lshrrev_b64 || opcode == Opcode::v_ashrrev_i64;
 }
 
-constexpr Violation constant_bus(const Subject& subject) {
+constexpr Violation constant_bus(const Subject& subject, const Census& census) {
+  if (census.constants + census.scalars <= 1) return {};
   int first = -1;
   int second = -1;
   for (int i = subject.first_operand(), count = subject.slot_count(); i < count; ++i) {

@@ -63,8 +63,9 @@ constexpr Violation dual_issue(const Subject& subject) {
   }
   if (const Violation found = slots(subject)) return found;
   if (const Violation found = dual_operands(subject)) return found;
-  if (const Violation found = literals(subject, nullptr)) return found;
-  if (const Violation found = constant_bus(subject)) return found;
+  const Census census{subject};
+  if (const Violation found = literals(subject, census, nullptr)) return found;
+  if (const Violation found = constant_bus(subject, census)) return found;
   return dual_banks(subject);
 }
 
