@@ -91,14 +91,14 @@ bool Translator::translate_arithmetic(Words in) {
   in.expect_size(is_binary ? 5 : 4);
   const TypeInfo& type = result_type(in, compares ? Kind::boolean : kind);
   if (kind == Kind::real && module_.entry(in, 2).no_contraction) out_.float_flags = ssa::flag::precise;
-  const Components a = operand(in, swapped ? 4 : 3, kind, type.scalars, compares ? Type::none : type.scalar);
+  const Object a = checked(in, swapped ? 4 : 3, kind, type.scalars, compares ? Type::none : type.scalar);
   const bool shifts = is_binary && row.operands()[1] == 'w';
-  const Components b = is_binary
-                           ? operand(in, swapped ? 3 : 4, kind, type.scalars, shifts ? Type::none : out_.type(a[0]))
-                           : Components{};
+  const Object b =
+      is_binary ? checked(in, swapped ? 3 : 4, kind, type.scalars, shifts ? Type::none : a.type->scalar) : a;
   const Op operation = op;
   define_each(in, type, [&](std::uint32_t i) {
-    return out_.op(operation, type.scalar, a[i], shifts ? out_.resize(b[i], Type::b32) : b[i]);
+    const Value second = is_binary ? pool_[b.first + i] : Value{};
+    return out_.op(operation, type.scalar, pool_[a.first + i], shifts ? out_.resize(second, Type::b32) : second);
   });
   return true;
 }
@@ -171,8 +171,7 @@ void Translator::convert(Words in, Kind from, Kind to, Op op) {
   in.expect_size(4);
   const TypeInfo& type = result_type(in, to);
   const Components a = operand(in, 3, from, type.scalars);
-  const auto rounding = static_cast<spv::FPRoundingMode>(
-      module_.decoration(module_.entry(in, 2), spv::Decoration::FPRoundingMode).value_or(0));
+  const auto rounding = static_cast<spv::FPRoundingMode>(module_.entry(in, 2).rounding);
   if (rounding != spv::FPRoundingMode::RTE && (rounding != spv::FPRoundingMode::RTZ || op != Op::f_to_f)) {
     in.unsupported("this FPRoundingMode is not supported");
   }

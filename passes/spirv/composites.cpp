@@ -113,7 +113,7 @@ void Translator::construct(Words in) {
   pool_.resize(first + type.scalars);
   std::uint32_t filled = 0;
   for (std::uint32_t i = 3; i < in.size(); ++i) {
-    if (type.kind == Kind::vector) operand(in, i, type.scalar_kind, 0, type.scalar);
+    if (type.kind == Kind::vector) checked(in, i, type.scalar_kind, 0, type.scalar);
     const Object piece = type.kind == Kind::vector
                              ? object(in, i)
                              : object(in, i, type.is_sequence() ? *type.element : *type.members[i - 3].type);

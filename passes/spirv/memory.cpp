@@ -135,14 +135,15 @@ Pointer Translator::pointer(Words in, std::uint32_t index) {
 }
 
 void Translator::define(Words in, const Pointer& pointer) {
-  TypeInfo& type = module_.type(in, 1);
+  const TypeInfo& type = module_.type(in, 1);
   const bool is_physical = pointer.base == Base::memory && pointer.space == Space::global;
   if (type.kind != Kind::pointer || type.element != pointer.type || type.is_data != is_physical) {
     in.fail("its type must be a pointer to what it reaches");
   }
-  Entry& entry = module_.define(in, 2, Role::pointer);
   // A function that is inlined again reuses its entries.
-  if (entry.type == nullptr) {
+  const bool is_new = module_.entry(in, 2).role != Role::pointer;
+  Entry& entry = module_.define(in, 2, Role::pointer);
+  if (is_new) {
     entry.index = static_cast<std::uint32_t>(pointers_.size());
     pointers_.emplace_back();
   }
@@ -150,8 +151,12 @@ void Translator::define(Words in, const Pointer& pointer) {
   pointers_[entry.index] = pointer;
 }
 
+Value Translator::element_of(const Pointer& variable) {
+  return variable.address ? out_.op(Op::add, variable.address, variable.offset) : out_.word(variable.offset);
+}
+
 Pointer Translator::variable_at(const TypeInfo& type, std::uint32_t first_column) {
-  return {.type = &type, .index = first_column, .address = out_.word(0)};
+  return {.type = &type, .index = first_column};
 }
 
 Pointer Translator::new_variable(Words in, const TypeInfo& type) {
@@ -159,7 +164,7 @@ Pointer Translator::new_variable(Words in, const TypeInfo& type) {
   variable_elements_ += type.scalars;
   if (variable_elements_ > ssa::limits::variable_elements)
     in.exceeded("variables may have at most 4194304 scalars in all");
-  charge(in, std::uint64_t{type.columns} * (type.depth + 1));
+  charge(in, type.parts);
   const Pointer variable = variable_at(type, static_cast<std::uint32_t>(out_.function.variables.size()));
   add_columns(type, 1);
   return variable;
@@ -203,16 +208,22 @@ std::uint32_t Translator::explicit_size(Words in, const TypeInfo& type, MatrixLa
   return static_cast<std::uint32_t>(size);
 }
 
-/// Moves by `index` times `stride` bytes. A constant step forward stays apart from the address.
-void Translator::advance(Pointer& pointer, Value index, std::uint32_t stride) {
-  constexpr std::uint64_t largest_offset = INT32_MAX;
-  index = out_.resize(index, out_.type(pointer.address), true);
-  const auto steps = out_.function.constant(index);
-  if (steps && *steps <= largest_offset && pointer.offset + *steps * stride <= largest_offset) {
-    pointer.offset += static_cast<std::uint32_t>(*steps * stride);
-    return;
+/// Moves by `steps` times `stride` bytes. A step forward stays apart from the address.
+void Translator::advance(Pointer& pointer, std::int64_t steps, std::uint32_t stride) {
+  const std::uint64_t distance = static_cast<std::uint64_t>(steps) * stride;
+  if (steps >= 0 && steps <= INT32_MAX && pointer.offset + distance <= INT32_MAX) {
+    pointer.offset += static_cast<std::uint32_t>(distance);
+  } else {
+    pointer.address = out_.op(Op::add, pointer.address, distance);
+    pointer.alignment = alignment_of(distance, pointer.alignment);
   }
-  pointer.address = out_.op(Op::add, pointer.address, out_.op(Op::mul, index, stride));
+}
+
+void Translator::advance(Pointer& pointer, Value index, std::uint32_t stride) {
+  if (const auto steps = out_.function.constant(index))
+    return advance(pointer, sign_extend(*steps, out_.type(index)), stride);
+  const Value distance = out_.op(Op::mul, out_.resize(index, out_.type(pointer.address), true), stride);
+  pointer.address = pointer.address == out_.word(0) ? distance : out_.op(Op::add, pointer.address, distance);
   pointer.alignment = alignment_of(stride, pointer.alignment);
 }
 
@@ -228,7 +239,7 @@ Pointer Translator::child(Words in, Pointer parent, Value index) {
       return parent;
     }
     if (!parent.natural_layout && !member.offset) in.fail("member {} of the structure has no Offset", *which);
-    advance(parent, out_.word(1), parent.natural_layout ? member.natural_offset : member.offset.value_or(0));
+    advance(parent, 1, parent.natural_layout ? member.natural_offset : member.offset.value_or(0));
     parent.access |= member.access;
     if (!parent.natural_layout) parent.matrix = member.matrix;
     return parent;
@@ -236,8 +247,13 @@ Pointer Translator::child(Words in, Pointer parent, Value index) {
   if (!type.is_sequence()) in.fail("it has more indices than the type has levels");
   parent.type = type.element;
   if (parent.base == Base::variable) {
-    const Value scaled = out_.op(Op::mul, parent.address, type.length);
-    parent.address = out_.op(Op::add, scaled, out_.resize(index, Type::b32, true));
+    const auto position = out_.function.constant(index);
+    parent.offset = parent.offset * type.length + static_cast<std::uint32_t>(position.value_or(0));
+    if (parent.address) parent.address = out_.op(Op::mul, parent.address, type.length);
+    if (!position) {
+      index = out_.resize(index, Type::b32, true);
+      parent.address = parent.address ? out_.op(Op::add, parent.address, index) : index;
+    }
   } else if (parent.base == Base::buffer_array) {
     parent.base = Base::memory;
     parent.element = out_.resize(index, Type::b32, true);
@@ -315,13 +331,15 @@ void Translator::load(Words in, const Pointer& from) {
   if (!is_one_access(from)) {
     for (std::uint32_t i = 0; i < type.length && type.scalars != 0; ++i) load(in, child(in, from, out_.word(i)));
   } else if (from.base == Base::variable) {
-    pool_.push_back(out_.emit({.op = Op::get, .type = type.scalar, .index = from.index}, {from.address}));
+    pool_.push_back(out_.get(from.index, element_of(from)));
   } else {
     const Type stored = stored_type(type);
     const Value whole =
         out_.emit(access(Op::load, vector_of(stored, type.scalars), from), {from.address, from.element});
     for (std::uint32_t i = 0; i < type.scalars; ++i) {
-      pool_.push_back(out_.resize(out_.emit({.op = Op::extract, .type = stored, .index = i}, {whole}), type.scalar));
+      const Value part =
+          type.scalars == 1 ? whole : out_.emit({.op = Op::extract, .type = stored, .index = i}, {whole});
+      pool_.push_back(stored == type.scalar ? part : out_.resize(part, type.scalar));
     }
   }
 }
@@ -330,14 +348,19 @@ void Translator::store(Words in, const Pointer& to, std::uint32_t first) {
   const TypeInfo& type = *to.type;
   charge(in, 1);
   if (!type.is_data) in.fail("what it stores to has no fixed size");
-  if (!is_one_access(to)) {
+  if (to.base == Base::variable && !to.address && type.columns == 1) {
+    // Tables are long, and their elements consecutive.
+    charge(in, type.scalars);
+    for (std::uint32_t i = 0; i < type.scalars; ++i)
+      out_.set(to.index, out_.word(to.offset * type.scalars + i), pool_[first + i]);
+  } else if (!is_one_access(to)) {
     for (std::uint32_t i = 0; i < type.length && type.scalars != 0; ++i) {
       const Pointer part = child(in, to, out_.word(i));
       store(in, part, first);
       first += part.type->scalars;
     }
   } else if (to.base == Base::variable) {
-    out_.emit({.op = Op::set, .index = to.index}, {to.address, pool_[first]});
+    out_.set(to.index, element_of(to), pool_[first]);
   } else {
     const Type stored = stored_type(type);
     Components parts;

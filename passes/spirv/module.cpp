@@ -119,14 +119,19 @@ Module::Module(std::span<const std::uint32_t> words) : words_(words) {
 
 void Module::extend(Words in, std::uint32_t id) {
   if (id == 0 || id >= bound_) in.fail("id {} is not between 1 and the module's bound, {}", id, bound_);
-  entries_.resize(std::size_t{id} + 1);
+  entries_.resize(std::min<std::size_t>(bound_, std::size_t{id} + id / 2 + 1));
 }
 
 void Module::annotate(Words in) {
   Entry& target = entry(in, 1);
-  if (in.op() == spv::Op::OpDecorate && static_cast<spv::Decoration>(in[2]) == spv::Decoration::NoContraction) {
-    target.no_contraction = true;
-    return;
+  // What decorates arithmetic is read again at each inlined call, so it is kept at hand.
+  if (in.op() == spv::Op::OpDecorate) {
+    constexpr auto allows_fusing = spv::FPFastMathModeMask::Fast | spv::FPFastMathModeMask::AllowContract;
+    const auto which = static_cast<spv::Decoration>(in[2]);
+    if (which == spv::Decoration::FPRoundingMode) target.rounding = static_cast<std::uint8_t>(in[3]);
+    target.no_contraction |=
+        which == spv::Decoration::NoContraction ||
+        (which == spv::Decoration::FPFastMathMode && (in[3] & static_cast<std::uint32_t>(allows_fusing)) == 0);
   }
   if (annotations_.size() >= max_annotations) in.exceeded("a module may have at most 1048576 names and decorations");
   annotations_.push_back({in.position(), target.last_decoration});
@@ -212,6 +217,7 @@ void Module::declare_sequence(Words in, TypeInfo& type, std::uint64_t length) {
   type.array_stride = decoration(entry(in, 1), spv::Decoration::ArrayStride).value_or(0);
   type.scalars = saturate(length * element.scalars);
   type.columns = element.columns;
+  type.parts = saturate(1 + length * element.parts);
   type.natural_size = saturate(length * element.natural_size);
   type.depth = element.depth + 1;
 }
@@ -228,6 +234,7 @@ void Module::declare_structure(Words in, TypeInfo& type) {
     type.is_data &= member.is_data;
     type.scalars = saturate(type.scalars + member.scalars);
     type.columns = saturate(type.columns + member.columns);
+    type.parts = saturate(type.parts + member.parts);
     type.natural_size = saturate(offset + member.natural_size);
     type.natural_alignment = std::max(type.natural_alignment, member.natural_alignment);
     type.depth = std::max(type.depth, member.depth + 1);
@@ -250,13 +257,15 @@ void Module::declare_pointer(Words in) {
   const bool was_announced = self.role == Entry::Role::type && self.type->kind == Kind::pointer &&
                              self.type->element == nullptr && self.type->storage == storage;
   if (!was_announced) {
-    TypeInfo& type = *(define(in, 1, Entry::Role::type).type = &types_.emplace_back());
+    define(in, 1, Entry::Role::type).index = static_cast<std::uint32_t>(types_.size());
+    TypeInfo& type = types_.emplace_back();
+    self.type = &type;
     type.kind = Kind::pointer;
     type.storage = storage;
     type.array_stride = decoration(self, spv::Decoration::ArrayStride).value_or(0);
     if (storage == spv::StorageClass::PhysicalStorageBuffer) make_scalar(type, Kind::pointer, ssa::Type::b64);
   }
-  self.type->element = pointee;
+  types_[self.index].element = pointee;
 }
 
 }  // namespace gpuir::spirv::detail

@@ -98,6 +98,7 @@ struct TypeInfo {
   std::uint32_t array_stride = 0;
   std::uint32_t scalars = 0;
   std::uint32_t columns = 0;
+  std::uint32_t parts = 1;         ///< Itself and all that it holds, at any depth: the cost of walking it.
   std::uint32_t natural_size = 0;  ///< In shared memory without an explicit layout.
   std::uint32_t natural_alignment = 1;
   std::uint32_t depth = 0;
@@ -114,10 +115,11 @@ struct Entry {
 
   Role role = Role::undefined;
   bool no_contraction = false;
+  std::uint8_t rounding = 0;  ///< A `spv::FPRoundingMode`.
   std::uint32_t defined_at = 0;
-  std::uint32_t index = 0;            ///< The first scalar, the pointer, the block or the function.
+  std::uint32_t index = 0;            ///< The first scalar, or which pointer, pointer type, block or function.
   std::uint32_t last_decoration = 0;  ///< From 1.
-  TypeInfo* type = nullptr;
+  const TypeInfo* type = nullptr;
 };
 
 class Module {
@@ -148,7 +150,7 @@ class Module {
     found.role = role;
     return found;
   }
-  TypeInfo& type(Words in, std::uint32_t index) { return *entry(in, index, Entry::Role::type, "a type").type; }
+  const TypeInfo& type(Words in, std::uint32_t index) { return *entry(in, index, Entry::Role::type, "a type").type; }
 
   /// Records OpName, OpDecorate or OpMemberDecorate.
   void annotate(Words in);

@@ -9,7 +9,6 @@ namespace gpuir::spirv {
 namespace detail {
 namespace {
 
-constexpr std::uint64_t max_work = 1U << 24U;
 constexpr std::uint32_t max_scalars = 1U << 20U;
 
 const char* describe(Kind kind) {
@@ -47,18 +46,15 @@ ssa::Function Translator::run() {
   return std::move(out_.function);
 }
 
-void Translator::charge(Words in, std::uint64_t work) {
-  work_ += work;
-  if (work_ > max_work || out_.function.size() > ssa::limits::instructions) {
-    in.exceeded(
-        "the kernel is too large: with calls inlined and composites split, it passes 4194304 instructions "
-        "or 16777216 steps");
-  }
+void Translator::too_large(Words in) {
+  in.exceeded(
+      "the kernel is too large: with calls inlined and composites split, it passes 4194304 instructions "
+      "or 16777216 steps");
 }
 
-Object Translator::object(Words in, std::uint32_t index) {
+/// A pointer that is used as a value.
+Object Translator::address(Words in, std::uint32_t index) {
   const Entry& entry = module_.entry(in, index);
-  if (entry.role == Role::value) return {entry.type, entry.index};
   if (entry.role != Role::pointer) in.fail("%{} is not a value that is defined before this use", in[index]);
   if (!entry.type->is_data) in.unsupported("%{} is a logical pointer; variable pointers are not supported", in[index]);
   const Pointer& pointer = pointers_[entry.index];
@@ -83,7 +79,7 @@ Components Translator::components(Object object) const {
   return result;
 }
 
-Components Translator::operand(Words in, std::uint32_t index, Kind kind, std::uint32_t count, Type type) {
+Object Translator::checked(Words in, std::uint32_t index, Kind kind, std::uint32_t count, Type type) {
   const Object found = object(in, index);
   if (!found.type->is_scalar_or_vector_of(kind))
     in.fail("%{} must be a scalar or vector of {}", in[index], describe(kind));
@@ -93,7 +89,7 @@ Components Translator::operand(Words in, std::uint32_t index, Kind kind, std::ui
   if (type != Type::none && found.type->scalar != type) {
     in.fail("%{} has {} bits, but needs {}", in[index], bits(found.type->scalar), bits(type));
   }
-  return components(found);
+  return found;
 }
 
 std::uint64_t Translator::constant(Words in, std::uint32_t index) {
@@ -113,15 +109,8 @@ const TypeInfo& Translator::data_type(Words in, std::uint32_t index) {
   if (!type.is_data && type.kind == Kind::pointer) in.unsupported("variable pointers are not supported");
   if (!type.is_data) in.fail("a value cannot have type %{}", in[index]);
   if (type.scalars > max_scalars) in.exceeded("a value may have at most 1048576 scalars");
-  charge(in, type.scalars);
+  charge(in, type.parts);
   return type;
-}
-
-void Translator::define(Words in, std::uint32_t first) {
-  TypeInfo& type = module_.type(in, 1);
-  Entry& entry = module_.define(in, 2, Role::value);
-  entry.type = &type;
-  entry.index = first;
 }
 
 void Translator::define_rest(Words in, std::uint32_t first) {

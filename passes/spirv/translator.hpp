@@ -37,7 +37,7 @@ struct Components {
 /// A logical pointer, or a physical one while it is being indexed.
 struct Pointer {
   enum class Base : std::uint8_t {
-    variable,  ///< `index` is the first column, and `address` the element.
+    variable,  ///< `index` is the first column, and the element is `offset` plus any `address`.
     memory,
     buffer_array,  ///< The next index picks the buffer.
     unplaced,      ///< A shared variable, which takes no room until it is used.
@@ -91,21 +91,36 @@ class Translator {
 
  private:
   // Operands and results. `index` is the word that holds an id.
-  Object object(Words in, std::uint32_t index);
+  Object object(Words in, std::uint32_t index) {
+    const Entry& entry = module_.entry(in, index);
+    return entry.role == Role::value ? Object{entry.type, entry.index} : address(in, index);
+  }
+  Object address(Words in, std::uint32_t index);
   Object object(Words in, std::uint32_t index, const TypeInfo& type);
   /// A scalar or vector of this kind. A count or type, where given, must match.
-  Components operand(Words in, std::uint32_t index, Kind kind, std::uint32_t count = 0, Type type = Type::none);
+  Object checked(Words in, std::uint32_t index, Kind kind, std::uint32_t count, Type type);
+  Components operand(Words in, std::uint32_t index, Kind kind, std::uint32_t count = 0, Type type = Type::none) {
+    return components(checked(in, index, kind, count, type));
+  }
   Components operand(Words in, std::uint32_t index, const TypeInfo& like) {
     return operand(in, index, like.scalar_kind, like.scalars, like.scalar);
   }
-  Value scalar(Words in, std::uint32_t index, Kind kind) { return operand(in, index, kind, 1)[0]; }
+  Value scalar(Words in, std::uint32_t index, Kind kind) {
+    const Object found = object(in, index);
+    return found.type->kind == kind ? pool_[found.first] : operand(in, index, kind, 1)[0];
+  }
   Value word(Words in, std::uint32_t index) { return out_.resize(scalar(in, index, Kind::integer), Type::b32); }
   std::uint64_t constant(Words in, std::uint32_t index);
   Components components(Object object) const;
   const TypeInfo& result_type(Words in, Kind kind);
   const TypeInfo& data_type(Words in, std::uint32_t index);
   std::uint32_t pool_size() const { return static_cast<std::uint32_t>(pool_.size()); }
-  void define(Words in, std::uint32_t first);
+  void define(Words in, std::uint32_t first) { define(in, module_.type(in, 1), first); }
+  void define(Words in, const TypeInfo& type, std::uint32_t first) {
+    Entry& entry = module_.define(in, 2, Role::value);
+    entry.type = &type;
+    entry.index = first;
+  }
   /// Defines the result as everything that was added to the pool from `first` on.
   void define_rest(Words in, std::uint32_t first);
   void define(Words in, std::span<const Value> scalars);
@@ -113,7 +128,11 @@ class Translator {
   void push_copy(Object object);
   void push_filler(const TypeInfo& type, bool undefined);
   /// Counts work, so that inlining and large composites cannot take unbounded time.
-  void charge(Words in, std::uint64_t work);
+  void charge(Words in, std::uint64_t work) {
+    constexpr std::uint64_t max_work = 1U << 24U;
+    if ((work_ += work) > max_work || out_.function.size() > ssa::limits::instructions) too_large(in);
+  }
+  [[noreturn]] static void too_large(Words in);
 
   // declarations.cpp
   std::uint32_t read_declarations();
@@ -169,11 +188,13 @@ class Translator {
   bool translate_memory(Words in);
   Pointer pointer(Words in, std::uint32_t index);
   void define(Words in, const Pointer& pointer);
-  Pointer variable_at(const TypeInfo& type, std::uint32_t first_column);
+  Value element_of(const Pointer& variable);
+  static Pointer variable_at(const TypeInfo& type, std::uint32_t first_column);
   Pointer new_variable(Words in, const TypeInfo& type);
   void add_columns(const TypeInfo& type, std::uint32_t length);
   void place_shared(Words in, Pointer& pointer);
   std::uint32_t explicit_size(Words in, const TypeInfo& type, MatrixLayout matrix);
+  void advance(Pointer& pointer, std::int64_t steps, std::uint32_t stride);
   void advance(Pointer& pointer, Value index, std::uint32_t stride);
   Pointer child(Words in, Pointer parent, Value index);
   void access_chain(Words in);
@@ -207,7 +228,7 @@ class Translator {
   void define_each(Words in, const TypeInfo& type, Compute compute) {
     const std::uint32_t first = pool_size();
     for (std::uint32_t i = 0; i < type.scalars; ++i) pool_.push_back(compute(i));
-    define(in, first);
+    define(in, type, first);
   }
   void convert(Words in, Kind from, Kind to, Op op);
   Value narrow_toward_zero(Value value, Type to);

@@ -10,30 +10,37 @@
 namespace gpuir::ssa::detail {
 namespace {
 
-std::size_t hash(const Instruction& instruction) {
-  const auto pair = [](std::uint32_t low, std::uint32_t high) { return low | std::uint64_t{high} << 32U; };
-  const std::uint32_t kind = static_cast<std::uint32_t>(instruction.op) << 24U ^
-                             static_cast<std::uint32_t>(instruction.type) << 20U ^ instruction.args[2].index;
-  const std::uint64_t sum = pair(instruction.args[0].index, instruction.args[1].index) * 0x9e3779b97f4a7c15U +
-                            instruction.constant_bits() * 0xc2b2ae3d27d4eb4fU + kind * 0x165667b19e3779f9U;
-  return (sum ^ sum >> 32U) * 0x9e3779b97f4a7c15U >> 36U;
-}
+/// The bytes of an instruction before its place: all that value numbering compares.
+struct Key {
+  std::array<std::uint32_t, offsetof(Instruction, place) / 4> words;
 
-bool same(const Instruction& a, const Instruction& b) { return std::memcmp(&a, &b, offsetof(Instruction, place)) == 0; }
+  explicit Key(const Instruction& instruction) { std::memcpy(words.data(), &instruction, sizeof words); }
+
+  std::size_t hash() const {
+    const std::uint32_t sum = words[0] * 0x2545f491U + words[2] * 0x9e3779b1U + words[3] * 0x85ebca6bU +
+                              words[4] * 0xc2b2ae35U + words[5] * 0x27d4eb2fU + words[6] * 0x165667b1U;
+    return (sum ^ sum >> 15U) * std::uint64_t{0x9e3779b97f4a7c15} >> 36U;
+  }
+
+  bool matches(const Instruction& instruction) const {
+    return std::memcmp(words.data(), &instruction, sizeof words) == 0;
+  }
+};
 
 }  // namespace
 
 Emitter::Emitter(std::size_t expected_size, const PrepareOptions* lowering)
-    : lowering_(lowering), table_(std::bit_ceil(expected_size + 64)) {
+    : lowering_(lowering), table_(std::bit_ceil(expected_size + expected_size / 2 + 64)) {
   function.instructions.reserve(expected_size + expected_size / 2 + 64);
   function.constructs.reserve(expected_size / 8);
 }
 
-Value Emitter::number(const Instruction& instruction) {
+[[gnu::always_inline]] inline Value Emitter::number(const Instruction& instruction) {
   const std::size_t mask = table_.size() - 1;
-  std::size_t slot = hash(instruction) & mask;
+  const Key key{instruction};
+  std::size_t slot = key.hash() & mask;
   for (; table_[slot].value != Value::none; slot = (slot + 1) & mask) {
-    if (!same(function.instructions[table_[slot].value], instruction)) continue;
+    if (!key.matches(function.instructions[table_[slot].value])) continue;
     if (arm_open_[table_[slot].arm] != 0) return {table_[slot].value};
     --entries_;
     break;
@@ -44,13 +51,19 @@ Value Emitter::number(const Instruction& instruction) {
   return value;
 }
 
+Value Emitter::find_constant(Type type, std::uint64_t value) {
+  const Value found = number(make_constant(type, value));
+  if (type == Type::b32 && value < small_words_.size()) small_words_[value] = found;
+  return found;
+}
+
 void Emitter::grow_table() {
   const std::vector<Entry> old = std::exchange(table_, std::vector<Entry>(table_.size() * 2));
   const std::size_t mask = table_.size() - 1;
   entries_ = 0;
   for (const Entry entry : old) {
     if (entry.value == Value::none || arm_open_[entry.arm] == 0) continue;
-    std::size_t slot = hash(function.instructions[entry.value]) & mask;
+    std::size_t slot = Key{function.instructions[entry.value]}.hash() & mask;
     while (table_[slot].value != Value::none) slot = (slot + 1) & mask;
     table_[slot] = entry;
     ++entries_;
@@ -97,15 +110,14 @@ Value Emitter::op(Op op, Type type, Value a, Value b, Value c) {
 }
 
 Value Emitter::emit(const Instruction& instruction, std::span<const Value> operands) {
-  std::array<Value, max_components> list;
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    list[i] = instruction.op == Op::set && i == 1 ? operands[i] : defined(operands[i]);
-  }
-  operands = {list.data(), operands.size()};
   if (instruction.op == Op::extract) {
-    if (!is_vector(type(list[0]))) return list[0];
-    if (function[list[0]].op == Op::construct) return function.operands(list[0])[instruction.index];
+    if (!is_vector(type(operands[0]))) return operands[0];
+    if (function[operands[0]].op == Op::construct) return function.operands(operands[0])[instruction.index];
   }
+  std::array<Value, max_components> list;
+  for (std::size_t i = 0; i < operands.size(); ++i) list[i] = defined(operands[i]);
+  operands = {list.data(), operands.size()};
+
   if (lowering_ != nullptr) {
     if (const Value lowered = lower(*this, instruction, operands)) return lowered;
   }

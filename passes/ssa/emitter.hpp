@@ -31,14 +31,25 @@ class Emitter : private Writer {
   Type type(Value value) const { return function.type(value); }
   const PrepareOptions* lowering() const { return lowering_; }
 
-  Value constant(Type type, std::uint64_t value) { return number(make_constant(type, value)); }
-  Value word(std::uint32_t value) {
-    if (value >= small_words_.size()) return constant(Type::b32, value);
-    return small_words_[value] ? small_words_[value] : small_words_[value] = constant(Type::b32, value);
+  Value constant(Type type, std::uint64_t value) {
+    const bool is_small = type == Type::b32 && value < small_words_.size();
+    return is_small && small_words_[value] ? small_words_[value] : find_constant(type, value);
   }
+  Value word(std::uint32_t value) { return constant(Type::b32, value); }
   Value boolean(bool value) { return constant(Type::b1, value ? 1 : 0); }
   Value real(Type type, double value);
-  Value undef(Type type) { return number({.op = Op::undef, .type = type}); }
+  Value undef(Type type) {
+    Value& value = undefs_[static_cast<std::size_t>(type)];
+    return value ? value : value = append({.op = Op::undef, .type = type});
+  }
+
+  Value get(std::uint32_t variable, Value element) {
+    const Type type = function.variables[variable].type;
+    return append({.op = Op::get, .type = type, .operand_count = 1, .args = {defined(element)}, .index = variable});
+  }
+  Value set(std::uint32_t variable, Value element, Value value) {
+    return append({.op = Op::set, .operand_count = 2, .args = {defined(element), value}, .index = variable});
+  }
 
   /// An operation with `trait::foldable`.
   Value op(Op op, Type type, Value a, Value b = {}, Value c = {});
@@ -48,7 +59,7 @@ class Emitter : private Writer {
   Value op(Op op, Value a, std::uint64_t b) {
     return this->op(op, a, constant(info(op).operands()[1] == 'w' ? Type::b32 : type(a), b));
   }
-  /// Any other operation but a phi, a marker or a break.
+  /// Any other operation but a phi, a marker, a break, `get` or `set`.
   Value emit(const Instruction& instruction, std::span<const Value> operands = {});
   Value emit(const Instruction& instruction, std::initializer_list<Value> operands) {
     return emit(instruction, std::span{operands.begin(), operands.size()});
@@ -75,6 +86,7 @@ class Emitter : private Writer {
   };
 
   Value number(const Instruction& instruction);
+  Value find_constant(Type type, std::uint64_t value);
   void grow_table();
   void open_arm();
   void close_arm();
@@ -87,6 +99,7 @@ class Emitter : private Writer {
   std::vector<std::uint8_t> arm_open_{1};
   std::vector<std::uint32_t> arms_{0};
   std::array<Value, 65> small_words_{};
+  std::array<Value, 6> undefs_{};
 };
 
 // Each of these gives a value to use in place of the operation, or none.

@@ -43,11 +43,12 @@ Value divide_signed_by_constant(Emitter& out, Value x, std::int64_t d) {
   return d < 0 ? out.negate(quotient) : quotient;
 }
 
-/// A little less than 2^N / y. The scales fall short of 2^N by enough to cover an error of one ulp in `rcp`.
+/// A little less than 2^N / y. The scales fall short of 2^N by enough to cover an error of one ulp in each of the
+/// conversion, `rcp` and the product, so that no chip or rounding mode makes it too large.
 Value estimate_reciprocal(Emitter& out, Value y) {
   constexpr Type f32 = Type::b32;
   const Value reciprocal = out.op(Op::rcp, out.op(Op::u_to_f, f32, y));
-  const double scale = out.type(y) == Type::b32 ? 0x1p32 - 0x1p9 : 0x1p64 - 0x1p42;
+  const double scale = out.type(y) == Type::b32 ? 0x1p32 - 0x1p11 : 0x1p64 - 0x1p44;
   return out.op(Op::f_to_u, out.type(y), out.op(Op::fmul, reciprocal, out.real(f32, scale)));
 }
 

@@ -19,13 +19,13 @@ Status simplify(Function& function, const PrepareOptions* lowering) {
 constexpr std::array all_passes{
     Pass{"simplify", "promote variables, fold and number values, follow constant branches, flatten small ifs",
          [](Function& function, const PrepareOptions&) { return simplify(function, nullptr); }},
-    Pass{"lower", "simplify, and rewrite the operations that back ends do not select",
+    Pass{"expand", "simplify, and rewrite the operations that back ends do not select",
          [](Function& function, const PrepareOptions& options) { return simplify(function, &options); }},
     Pass{"dce", "remove the values and constructs that no effect needs",
          [](Function& function, const PrepareOptions&) { return detail::compact(function, {.close = false}); }},
     Pass{"close", "pass each value that leaves a construct through a phi",
          [](Function& function, const PrepareOptions&) { return detail::compact(function, {.remove_dead = false}); }},
-    Pass{"prepare", "lower, dce and close: all that instruction selection needs", prepare},
+    Pass{"prepare", "expand, dce and close: all that instruction selection needs", prepare},
 };
 
 }  // namespace

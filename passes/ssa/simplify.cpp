@@ -98,6 +98,7 @@ class Simplifier {
   Value access_variable(const Instruction& instruction) {
     const auto [home, base] = plan_[instruction.index];
     const auto [type, length] = in_.variables[instruction.index];
+    if (home == VariablePlan::Home::table && instruction.op == Op::set) return {};
     const Value index = mapped(instruction.args[0]);
     const Value data = instruction.op == Op::set ? mapped(instruction.args[1]) : Value{};
     const auto element = out_.function.constant(index);
@@ -107,12 +108,9 @@ class Simplifier {
       Value& slot = slots_[base + *element];
       return data ? slot = data : slot;
     }
-    if (home == VariablePlan::Home::kept) {
-      const Instruction kept{.op = instruction.op, .type = instruction.type, .index = base};
-      return data ? out_.emit(kept, {index, data}) : out_.emit(kept, {index});
-    }
+    if (home == VariablePlan::Home::kept) return data ? out_.set(base, index, data) : out_.get(base, index);
     const bool is_table = home == VariablePlan::Home::table;
-    if (data && (is_table || out_[data].op == Op::undef)) return data;
+    if (data && out_[data].op == Op::undef) return data;
     const Type stored = VariablePlan::stored_type(type);
     const Instruction access{.op = data ? Op::store : Op::load,
                              .type = data ? Type::none : stored,

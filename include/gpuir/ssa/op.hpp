@@ -208,7 +208,7 @@ struct OpInfo {
   Attributes attributes;
 
   constexpr char result() const { return signature[0]; }
-  constexpr std::string_view operands() const { return signature.substr(2); }
+  constexpr std::string_view operands() const { return {signature.data() + 2, signature.size() - 2}; }
 };
 
 namespace detail {

@@ -24,7 +24,7 @@ class Verifier {
   Verifier(const Function& function, Form form) : function_(function), form_(form), block_of_(function.size()) {}
 
   Errors run() && {
-    if (const char* fault = declaration_fault(function_)) errors_.push_back({ErrorCode::malformed, fault});
+    if (const char* fault = declaration_fault(function_)) return {{ErrorCode::malformed, fault}};
     if (function_.size() > limits::instructions) return {{ErrorCode::limit, "more than 4194304 instructions"}};
     for (const Value value : function_.values()) {
       if (!check(value) || errors_.size() >= max_errors) return std::move(errors_);
@@ -59,8 +59,10 @@ class Verifier {
     const Instruction& instruction = function_[value];
     block_of_[value.index] = block_;
     if (static_cast<std::size_t>(instruction.op) >= op_count) return report(value, "unknown operation");
-    if (!operands_exist(value)) return false;
-    check_types(value);
+    if (!is_plainly_right(function_, instruction)) {
+      if (!operands_exist(value)) return false;
+      check_types(value);
+    }
     if (instruction.is_placeless()) return true;
     if (instruction.op == Op::phi) return check_phi(value);
     const bool closes = has(instruction.op, trait::control) && closes_arm(instruction.op);

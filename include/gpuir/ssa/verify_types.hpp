@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <string>
 #include <vector>
@@ -57,6 +58,40 @@ struct SignatureMatch {
     return variable == type && type != Type::none;
   }
 };
+
+/// For each operation that takes only operands of one type T and gives a T or a b1, how many it takes; else 0.
+inline constexpr auto plain_arity = [] {
+  std::array<std::uint8_t, op_count> arity{};
+  for (std::size_t op = 0; op < op_count; ++op) {
+    const OpInfo& row = op_table[op];
+    const bool is_plain = row.attributes == Attributes::none && (row.result() == 'T' || row.result() == 'b') &&
+                          row.operands().find_first_not_of('T') == std::string_view::npos;
+    arity[op] = static_cast<std::uint8_t>(is_plain ? row.operands().size() : 0);
+  }
+  return arity;
+}();
+
+/// A quick test that passes most instructions that are right, and none that is wrong.
+inline bool is_plainly_right(const Function& function, const Instruction& instruction) {
+  const Op op = instruction.op;
+  const auto type = [&](std::size_t i) {
+    return instruction.args[i].index < function.size() ? function.type(instruction.args[i]) : Type::none;
+  };
+  if (instruction.flags != 0) return false;
+  if (op == Op::constant)
+    return instruction.type == Type::b32 && instruction.immediate == 0 && instruction.operand_count == 0;
+  if (op == Op::set || op == Op::get) {
+    const bool sets = op == Op::set;
+    return instruction.operand_count == (sets ? 2 : 1) && instruction.index < function.variables.size() &&
+           type(0) == Type::b32 && (!sets || instruction.type == Type::none) &&
+           (sets ? type(1) : instruction.type) == function.variables[instruction.index].type;
+  }
+  const unsigned arity = plain_arity[static_cast<std::size_t>(op)];
+  if (arity == 0 || instruction.operand_count != arity) return false;
+  const Type t = type(0);
+  return is_one_of(t, info(op).t_widths) && instruction.type == (info(op).result() == 'T' ? t : Type::b1) &&
+         type(arity - 1) == t && (arity < 3 || type(1) == t);
+}
 
 constexpr std::uint8_t legal_flags(Op op) {
   switch (info(op).attributes) {

@@ -56,7 +56,7 @@ class Kernel : public Writer {
   }
 
   /// Compares the buffer before and after `prepare`.
-  void check(const PrepareOptions& options) {
+  void check(const PrepareOptions& options, void (*tamper)(Function&) = nullptr) {
     std::vector<Bits> words(lanes * words_per_lane);
     for (Bits& word : words) word = edgy();
     testing::SsaLaunch before{.buffers = {{0, {reinterpret_cast<const char*>(words.data()), 8 * words.size()}}}};
@@ -66,6 +66,7 @@ class Kernel : public Writer {
     REQUIRE(prepare(prepared, options));
     REQUIRE(to_string(verify(prepared, Form::closed).errors()).empty());
     check_promises(prepared);
+    if (tamper != nullptr) tamper(prepared);
     const Divergence divergence{prepared};
     testing::interpret(function, before);
     testing::interpret(prepared, after, &divergence);
@@ -204,6 +205,29 @@ TEST_CASE("folding and lowering keep the value of integer expressions") {
     Expressions kernel{seed};
     for (Bits slot = 8; slot < 24; ++slot) kernel.store(slot, kernel.make(all_types[slot % all_types.size()], 3));
     kernel.check({.int16 = seed % 2 == 0});
+  }
+}
+
+/// Scales what `rcp` gives by one unit in the last place, as hardware may.
+template <int Direction>
+void skew_reciprocals(Function& function) {
+  Value scale;
+  for (const Instruction& instruction : function.instructions) {
+    if (instruction.op == Op::fmul && function[instruction.args[0]].op == Op::rcp) scale = instruction.args[1];
+  }
+  REQUIRE(function.constant(scale));
+  function[scale].index += 2 * Direction;
+}
+
+TEST_CASE("division is exact although the reciprocal is not") {
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+    Kernel kernel{seed};
+    const Type type = seed % 2 == 0 ? Type::b32 : Type::b64;
+    for (Bits slot = 0; slot + 1 < words_per_lane; ++slot) {
+      const Value divisor = kernel.op(Op::max_u, type, {kernel.load(type, slot + 1), kernel.constant(type, 1)});
+      kernel.store(slot, kernel.op(slot % 2 == 0 ? Op::div_u : Op::rem_u, type, {kernel.load(type, slot), divisor}));
+    }
+    kernel.check({}, seed < 8 ? skew_reciprocals<1> : skew_reciprocals<-1>);
   }
 }
 
