@@ -24,9 +24,7 @@ constexpr std::array<DependencyWait, 5> dependency_waits{{
 constexpr unsigned any_dependency_wait = bit(Cure::v_nop) - 1;
 
 /// The most wait states that one `s_nop` gives.
-unsigned longest_nop(const Target& target) {
-  return target.has(Feature::cdna3) || target.has(Feature::wave32) ? 16 : 8;
-}
+unsigned longest_nop(const Target& target) { return target.generation >= Generation::gfx8 ? 16 : 8; }
 
 /// Calls `visit` with the registers of each slot of `use.step` that takes part in `side`, setting `use.slot`.
 template <class Visit>
@@ -154,8 +152,7 @@ class CurePlanner {
   /// Ages and ends the open windows.
   void pass(const Step& step) {
     // The hardware reads only the low bits of the count.
-    const unsigned count_mask = machine_.target.generation >= Generation::gfx8 ? 15 : 7;
-    const unsigned wait_states = step.is(is::nop) ? (step.immediate() & count_mask) + 1 : 1;
+    const unsigned wait_states = step.is(is::nop) ? (step.immediate() & (longest_nop(machine_.target) - 1)) + 1 : 1;
     const unsigned cures = cures_of(step);
     const Use use{machine_, *pipeline_, step};
     pipeline_->windows.update([&](Window& window) {

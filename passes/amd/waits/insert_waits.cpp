@@ -21,7 +21,7 @@ constexpr Reason source_overwritten{"SourceOverwritten", "writes a register that
 constexpr Reason exec_overwritten{"SourceOverwritten", "writes exec, which an export or GDS instruction reads late"};
 constexpr Reason indexed_too_early{"IndexedBeforeWait", "may reach a register that is still in use by memory"};
 constexpr Reason lds_not_filled{"LDSBeforeWait", "uses LDS that a load from memory may not have filled yet"};
-constexpr Reason leaves_too_early{"ReturnBeforeWait", "leaves for code that expects no register to be in use by memory"};
+constexpr Reason leaves_too_early{"ReturnBeforeWait", "leaves for code that expects memory instructions to have finished"};
 constexpr Reason barrier_too_early{"BarrierBeforeWait", "waits with memory outstanding, which this target cannot recover from after a fault"};
 constexpr Reason invalidates_too_early{"InvalidateBeforeWait", "invalidates a cache that an unfinished access may fill again"};
 constexpr Reason done_too_early{"MessageBeforeWait", "signals the end of the wave's work before its stores have finished"};
@@ -125,7 +125,7 @@ class WaitPlanner {
     if (is_memory && step.role(slot) == Role::previous) return;
     const Span whole = step.span(slot);
     const bool writes = step.is_definition(slot);
-    const WritePath path = writes ? write_path(step, target_, settings_.flat) : WritePath::none;
+    const WritePath path = writes && !may_reach_lds(step, settings_.flat) ? write_path(step, target_) : WritePath::none;
     for (const Pending& operation : board_->pending()) {
       if (!operation.registers.overlaps(whole) || (is_memory && uses_other_half(step, slot, operation))) continue;
       if (operation.duty == Duty::read) {
@@ -170,8 +170,11 @@ class WaitPlanner {
       need_all(gds_unfinished, index, [](const Pending& operation) { return operation.queue == Queue::gds; });
     }
     if (step.is(is::returns_out)) {
-      need_all(leaves_too_early, index, [](const Pending& operation) {
-        return !operation.registers.empty() || operation.duty == Duty::fill_lds;
+      // The caller may leave out the wait of a fence, too. An invalidation concerns no fence that follows it.
+      need_all(leaves_too_early, index, [&](const Pending& operation) {
+        const bool invalidates =
+            operation.step != no_step && graph_.steps[operation.step].opcode() == Opcode::global_inv;
+        return operation.counter != Counter::store && !invalidates;
       });
     }
     if (step.is(is::clause)) {
@@ -291,7 +294,7 @@ class WaitPlanner {
         const bool writes = operation.holds == Holds::results;
         pending.registers = step.exact_span(slot, target_);
         pending.duty = writes ? Duty::write : Duty::read;
-        pending.path = writes ? write_path(step, target_, settings_.flat) : WritePath::none;
+        pending.path = writes && operation.counter != Counter::ds ? write_path(step, target_) : WritePath::none;
         board_->add(pending);
       }
     }

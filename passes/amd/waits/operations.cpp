@@ -30,8 +30,6 @@ Queue export_queue(unsigned target) {
   return target >= first_position && target <= last_position ? Queue::position_export : Queue::color_export;
 }
 
-bool may_reach_lds(const Step& step, FlatAddresses flat) { return step.is(is::flat) && flat == FlatAddresses::generic; }
-
 }  // namespace
 
 Operations::Operations(const Step& step, const Target& target, FlatAddresses flat) {
@@ -67,8 +65,8 @@ void Operations::add_vector_memory(const Step& step, const Target& target, FlatA
   if (target.generation == Generation::gfx6 && step.is(is::store)) add({Counter::exp, Queue::store_data, Holds::data});
 }
 
-WritePath write_path(const Step& step, const Target& target, FlatAddresses flat) {
-  if (!step.is(is::vmem) || may_reach_lds(step, flat) || target.has(Feature::split_counters)) return WritePath::none;
+WritePath write_path(const Step& step, const Target& target) {
+  if (!step.is(is::vmem) || target.has(Feature::split_counters)) return WritePath::none;
   const WritePath path = path_of(step);
   // GFX11.5 may send a point sample down either path.
   return path == WritePath::sampler && target.generation == Generation::gfx11_5 ? WritePath::none : path;

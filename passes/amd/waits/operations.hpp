@@ -69,6 +69,11 @@ inline Counter scalar_counter(const Target& target) {
   return target.has(Feature::split_counters) ? Counter::km : Counter::ds;
 }
 
-WritePath write_path(const Step& step, const Target& target, FlatAddresses flat);
+inline bool may_reach_lds(const Step& step, FlatAddresses flat) {
+  return step.is(is::flat) && flat == FlatAddresses::generic;
+}
+
+/// The path of a result that comes from memory rather than LDS.
+WritePath write_path(const Step& step, const Target& target);
 
 }  // namespace gpuir::amd::detail::flow

@@ -1,0 +1,17 @@
+load("//bazel:rules.bzl", "gpuir_test")
+
+gpuir_test(
+    name = "check_test",
+    srcs = glob([
+        "*.cpp",
+        "*.hpp",
+    ]),
+    data = glob(["data/**"]),
+    deps = [
+        "//object",
+        "//passes/amd/check",
+        "//passes/amd/hazards",
+        "//passes/amd/waits",
+        "//tests/support",
+    ],
+)
