@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <string>
 
+#include "gpuir/amd/rules.hpp"
 #include "gpuir/passes/amd/isel/access.hpp"
 #include "gpuir/passes/amd/lower/temporaries.hpp"
 #include "gpuir/passes/amd/model.hpp"
@@ -44,6 +45,19 @@ Status refuse_partial_registers(const Program& program) {
     }
   }
   return {};
+}
+
+// Registers decide whether a lane mask is `vcc`, and whether a short form can name a 16-bit value. An instruction with
+// no legal form keeps its own, for validation to report.
+void select_forms(Program& program) {
+  const bool short_may_not_do = program.target().has(Feature::true16);
+  for (Block& block : program.blocks) {
+    for (Instruction* const instruction : block.instructions) {
+      const Form given = instruction->form;
+      if (!is_valu(info(instruction->opcode).format) || (given == Form::base && !short_may_not_do)) continue;
+      if (select_form(*instruction, program.target(), program.wave())) instruction->form = given;
+    }
+  }
 }
 
 class Allocation {
@@ -179,7 +193,9 @@ Status allocate_registers(Program& program, const AllocationOptions& options) {
   if (Status status = refuse_partial_registers(program); !status) return status;
   WholeWaveValues whole_wave;
   if (Status status = whole_wave.separate(program); !status) return status;
-  return Allocation{program, options, whole_wave}.run();
+  if (Status status = Allocation{program, options, whole_wave}.run(); !status) return status;
+  select_forms(program);
+  return {};
 }
 
 Status check_allocation(const Program& program) {

@@ -20,13 +20,14 @@ struct AllocationOptions {
 void remove_dead_code(Program& program);
 
 /// Gives every value of a program in SSA form a register, respecting pins and the registers that it names itself.
-/// What does not fit is spilled: SGPRs to the lanes of VGPRs, and VGPRs to scratch.
+/// What does not fit is spilled: SGPRs to the lanes of VGPRs, and VGPRs to scratch. Each instruction then
+/// takes its shortest form.
 Status allocate_registers(Program& program, const AllocationOptions& options = {});
 
 /// Checks, independently of the allocator, that every operand of an allocated program finds its value.
 Status check_allocation(const Program& program);
 
-/// Replaces the pseudo instructions of an allocated program, and gives each instruction its shortest form.
+/// Replaces the pseudo instructions of an allocated program.
 Status lower(Program& program);
 
 /// Removes the blocks and branches of a lowered program that do nothing. Only linear edges are left.

@@ -1,7 +1,6 @@
 // Replaces pseudo instructions with real ones.
 #include <algorithm>
 
-#include "gpuir/amd/rules.hpp"
 #include "gpuir/passes/amd/lower/copies.hpp"
 #include "gpuir/passes/amd/lower/scratch.hpp"
 #include "gpuir/passes/amd/model.hpp"
@@ -62,12 +61,7 @@ class Lowering {
       case p_whole_wave_begin:
       case p_whole_wave_end:
       case p_use: break;
-      default:
-        // An instruction with no legal form keeps its own, for validation to report.
-        if (instruction.form == Form::vop3 && select_form(instruction, program_.target(), program_.wave())) {
-          instruction.form = Form::vop3;
-        }
-        out_.output.push_back(&instruction);
+      default: out_.output.push_back(&instruction);
     }
     return {};
   }

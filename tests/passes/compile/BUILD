@@ -8,8 +8,10 @@ gpuir_test(
     ]),
     data = glob(["data/*"]),
     deps = [
+        "//include/gpuir/ssa",
         "//passes",
         "//sim/amd",
+        "//tests/ssa:interpreter",
         "//tests/support",
     ],
 )
