@@ -35,7 +35,7 @@ using enum Stage;
 constexpr std::array pipeline{
   MachinePass{"dead-code", "remove what no side effect depends on",          ssa,       infallible<remove_dead_code>},
   MachinePass{"allocate",  "allocate registers, spilling what does not fit", ssa,       allocate},
-  MachinePass{"expand",    "replace pseudo instructions with real ones",     allocated, lowering},
+  MachinePass{"lower",     "replace pseudo instructions with real ones",     allocated, lowering},
   MachinePass{"branches",  "remove blocks and branches that do nothing",     lowered,   infallible<simplify_branches>},
   MachinePass{"waits",     "wait for the results of memory instructions",    lowered,   waits},
   MachinePass{"hazards",   "pad and cure hardware hazards",                  lowered,   hazards},
