@@ -40,6 +40,12 @@ std::uint32_t enabled_user_sgprs(const KernelDescriptor& descriptor);
 /// The SGPRs allocated after the numbered ones, for VCC, FLAT_SCRATCH and XNACK_MASK.
 std::uint32_t extra_sgprs(const amd::Target& target, bool vcc, bool flat_scratch, bool xnack);
 
+/// GFX6 has no FLAT_SCRATCH, yet llvm-mc adds room for it to `.amdhsa_next_free_sgpr`. This is how many SGPRs that is.
+inline std::uint32_t sgprs_added_by_directive(const KernelDescriptor& descriptor, const amd::Target& target) {
+  if (target.has(amd::Feature::flat)) return 0;
+  return descriptor.reserve_vcc != 0 ? 2 : 4;
+}
+
 inline bool may_replay(const amd::Target& target, Setting xnack) {
   return target.has(amd::Feature::xnack) && xnack != Setting::off;
 }

@@ -36,7 +36,7 @@ class Pass {
   /// Returns the branches that need padding.
   Result<std::vector<std::uint32_t>> resolve() {
     std::vector<std::uint32_t> to_pad;
-    if (!unit_.source.stopped() && unit_.has_target()) {
+    if (!unit_.source.stopped() && instructions_.has_target()) {
       kernels_.finish(instructions_.wave());
       unit_.resolve();
       to_pad = instructions_.resolve_branches();

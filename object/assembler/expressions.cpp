@@ -116,6 +116,8 @@ std::optional<std::int64_t> arithmetic(Operator op, std::int64_t a, std::int64_t
 }  // namespace
 
 std::uint32_t Expressions::intern(std::string_view name) {
+  const std::string lower = name.starts_with(".AMDGCN.") ? lower_case(name) : "";
+  if (!lower.empty()) name = lower;
   if (const auto found = indices_.find(name); found != indices_.end()) return found->second;
   Name& added = names_.emplace_back(Name{{std::string{name}}});
   added.is_private = name.starts_with(".L") || name.starts_with(".amdgcn.");

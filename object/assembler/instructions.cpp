@@ -102,15 +102,18 @@ Status Instructions::parse(std::string_view text, bool folds_labels) {
   return parser_->parse(text, parsed_, this);
 }
 
+bool Instructions::has_target() {
+  if (!unit_.has_target()) return false;
+  if (unit_.object.target->supports(wave())) return true;
+  unit_.source.error(unit_.source.origin(), fmt::format("{} has no wave32", unit_.object.target->name),
+                     ErrorCode::unsupported);
+  unit_.source.stop();
+  return false;
+}
+
 bool Instructions::start() {
   if (!parser_) {
-    if (!unit_.has_target()) return false;
-    if (!unit_.object.target->supports(wave())) {
-      unit_.source.error(unit_.source.origin(), fmt::format("{} has no wave32", unit_.object.target->name),
-                         ErrorCode::unsupported);
-      unit_.source.stop();
-      return false;
-    }
+    if (!has_target()) return false;
     parser_.emplace(*unit_.object.target, wave());
   }
   if (!unit_.can_hold_bytes()) return false;

@@ -33,6 +33,8 @@ class Instructions final : amd::Resolver {
   /// After resolve_branches(), on a pass without edits: Plan::targets.
   std::vector<std::uint32_t> branch_targets() const;
 
+  /// Stops the pass unless there is a target that has the wave size.
+  bool has_target();
   /// There must be a target.
   amd::WaveSize wave() const { return plan_.wave.value_or(unit_.object.target->default_wave()); }
   std::uint32_t count() const { return count_; }

@@ -204,6 +204,10 @@ void KernelDirectives::store_descriptor(const Block& block, amd::WaveSize wave) 
   }
   if (!is_whole) return;
   if (stated(&D::user_sgpr_count) == nullptr) descriptor.user_sgpr_count = enabled_user_sgprs(descriptor);
+  if (const std::uint32_t added = sgprs_added_by_directive(descriptor, target);
+      added != 0 && descriptor.next_free_sgpr <= target.sgpr_count - 4U) {
+    descriptor.next_free_sgpr += added;
+  }
   if (descriptor.wave() != wave) {
     unit_.source.error(stated(&D::wavefront_size32)->origin,
                        fmt::format("the code is assembled for wave{}", amd::lane_count(wave)));

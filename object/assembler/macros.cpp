@@ -194,7 +194,7 @@ void Macros::repeat_for_each(TextCursor& text, bool characters) {
   std::vector<Parameter> parameters{{*name}};
   for (std::size_t i = 0; i < values.size(); ++i) {
     parameters[0].value = values[i];
-    if (!substitute(result, body->text, parameters, i)) return;
+    if (!substitute(result, *body, parameters, i)) return;
   }
   source_.expand(std::move(result), *body, false);
 }
@@ -234,6 +234,7 @@ void Macros::define(TextCursor& text) {
   if (!name || !body) return;
   macro.body = body->text;
   macro.first_line = body->first_line;
+  macro.end_line = body->end_line;
   macros_.emplace(*name, std::move(macro));
 }
 
@@ -270,17 +271,19 @@ bool Macros::find_and_call(std::string_view name, std::string_view arguments) {
   std::vector<Parameter> parameters = macro.parameters;
   TextCursor text{arguments};
   std::string result;
-  if (bind(name, text, parameters) && substitute(result, macro.body, parameters, macro.calls++)) {
-    source_.expand(std::move(result), {macro.body, macro.first_line}, true);
+  const Body body{macro.body, macro.first_line, macro.end_line};
+  if (bind(name, text, parameters) && substitute(result, body, parameters, macro.calls++)) {
+    source_.expand(std::move(result), body, true);
   }
   ++calls_;
   return true;
 }
 
 /// Replaces `\name` by an argument, `\@` by the count of all calls, `\+` by `count`, and `\()` by nothing.
-bool Macros::substitute(std::string& result, std::string_view body, const std::vector<Parameter>& parameters,
+bool Macros::substitute(std::string& result, Body source, const std::vector<Parameter>& parameters,
                         std::uint64_t count) {
-  std::uint64_t cost = expansion_cost + body.size();
+  std::string_view body = source.text;
+  std::uint64_t cost = expansion_cost + source.cost();
   for (const Parameter& parameter : parameters) cost += 8 + parameter.name.size() + parameter.value.size();
   if (!source_.afford(cost)) return false;
   for (std::size_t slash = 0; (slash = body.find('\\')) != std::string_view::npos;) {

@@ -52,6 +52,7 @@ class Macros {
     std::vector<Parameter> parameters;
     std::string body;
     std::uint32_t first_line = 0;
+    std::uint32_t end_line = 0;
     std::uint64_t calls = 0;
   };
 
@@ -76,8 +77,7 @@ class Macros {
   bool read_parameter(TextCursor& text, std::vector<Parameter>& parameters);
   bool find_and_call(std::string_view name, std::string_view arguments);
   bool bind(std::string_view macro, TextCursor& text, std::vector<Parameter>& parameters);
-  bool substitute(std::string& result, std::string_view body, const std::vector<Parameter>& parameters,
-                  std::uint64_t count);
+  bool substitute(std::string& result, Body source, const std::vector<Parameter>& parameters, std::uint64_t count);
 
   Source& source_;
   Context& context_;

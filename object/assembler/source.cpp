@@ -157,7 +157,7 @@ std::optional<Body> Source::take_block(std::span<const std::string_view> openers
 
 bool Source::afford(std::uint64_t size) {
   if (size > budget_) {
-    error(origin(), "macros and repeats expand to more than 128 MiB of text", ErrorCode::limit);
+    error(origin(), "macros and repeats expand to more than 128 MiB of text, or 4 million lines", ErrorCode::limit);
     stop();
   }
   budget_ -= std::min(size, budget_);
@@ -175,7 +175,7 @@ void Source::push(Frame frame) {
 }
 
 void Source::repeat(Body body, std::uint64_t count) {
-  if (!body.text.empty() && afford(std::min(count, max_expansion_size + 1) * body.text.size()))
+  if (!body.text.empty() && afford(std::min(count, max_expansion_size + 1) * body.cost()))
     push({body.text, body.first_line, body.end_line, count - 1});
 }
 

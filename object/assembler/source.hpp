@@ -38,6 +38,9 @@ struct Body {
   std::string_view text;
   std::uint32_t first_line = 0;
   std::uint32_t end_line = 0;  ///< One past the last.
+
+  /// What one copy counts toward `max_expansion_size`. Reading a line takes time, however short it is.
+  std::uint64_t cost() const { return text.size() + std::uint64_t{32} * (end_line - first_line); }
 };
 
 /// Hands out statements from a stack of texts, the file and the expansions within it, and collects the errors.

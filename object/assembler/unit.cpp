@@ -207,6 +207,9 @@ void Unit::relocate(const Fixup& fixup, const Value& value, RelocationType type)
     }
   }
   const std::uint32_t symbol = symbol_for(value);
+  if (base == Base::absolute && type != RelocationType::abs64 && !loader_can_find(object.symbols[symbol])) {
+    source.error(fixup.origin, std::string{short_address_problem}, ErrorCode::unsupported);
+  }
   std::uint64_t addend = static_cast<std::uint64_t>(value.number) - object.symbols[symbol].value;
   if (value.minus_section != no_index) {
     addend += fixup.offset;

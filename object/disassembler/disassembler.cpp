@@ -249,9 +249,14 @@ class ObjectPrinter {
   }
 
   std::uint32_t print_descriptor(const Kernel& kernel) {
-    append(text_, "\t.amdhsa_kernel {}\n", spelled(kernel.name));
+    // LLVM gives the descriptor the attributes that the kernel has by now.
+    const Symbol& symbol = object_.symbols[kernel.descriptor_symbol];
+    append(text_, "{}\t.amdhsa_kernel {}\n", linkage(spelled(kernel.name), symbol.binding, symbol.visibility),
+           spelled(kernel.name));
+    KernelDescriptor descriptor = kernel.descriptor;
+    descriptor.next_free_sgpr -= sgprs_added_by_directive(descriptor, target_);
     for (const DescriptorField& field : descriptor_fields()) {
-      if (field.exists(target_)) append(text_, "\t\t.amdhsa_{} {}\n", field.name, kernel.descriptor.*field.member);
+      if (field.exists(target_)) append(text_, "\t\t.amdhsa_{} {}\n", field.name, descriptor.*field.member);
     }
     text_ += "\t.end_amdhsa_kernel\n";
     return descriptor_size;

@@ -19,6 +19,15 @@ std::string private_name(std::uint64_t place) {
 
 }  // namespace
 
+std::string linkage(const std::string& name, Binding binding, Visibility visibility) {
+  std::string lines;
+  constexpr std::array visibilities{"", "internal", "hidden", "protected"};
+  if (binding != Binding::local) lines += fmt::format("\t.{} {}\n", binding == Binding::weak ? "weak" : "globl", name);
+  if (visibility != Visibility::normal)
+    lines += fmt::format("\t.{} {}\n", visibilities[static_cast<std::size_t>(visibility)], name);
+  return lines;
+}
+
 Listing::Listing(const CodeObject& object) : object_(object), names_(object.symbols.size()) {
   // Local symbols of linked files can share a name, or have one that the assembler keeps for itself.
   std::unordered_set<std::string> taken;
@@ -49,12 +58,7 @@ void Listing::declare(std::uint32_t index, Visibility visibility) {
   const Symbol& symbol = object_.symbols[index];
   const std::string& name = names_[index];
   if (name.empty()) return;
-  std::string lines;
-  constexpr std::array visibilities{"", "internal", "hidden", "protected"};
-  if (symbol.binding != Binding::local)
-    lines += fmt::format("\t.{} {}\n", symbol.binding == Binding::weak ? "weak" : "globl", name);
-  if (visibility != Visibility::normal)
-    lines += fmt::format("\t.{} {}\n", visibilities[static_cast<std::size_t>(visibility)], name);
+  std::string lines = linkage(name, symbol.binding, visibility);
   if (symbol.type != SymbolType::none)
     lines += fmt::format("\t.type {}, @{}\n", name, symbol.type == SymbolType::function ? "function" : "object");
   if (symbol.size != 0) {

@@ -9,6 +9,9 @@
 
 namespace gpuir::object::detail {
 
+/// The directives that give `name` a binding and a visibility.
+std::string linkage(const std::string& name, Binding binding, Visibility visibility);
+
 /// The text of an object's sections. Labels can be asked for at any time, and are put between its lines at the end.
 class Listing {
  public:

@@ -122,6 +122,14 @@ inline bool is_exported(const Symbol& symbol) {
 
 inline bool is_in_section(const Symbol& symbol) { return symbol.section < Symbol::absolute; }
 
+/// Whether a relocation that is left to the loader can name the symbol. It finds a defined one only if that has a type.
+inline bool loader_can_find(const Symbol& symbol) {
+  return is_exported(symbol) && (!is_in_section(symbol) || symbol.type != SymbolType::none);
+}
+
+inline constexpr std::string_view short_address_problem =
+    "the loader can give a 32-bit address only for a global symbol with a .type; @rel32@lo and @rel32@hi work for any";
+
 /// Whether `name` is `family`, or starts with it and a dot, as ".text.main" does with ".text".
 constexpr bool is_section_of(std::string_view name, std::string_view family) {
   return name.starts_with(family) && (name.size() == family.size() || name[family.size()] == '.');

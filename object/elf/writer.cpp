@@ -200,8 +200,7 @@ class Linker {
   void leave_to_loader(Place place, RelocationType type, std::uint32_t index, std::int64_t addend) {
     const Symbol& symbol = object_.symbols[index];
     if (symbol.section == Symbol::absolute) return;
-    // The loader finds a defined symbol only if it has a type.
-    const bool nameable = is_exported(symbol) && (!is_in_section(symbol) || symbol.type != SymbolType::none);
+    const bool nameable = loader_can_find(symbol);
     const bool can_be_relative = is_in_section(symbol) && type == RelocationType::abs64;
     if (nameable || can_be_relative) {
       const bool by_name = nameable && (!can_be_relative || symbol.visibility == Visibility::normal);
@@ -209,10 +208,7 @@ class Linker {
     } else if (!is_in_section(symbol)) {
       errors_.push_back(undefined(symbol));
     } else {
-      errors_.push_back({ErrorCode::unsupported,
-                         fmt::format("the loader can give the 32-bit address of {:?} only if it is global and has a "
-                                     ".type; @rel32@lo and @rel32@hi work for any symbol",
-                                     symbol.name)});
+      errors_.push_back({ErrorCode::unsupported, fmt::format("symbol {:?}: {}", symbol.name, short_address_problem)});
     }
   }
 
