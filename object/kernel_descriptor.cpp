@@ -136,7 +136,10 @@ std::uint32_t max_next_free_sgpr(const KernelDescriptor& descriptor, const Targe
 
 std::uint32_t stored_sgpr_granules(const KernelDescriptor& descriptor, const Target& target, Setting xnack) {
   if (!counts_sgprs(target)) return 0;
-  const std::uint32_t total = descriptor.next_free_sgpr + extra_sgprs_of(descriptor, target, xnack);
+  // Preloaded arguments are written whether or not the code names their registers.
+  const std::uint32_t preloaded = descriptor.user_sgpr_kernarg_preload_length != 0 ? descriptor.user_sgpr_count : 0;
+  const std::uint32_t total =
+      std::max(descriptor.next_free_sgpr, preloaded) + extra_sgprs_of(descriptor, target, xnack);
   return granules_less_one(target.has(Feature::sgpr_init_bug) ? sgprs_with_init_bug : total, sgpr_granule);
 }
 

@@ -12,7 +12,7 @@ namespace {
 struct Mode {
   std::string_view name;
   amd::Feature feature;
-  Setting CodeObject::*setting;
+  Setting CodeObject::* setting;
   std::uint32_t shift;
 };
 

@@ -32,9 +32,8 @@ class Placer {
   Placer(std::vector<OutputSection>& sections, bool keep_pins) : sections_(sections), keep_pins_(keep_pins) {
     layout_.order.resize(sections.size());
     std::iota(layout_.order.begin(), layout_.order.end(), 0U);
-    std::sort(layout_.order.begin(), layout_.order.end(), [this](std::uint32_t a, std::uint32_t b) {
-      return std::pair{key(a), a} < std::pair{key(b), b};
-    });
+    std::sort(layout_.order.begin(), layout_.order.end(),
+              [this](std::uint32_t a, std::uint32_t b) { return std::pair{key(a), a} < std::pair{key(b), b}; });
   }
 
   Result<Layout> run() && {

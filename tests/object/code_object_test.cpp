@@ -160,7 +160,7 @@ TEST_CASE("random descriptors of every target pack as llvm-mc packs them, and un
   for (const amd::Target* target : amd::targets) {
     CAPTURE(target->name);
     const amd::WaveSize wave = random() % 2 == 0 ? amd::wave64 : target->default_wave();
-    std::string text;
+    std::string text = ".rodata\n.p2align 6\n";
     for (int kernel = 0; kernel < 12;) {
       KernelDescriptor descriptor = default_descriptor(*target, wave);
       std::string block;

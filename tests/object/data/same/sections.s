@@ -20,7 +20,7 @@
 .p2align 6
 .Lfar:
   .long 0xffffffff
-  .byte 1
+  .byte 1, 2, 3, 4
 .balign 16
   s_endpgm
 .p2align 5, 0
@@ -61,11 +61,11 @@ tunable: .long 9
 .globl answer
 .set answer, 42
 .section .debug_info, "", @progbits
-.long not_defined
+.long cold
 .uleb128 5
 .previous
 .long 10
-.lcomm room, 24, 8
+.lcomm room, 24
 .bss
 .zero 8
 .globl outside
