@@ -69,7 +69,7 @@ TEST_CASE("text comes back as it was, however its lines end") {
 
 TEST_CASE("damaged text gives a program or located errors") {
   const std::string text = testing::read_file(data + "everything.txt");
-  std::mt19937 random{1};  // NOLINT(bugprone-random-generator-seed): the same cases every time.
+  std::mt19937 random{1};
   for (int round = 0; round < 300; ++round) {
     std::string damaged = text.substr(0, round % 4 == 0 ? random() % text.size() + 1 : text.size());
     for (int i = 0; i < 2; ++i) damaged[random() % damaged.size()] = text[random() % text.size()];
@@ -88,7 +88,7 @@ TEST_CASE("damaged text gives a program or located errors") {
 TEST_CASE("legal instructions from random words keep their words through machine IR text") {
   const Target& target = *GENERATE(&gfx700, &gfx803, &gfx900, &gfx950, &gfx1030, &gfx1100, &gfx1200);
   const object::InstructionDecoder decoder{target, target.default_wave()};
-  std::mt19937 random{2};  // NOLINT(bugprone-random-generator-seed): the same cases every time.
+  std::mt19937 random{2};
   const auto dense = [&] { return static_cast<std::uint32_t>(random()); };
   const auto sparse = [&] { return dense() & dense(); };
   Program program{target};
@@ -121,7 +121,7 @@ TEST_CASE("legal instructions from random words keep their words through machine
 
 TEST_CASE("the short cut for plain registers passes nothing that the rules for a slot refuse") {
   using namespace detail::rules;
-  std::mt19937 random{4};  // NOLINT(bugprone-random-generator-seed): the same cases every time.
+  std::mt19937 random{4};
   int taken = 0;
   for (int round = 0; round < 200'000; ++round) {
     InlineInstruction instruction = make_instruction(static_cast<Opcode>(random() % opcode_count));
@@ -167,7 +167,7 @@ std::vector<bool> reached_without(const Program& program, BlockId avoided) {
 }
 
 TEST_CASE("a block dominates those that cannot be reached without it, in random graphs") {
-  std::mt19937 random{3};  // NOLINT(bugprone-random-generator-seed): the same cases every time.
+  std::mt19937 random{3};
   for (int round = 0; round < 400; ++round) {
     Program program{gfx900};
     const auto size = static_cast<std::uint32_t>(random() % 24 + 1);

@@ -153,6 +153,7 @@ class Listing {
       if (const Violation found = settle_form(instruction, machine_.target, machine_.wave)) return found;
     }
     const Encoded encoded = encoder(instruction, machine_.target);
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): each problem is a string literal.
     if (!encoded) return {Rule::instruction_must_be_encodable, Violation::no_slot, encoded.fault.problem.data()};
     for (const std::uint32_t word : encoded.words()) words.push_back(word);
     return {};

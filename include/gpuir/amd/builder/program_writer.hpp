@@ -92,7 +92,7 @@ class ProgramWriter {
     auto& entry = program_.blocks[0].instructions;
     if (entry.empty() || entry[0]->opcode != Opcode::p_start) {
       Instruction* moved = program_.make(Opcode::p_start, 0, 0);
-      for (std::size_t i = 0; i < entry.size(); ++i) moved = std::exchange(entry[i], moved);
+      for (Instruction*& instruction : entry) moved = std::exchange(instruction, moved);
       entry.push_back(moved);
     }
     Instruction* const wider = program_.make(Opcode::p_start, entry[0]->definition_count + inputs.size(), 0);

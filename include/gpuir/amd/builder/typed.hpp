@@ -206,6 +206,7 @@ constexpr auto first_on(Op<First> first, Op<Rest>... rest) {
 
 }  // namespace gpuir::amd
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): structured bindings ask for these two.
 template <gpuir::amd::FieldsKind Kind, std::uint32_t First, std::uint32_t Second, std::uint32_t Third>
 struct std::tuple_size<gpuir::amd::Emitted<Kind, First, Second, Third>>
     : std::integral_constant<std::size_t, Third != 0    ? 3
@@ -217,3 +218,4 @@ template <std::size_t N, gpuir::amd::FieldsKind Kind, std::uint32_t First, std::
 struct std::tuple_element<N, gpuir::amd::Emitted<Kind, First, Second, Third>> {
   using type = gpuir::amd::detail::RegOf<(N == 0 ? First : N == 1 ? Second : Third)>;
 };
+// NOLINTEND(bugprone-std-namespace-modification)

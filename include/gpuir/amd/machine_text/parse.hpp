@@ -45,7 +45,7 @@ class Lines {
 
 inline bool accept_signature(Line& line) { return line.accept_word("gpuir") && line.accept_word("machine"); }
 
-inline Result<Properties> parse_header(std::optional<Line> first) {
+inline Result<Properties> parse_header(const std::optional<Line>& first) {
   Line line = first.value_or(Line{"", 1});
   if (!accept_signature(line)) line.fail("machine IR text is UTF-8, and starts like 'gpuir machine 1 gfx1100 wave32'");
   if (const std::size_t start = line.position(); line.number_up_to(UINT32_MAX) != version) {
