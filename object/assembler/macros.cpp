@@ -42,9 +42,10 @@ std::string read_argument(TextCursor& text) {
   std::size_t next = 0;
   for (int depth = 0; next < rest.size() && (depth > 0 || rest[next] != ',');) {
     const char c = rest[next];
-    if (const std::size_t length = c == '"' ? string_length(rest.substr(next)) : 0; length != 0) {
-      argument += rest.substr(next + 1, length - 2);
-      next += length;
+    if (c == '"') {
+      const std::size_t length = string_length(rest.substr(next));
+      argument += length != 0 ? rest.substr(next + 1, length - 2) : rest.substr(next);
+      next = length != 0 ? next + length : rest.size();
     } else if (depth <= 0 && is_blank(c)) {
       next = std::min(rest.find_first_not_of(" \t", next), rest.size());
       const bool joins = next < rest.size() && is_operator(rest[next]) && rest[next] != '.';

@@ -97,6 +97,7 @@ Statement Source::statement() {
   std::size_t position = frame.position;
   std::size_t stray = std::string_view::npos;
   unsigned seen = ordinary;
+  bool has_hash = false;
   while (position < text.size()) {
     const char c = text[position];
     if (const Class kind = classes[static_cast<std::uint8_t>(c)]; kind != special) [[likely]] {
@@ -106,7 +107,9 @@ Statement Source::statement() {
     }
     const std::string_view rest = text.substr(position);
     if (is_line_break(c) || c == ';' || rest.starts_with("//")) break;
-    if (c == '#' && trimmed(text.substr(frame.position, position - frame.position)).empty()) break;
+    if (c == '#' && !std::exchange(has_hash, true) &&
+        trimmed(text.substr(frame.position, position - frame.position)).empty())
+      break;
     if (rest.starts_with("/*")) {
       copied = position = blank_out_comment(copied, position);
     } else if (const std::size_t length = c == '"' ? string_length(rest) : 1; length == 0) {

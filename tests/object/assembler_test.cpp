@@ -131,6 +131,8 @@ TEST_CASE("input past a limit is refused") {
   CHECK(mentions(errors_of(".amdgpu_metadata\na: &a [1]\nb: [*a, *a]\n.end_amdgpu_metadata"), "aliases"));
   CHECK(mentions(errors_of(".rept 30000\n.long\t,\n.endr"), "too many errors"));
   // Long, but not deep.
+  CHECK(mentions(errors_of(repeated(" ", 200000) + "x" + repeated("#", 200000)), "1:200001"));
+  CHECK(hex(".macro m a\n.endm\nm " + repeated("\\\"", 200000)).empty());
   CHECK(hex(".long later" + repeated("+later", 9999) + "\n.set later, 1") == "00002710\n");
   CHECK(hex(".set x, later\n.rept 30\n.set x, x + x\n.endr\n.long x\n.set later, 1") == "40000000\n");
 }
