@@ -130,7 +130,8 @@ class Translator {
   /// Counts work, so that inlining and large composites cannot take unbounded time.
   void charge(Words in, std::uint64_t work) {
     constexpr std::uint64_t max_work = 1U << 24U;
-    if ((work_ += work) > max_work || out_.function.size() > ssa::limits::instructions) too_large(in);
+    work_ += work;
+    if (work_ > max_work || out_.function.size() > ssa::limits::instructions) too_large(in);
   }
   [[noreturn]] static void too_large(Words in);
 

@@ -72,9 +72,8 @@ class Lexer {
 template <class Number, class... Format>
 std::optional<Number> read_number(std::string_view text, Format... format) {
   Number number{};
-  const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, number, format...);
-  return error == std::errc{} && end == last ? std::optional{number} : std::nullopt;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, format...);
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional{number} : std::nullopt;
 }
 
 /// A decimal or `0x` integer that fits `type` as signed or as unsigned.

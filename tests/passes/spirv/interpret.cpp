@@ -17,6 +17,10 @@ void require(const Status& status) {
   if (!status) throw std::runtime_error(to_string(status.errors()));
 }
 
+std::uint32_t number_after(const std::string& text, char separator) {
+  return std::stoul(text.substr(text.find(separator) + 1));
+}
+
 void interpret_file(const std::vector<std::string>& arguments) {
   SsaLaunch launch;
   spirv::Options options;
@@ -24,13 +28,14 @@ void interpret_file(const std::vector<std::string>& arguments) {
   std::string form;
   for (const std::string& flag : std::span{arguments}.subspan(1)) {
     const std::string value = flag.substr(flag.rfind('=') + 1);
-    auto& [x, y, z] = launch.groups;
-    unsigned key = 0;
-    if (std::sscanf(flag.c_str(), "--buffer=0:%u", &key) == 1) launch.buffers[key] = read_file(value);
-    if (std::sscanf(flag.c_str(), "--dump=0:%u", &key) == 1) dumps[key] = value;
-    if (std::sscanf(flag.c_str(), "--spec=%u", &key) == 1) options.specializations.push_back({key, std::stoull(value)});
-    std::sscanf(flag.c_str(), "--groups=%u,%u,%u", &x, &y, &z);
-    std::sscanf(flag.c_str(), "--wave=%u", &launch.subgroup_size);
+    if (flag.starts_with("--buffer=")) launch.buffers[number_after(flag, ':')] = read_file(value);
+    if (flag.starts_with("--dump=")) dumps[number_after(flag, ':')] = value;
+    if (flag.starts_with("--spec=")) options.specializations.push_back({number_after(flag, '='), std::stoull(value)});
+    if (flag.starts_with("--wave=")) launch.subgroup_size = number_after(flag, '=');
+    if (flag.starts_with("--groups=")) {
+      launch.groups = {number_after(flag, '='), number_after(flag, ','),
+                       number_after(flag.substr(flag.rfind(',')), ',')};
+    }
     if (flag.starts_with("--push=")) launch.push_constants = read_file(value);
     if (flag.starts_with("--form=")) form = value;
   }
