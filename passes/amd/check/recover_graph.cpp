@@ -207,27 +207,32 @@ class GraphRecovery {
   /// Finds the functions that unknown code may call, and that so must keep the calling convention. What never returns
   /// is a shader without a descriptor.
   void find_open_functions() {
-    struct Uses {
-      bool returns = false;
-      bool is_called = false;
-      bool is_jumped_to = false;
-    };
-    std::vector<Uses> uses(routines_.size());
+    std::vector<bool> returns(routines_.size());
+    std::vector<bool> is_used(routines_.size());
+    std::vector<std::vector<std::uint32_t>> jumps(routines_.size());
     for (std::uint32_t i = 0; i < step_count(); ++i) {
       const Facts& facts = facts_[i];
-      const bool is_call = graph_.steps[i].is(is::call);
       const bool is_known = facts.target != no_step;
       const bool changes_routine = is_known && facts_[facts.target].routine != facts.routine;
-      if (!is_call && (changes_routine || (!is_known && is_indirect(graph_.steps[i]))))
-        uses[facts.routine].returns = true;
-      if (!changes_routine) continue;
-      Uses& callee = uses[facts_[facts.target].routine];
-      (is_call ? callee.is_called : callee.is_jumped_to) = true;
+      if (changes_routine) is_used[facts_[facts.target].routine] = true;
+      if (graph_.steps[i].is(is::call)) continue;
+      if (changes_routine) jumps[facts.routine].push_back(facts_[facts.target].routine);
+      if (changes_routine || (!is_known && is_indirect(graph_.steps[i]))) returns[facts.routine] = true;
     }
-    for (std::size_t r = 0; r < routines_.size(); ++r) {
+    is_open_.resize(routines_.size());
+    std::vector<std::uint32_t> opened;
+    for (std::uint32_t r = 0; r < routines_.size(); ++r) {
       const Routine& routine = routines_[r];
-      const bool is_function = !routine.is_kernel && !routine.name.empty() && uses[r].returns;
-      is_open_.push_back(is_function && (routine.is_exported || uses[r].is_jumped_to || !uses[r].is_called));
+      const bool is_function = !routine.is_kernel && !routine.name.empty() && returns[r];
+      if (is_function && (routine.is_exported || !is_used[r])) opened.push_back(r);
+    }
+    // What an open function jumps to returns to unknown code too.
+    while (!opened.empty()) {
+      const std::uint32_t r = opened.back();
+      opened.pop_back();
+      if (is_open_[r] || routines_[r].is_kernel) continue;
+      is_open_[r] = true;
+      opened.insert(opened.end(), jumps[r].begin(), jumps[r].end());
     }
   }
 
@@ -273,47 +278,60 @@ class GraphRecovery {
     }
   }
 
+  // The hubs are empty nodes after the others.
+  std::uint32_t call_hub() const { return static_cast<std::uint32_t>(graph_.nodes.size()); }
+  std::uint32_t any_return_hub() const { return call_hub() + 1; }
+  std::uint32_t return_hub(std::uint32_t step) const { return call_hub() + 2 + facts_[step].routine; }
+
   void link_nodes() {
-    const auto count = static_cast<std::uint32_t>(graph_.nodes.size());
-    const std::uint32_t call_hub = count;
-    const std::uint32_t return_hub = count + 1;
+    const std::uint32_t count = call_hub();
     std::vector<bool> is_entered(count);
     const auto link = [&](std::uint32_t from, std::uint32_t to_step) {
       graph_.edges.push_back({from, facts_[to_step].node});
       is_entered[facts_[to_step].node] = true;
     };
-    for (std::uint32_t node = 0; node < count; ++node) {
-      const std::uint32_t last = graph_.nodes[node].end - 1;
-      const Step& step = graph_.steps[last];
-      if (runs_into_next(last)) link(step.is(is::call) ? return_hub : node, last + 1);
-      if (facts_[last].target != no_step) {
-        link(node, facts_[last].target);
-      } else if (is_indirect(step)) {
-        link_unknown_target(last, call_hub, return_hub);
+    // A routine that another jumps into returns in its place.
+    const auto jump = [&](std::uint32_t from_step, std::uint32_t to_step) {
+      link(facts_[from_step].node, to_step);
+      if (return_hub(to_step) != return_hub(from_step)) {
+        graph_.edges.push_back({return_hub(to_step), return_hub(from_step)});
       }
+    };
+    for (const Node& node : graph_.nodes) {
+      const std::uint32_t last = node.end - 1;
+      const std::uint32_t target = facts_[last].target;
+      if (graph_.steps[last].is(is::call)) {
+        if (target != no_step) link(facts_[last].node, target);
+        if (runs_into_next(last)) link(target != no_step ? return_hub(target) : any_return_hub(), last + 1);
+      } else {
+        if (target != no_step) jump(last, target);
+        if (runs_into_next(last)) jump(last, last + 1);
+      }
+      if (target == no_step && is_indirect(graph_.steps[last])) link_unknown_target(last);
     }
     for (std::uint32_t node = 0; node < count; ++node) {
       const std::uint32_t first = graph_.nodes[node].begin;
       const Routine& routine = routine_of(first);
       const bool could_be_called =
           starts_routine(first) ? !routine.is_kernel && !routine.name.empty() : !is_entered[node];
-      if (could_be_called) graph_.edges.push_back({call_hub, node});
+      if (could_be_called) graph_.edges.push_back({call_hub(), node});
     }
-    graph_.nodes.insert(graph_.nodes.end(), 2, {step_count(), step_count()});
+    graph_.nodes.insert(graph_.nodes.end(), 2 + routines_.size(), {step_count(), step_count()});
   }
 
-  void link_unknown_target(std::uint32_t index, std::uint32_t call_hub, std::uint32_t return_hub) {
+  void link_unknown_target(std::uint32_t index) {
     Step& step = graph_.steps[index];
     const Facts& facts = facts_[index];
     if (step.is(is::call) || facts.is_external) {
       step.kinds |= is::calls_out;
-      if (!facts.is_external) graph_.edges.push_back({facts.node, call_hub});
+      if (!facts.is_external) graph_.edges.push_back({facts.node, call_hub()});
       return;
     }
     const bool is_return = link_registers_[jump_address(step).first_register()];
     if (!is_return || is_open_[facts.routine]) step.kinds |= is::returns_out;
-    graph_.edges.push_back({facts.node, return_hub});
-    if (!is_return && !is_open_[facts.routine]) graph_.edges.push_back({facts.node, call_hub});
+    graph_.edges.push_back({facts.node, return_hub(index)});
+    graph_.edges.push_back({facts.node, any_return_hub()});
+    if (!is_return && !is_open_[facts.routine]) graph_.edges.push_back({facts.node, call_hub()});
   }
 
   const object::CodeObject& object_;

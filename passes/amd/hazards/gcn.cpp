@@ -81,28 +81,31 @@ void open_clause(Window proposed, const Use& first, Pipeline& pipeline) {
   proposed.detail = is_result ? clause_result : clause_source;
   pipeline.windows.add(proposed);
   if (!is_result) return;
-  const auto is_overwritten = [&](const Window& window) {
-    return window.hazard == proposed.hazard && window.detail == clause_source &&
-           window.registers.overlaps(proposed.registers);
-  };
-  if (overwrites_own_source(first.step) ||
-      std::any_of(pipeline.windows.begin(), pipeline.windows.end(), is_overwritten)) {
-    proposed.registers = {};
-    pipeline.windows.add(proposed);
+  Window sign{.hazard = proposed.hazard, .age = UINT8_MAX, .detail = clause_result, .step = proposed.step};
+  if (overwrites_own_source(first.step)) sign.age = 0;
+  for (const Window& window : pipeline.windows) {
+    if (window.hazard == proposed.hazard && window.detail == clause_source &&
+        window.registers.overlaps(proposed.registers)) {
+      sign.age = std::min(sign.age, window.age);
+    }
   }
+  if (sign.age != UINT8_MAX) pipeline.windows.add(sign);
 }
+
+/// LLVM looks back over five instructions.
+bool is_out_of_sight(const Window& window, const Use& use) { return window.age >= 4 && !use.machine.cautious; }
 
 unsigned clause_distance(const Window& window, const Use& second) {
   const Step& step = second.step;
   if (window.detail == clause_result) {
     const bool breaks = window.registers.empty() || step.is(is::store) || overwrites_own_source(step);
-    return breaks || step.reads(window.registers) ? 1 : 0;
+    return breaks || step.reads(window.registers) ? window.age + 1U : 0;
   }
   const auto is_result = [&](const Window& other) {
     return other.hazard == window.hazard && other.detail == clause_result;
   };
   const AgedSet<Window>& windows = second.pipeline.windows;
-  return step.writes(window.registers) && std::any_of(windows.begin(), windows.end(), is_result) ? 1 : 0;
+  return step.writes(window.registers) && std::any_of(windows.begin(), windows.end(), is_result) ? window.age + 1U : 0;
 }
 
 constexpr Hazard soft_clause(std::string_view name, bool (*affects)(const Machine&), Kinds kinds) {
@@ -112,9 +115,10 @@ constexpr Hazard soft_clause(std::string_view name, bool (*affects)(const Machin
           .affects = affects,
           .first = {kinds, touches},
           .second = {kinds},
-          .clock = Clock::stopped,
+          .distance = 64,  // The counters hold no more.
           .ended_by = is::anything & ~kinds,
           .needs = clause_distance,
+          .ends = is_out_of_sight,
           .open = open_clause};
 }
 

@@ -165,7 +165,17 @@ unsigned partial_forwarding_distance(const Window& window, const Use& second) {
 
 void note_exec_write(const Use& use, std::uint8_t hazard, std::uint32_t, Pipeline& pipeline) {
   if (!use.step.writes(r::exec)) return;
-  rewrite_windows(hazard, pipeline, [](Window& window) { return window.detail++ == before_exec; });
+  const auto is_early = [&](const Window& window) { return window.hazard == hazard && window.detail == before_exec; };
+  if (std::none_of(pipeline.windows.begin(), pipeline.windows.end(), is_early)) return;
+  const AgedSet<Window> windows = pipeline.windows;
+  pipeline.windows.update([&](const Window& window) { return !is_early(window); });
+  for (const Window& window : windows) {
+    if (!is_early(window)) continue;
+    // From here on each half of a register has its own window, since later writes may replace just one.
+    for (std::uint16_t half = window.registers.begin; half < window.registers.end; ++half) {
+      pipeline.windows.add({{half, static_cast<std::uint16_t>(half + 1)}, hazard, window.age, after_exec, window.step});
+    }
+  }
 }
 
 bool is_matrix_factor(const Use& use) {
@@ -194,6 +204,8 @@ void watch_masks(const Use& use, std::uint8_t, std::uint32_t, Pipeline& pipeline
   if (pipeline.watched.any()) {
     for (unsigned slot = 0; step.is_definition(slot); ++slot) watch(pipeline, step.span(slot), false);
   }
+  // LLVM does not follow a mask through a call or a return.
+  if (step.is(is::branch) && !step.is(is::sopp) && !use.machine.cautious) pipeline.watched.reset();
   if (step.is(is::mask_reader)) watch(pipeline, Span::of(step.instruction->operands().back()), true);
 }
 
@@ -313,7 +325,8 @@ constexpr Hazard rows[] = {  // NOLINT(modernize-avoid-c-arrays): the rows give 
        proposed.detail = memory_side(first.step);
        pipeline.windows.add(proposed);
      },
-     .observe = [](const Use&, std::uint8_t hazard, std::uint32_t, Pipeline& pipeline) {
+     .observe = [](const Use& use, std::uint8_t hazard, std::uint32_t, Pipeline& pipeline) {
+       if (!use.step.is(is::sopp) && !use.machine.cautious) return;  // LLVM counts no call or return.
        rewrite_windows(hazard, pipeline, [](Window& window) {
          return std::exchange(window.detail, window.detail | has_branched) < has_branched;
        });

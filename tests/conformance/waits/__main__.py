@@ -34,7 +34,7 @@ MUTATE = "//tests/conformance/waits:mutate"
 class Outcome:
     counts: Counter[str] = field(default_factory=Counter)
     failures: list[str] = field(default_factory=list)
-    unproved: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def failing_cases(program: Program, code_object: Path) -> dict[str, str]:
@@ -46,12 +46,24 @@ def is_counter_wait(text: str) -> bool:
     return text.startswith("s_wait") and not re.match(r"s_waitcnt_depctr|s_wait_alu", text)
 
 
+def inline_assembly_lines(text: str) -> set[int]:
+    """What the program's author wrote. LLVM does not look into it, so its waits and faults are not LLVM's."""
+    lines: set[int] = set()
+    inside = False
+    for number, line in enumerate(text.splitlines(), 1):
+        inside = "#ASMSTART" in line or (inside and "#ASMEND" not in line)
+        if inside:
+            lines.add(number)
+    return lines
+
+
 def examine(variant: str, deletions: int, program: Program) -> Outcome:
     outcome = Outcome()
     original = build(program, variant)
     if original is None:
         return outcome
     outcome.counts["programs"] = 1
+    handwritten = inline_assembly_lines(original.with_suffix(".s").read_text())
     with tempfile.TemporaryDirectory() as work:
         try:
             report = harness.run(harness.build(MUTATE), original.with_suffix(".s"), original, work, str(deletions))
@@ -67,9 +79,12 @@ def examine(variant: str, deletions: int, program: Program) -> Outcome:
             return not new
 
         for kind, *fields in (line.split("\t") for line in report.splitlines()):
-            if kind == "alarm":
+            if kind != "counts" and int(fields[0]) in handwritten:
+                if kind == "alarm":
+                    outcome.notes.append(f"{program.name}: a fault of its inline assembly: {fields[1]}")
+            elif kind == "alarm":
                 outcome.counts["alarms"] += 1
-                outcome.failures.append(f"{program.name}: false alarm: {fields[0]}")
+                outcome.failures.append(f"{program.name}: false alarm: {fields[1]}")
             elif kind == "counts":
                 outcome.counts.update(llvm=int(fields[0]), ours=int(fields[1]), fixed=survives("fixed.hsaco"))
             else:
@@ -80,7 +95,7 @@ def examine(variant: str, deletions: int, program: Program) -> Outcome:
                 elif group == "waits":
                     outcome.counts["waits surplus"] += survives(f"{fields[0]}.hsaco")
                 else:
-                    outcome.unproved.append(f"{program.name}.s:{fields[0]}: {fields[1]}")
+                    outcome.notes.append(f"{program.name}.s:{fields[0]}: no objection to deleting {fields[1]}")
     return outcome
 
 
@@ -92,8 +107,8 @@ def sweep(variant: str, programs: list[Program], deletions: int) -> bool:
         passes &= not outcome.failures
         for failure in outcome.failures:
             print(f"FAIL {variant} {failure}", flush=True)
-        for deletion in outcome.unproved:
-            print(f"NOTE {variant}: no objection to deleting {deletion}", flush=True)
+        for note in outcome.notes:
+            print(f"NOTE {variant} {note}", flush=True)
     print(
         f"{variant}: {n['programs']} programs, {n['alarms']} false alarms\n"
         f"  one wait deleted: {n['waits caught']} of {n['waits']} caught, {n['waits surplus']} surplus in the simulator\n"

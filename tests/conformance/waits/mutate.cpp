@@ -3,7 +3,7 @@
 //
 //   mutate TEXT OBJECT DIRECTORY DELETIONS
 //
-//   alarm    MESSAGE                  check objects to the text or the object as they are
+//   alarm    LINE MESSAGE             check objects to the text as it is; LINE has the first instruction
 //   counts   LLVM OURS                waits and nops before all are stripped, and after the fix (DIRECTORY/fixed.hsaco)
 //   caught   LINE TEXT                check objects to the deletion of this line
 //   missed   LINE TEXT                it does not (DIRECTORY/LINE.hsaco)
@@ -60,14 +60,19 @@ void write_object(const std::string& path, const object::Assembly& assembly) {
   testing::write_file(path, std::string{bytes.begin(), bytes.end()});
 }
 
-void print_alarms(const std::vector<amd::Finding>& findings) {
-  for (const amd::Finding& finding : findings) fmt::println("alarm\t{}", to_string(amd::to_error(finding)));
+std::size_t print_alarms(const std::vector<amd::Finding>& findings) {
+  for (const amd::Finding& finding : findings) {
+    fmt::println("alarm\t{}\t{}", finding.first ? finding.first->location.line : 0, to_string(amd::to_error(finding)));
+  }
+  return findings.size();
 }
 
 void run(const std::string& text, const std::string& file, const std::string& directory, std::size_t deletions) {
   const object::Assembly original = value_of(object::assemble(text, {}));
-  print_alarms(value_of(amd::check(original)));
-  print_alarms(value_of(amd::check(value_of(object::read_code_object(object::Bytes{file.begin(), file.end()})))));
+  const std::size_t alarms = print_alarms(value_of(amd::check(original)));
+  const auto in_object =
+      value_of(amd::check(value_of(object::read_code_object(object::Bytes{file.begin(), file.end()}))));
+  if (in_object.size() > alarms) print_alarms(in_object);
 
   std::vector<Cure> cures = find_cures(original);
   std::vector<object::Edit> removals;
@@ -85,7 +90,7 @@ void run(const std::string& text, const std::string& file, const std::string& di
   for (const Cure& cure : cures) {
     const object::Edit removal{.instruction = cure.instruction, .remove = true};
     const object::Assembly mutant = value_of(object::assemble(text, {.edits = {&removal, 1}}));
-    const bool is_caught = !value_of(amd::check(mutant)).empty();
+    const bool is_caught = value_of(amd::check(mutant)).size() > alarms;
     if (!is_caught) write_object(directory + '/' + std::to_string(cure.line) + ".hsaco", mutant);
     fmt::println("{}\t{}\t{}", is_caught ? "caught" : "missed", cure.line, cure.text);
   }

@@ -133,6 +133,13 @@ TEST_CASE("both halves of a dual instruction, and the halves of a register, are 
                        global_load_d16_b16 v0, v[2:3], off)");
 }
 
+TEST_CASE("a write from before a change of exec is no hazard once both its halves are replaced") {
+  const Checker wide{amd::gfx1100, amd::wave64};
+  const std::string start = "v_mov_b32 v3, 0\ns_mov_b64 exec, s[0:1]\nv_and_b16 v3.l, 1, v6.l\n";
+  expect_fix(wide, start + "+ s_waitcnt_depctr depctr_va_vdst(0)\nv_or_b16 v4.l, v3.h, v3.l");
+  expect_fix(wide, start + "v_and_b16 v3.h, 1, v6.l\nv_or_b16 v4.l, v3.h, v3.l");
+}
+
 TEST_CASE("no wait goes inside a clause") {
   expect_fix(rdna3, R"(s_load_b64 s[2:3], s[0:1], 0
                        + s_waitcnt lgkmcnt(0)
@@ -170,6 +177,22 @@ TEST_CASE("a local subroutine shares what is outstanding with its callers") {
                       s_endpgm
                       + s_nop 2
                       v_div_fmas_f32 v0, v1, v2, v3
+                      s_setpc_b64 s[8:9])");
+}
+
+TEST_CASE("a function returns only to its own callers, and to those of a function that jumps to it") {
+  expect_fix(vega, R"(s_call_b64 s[8:9], idle
+                      v_mov_b32 v2, v1
+                      s_call_b64 s[8:9], forward
+                      + s_waitcnt vmcnt(0)
+                      v_mov_b32 v2, v1
+                      s_endpgm
+                      .type idle,@function
+                      idle: s_setpc_b64 s[8:9]
+                      .type forward,@function
+                      forward: s_branch load
+                      .type load,@function
+                      load: global_load_dword v1, v0, s[0:1]
                       s_setpc_b64 s[8:9])");
 }
 
