@@ -1,6 +1,9 @@
 load("//bazel:rules.bzl", "gpuir_test")
 
-exports_files(["header_only.cpp"])
+exports_files([
+    "collatz.comp",
+    "header_only.cpp",
+])
 
 gpuir_test(
     name = "header_only",

@@ -29,8 +29,9 @@ def demonstrate(gpuir: Path, target: str, folder: Path) -> bool:
 
     show(tool("glslang"), "-V collatz.comp -o collatz.spv")
     print(show(gpuir, f"compile collatz.spv -t {shlex.quote(target)} -o collatz.hsaco --stats"))
-    # The kernel descriptor and the metadata follow the code.
-    print(show(gpuir, "disasm collatz.hsaco").rpartition("s_endpgm")[0] + "s_endpgm\n...\n")
+    listing = show(gpuir, "disasm collatz.hsaco")
+    code = listing[listing.index("\nmain:") : listing.rindex("s_endpgm")]
+    print(f"... the kernel descriptor ...{code}s_endpgm\n... the metadata ...\n")
     show(gpuir, "run collatz.hsaco --push count.bin --buffer 0:0=numbers.bin --buffer 0:1=steps.bin --dump 0:1=out.bin")
 
     steps = list(array("I", (folder / "out.bin").read_bytes()))

@@ -1,6 +1,18 @@
+load("//bazel:rules.bzl", "gpuir_python_test")
 
 filegroup(
     name = "python",
     srcs = glob(["*.py"]),
     visibility = ["//:clients"],
+)
+
+gpuir_python_test(
+    name = "kernels_test",
+    args = ["--count=16"],
+    data = [
+        ":python",
+        "//tests/vulkan:drivers",
+        "//tools:gpuir",
+    ],
+    module = "tests.conformance.kernels",
 )

@@ -1,0 +1,90 @@
+"""What every command shares: usage errors, reading inputs and replacing outputs."""
+
+import os
+
+from tests.tools.fixture import ToolTest
+
+END = b"s_endpgm\n"
+END_HEX = b"bf810000\n"
+ASSEMBLE = "asm - -t gfx900 --format hex"
+
+
+class UsageTest(ToolTest):
+    def test_targets_lists_names_with_wave_sizes(self) -> None:
+        rows = {name: rest for name, *rest in map(str.split, self.text("targets").splitlines())}
+        self.assertEqual(rows["gfx900"], ["GFX9", "wave64"])
+        self.assertEqual(rows["gfx942"], ["CDNA3", "wave64"])
+        self.assertEqual(rows["gfx1100"], ["GFX11", "wave32", "wave64"])
+
+    def test_help_names_each_command(self) -> None:
+        for command in ("targets", "asm", "disasm", "check", "compile", "opt", "run"):
+            self.assertIn(f"  {command} ", self.text("--help"))
+            self.assertIn(f"gpuir {command}", self.text(f"{command} --help"))
+
+    def test_bad_usage_exits_with_2_and_names_the_cause(self) -> None:
+        for line, cause in {
+            "": "command",
+            "assemble x.s": "assemble",
+            "asm": "IN",
+            "asm a.s b.s -t gfx900": "b.s",
+            "asm - --format hex": "-t",
+            "asm - -t gfx9000": "gfx9000",
+            "asm - -t gfx900 --wave 32": "wave32",
+            "asm - -t gfx1100 --wave 16": "16",
+            "asm - -t gfx900 --format octal": "octal",
+            "disasm - --format bin": "-t",
+            "compile x.spv": "--target",
+            "compile x.spv -t gfx900 --repeat 0": "--repeat",
+            "compile x.spv -t gfx900 --spec 1": "ID=VALUE",
+            "compile x.spv -t gfx900 --spec x=1": "ID=VALUE",
+            "compile x.spv y.spv -t gfx900 -o out": "directory",
+            "compile a/x.spv b/x.spv -t gfx900 -o .": "x.hsaco",
+            "opt - --passes nonsense": "nonsense",
+            "run - --groups 1,2,3,4": "X[,Y[,Z]]",
+            "run - --groups 4294967296": "4294967295",
+            "run - --groups=-1": "X[,Y[,Z]]",
+            "run - --step-limit=-1": "--step-limit",
+            "run - --buffer 0=f": "SET:BINDING",
+            "run - --buffer 0:1[=f": "SET:BINDING",
+            "run - --buffer 0:0=f --buffer 0:0[0]=g": "already",
+            "run - --dump 0:0=f": "--buffer",
+            "run - --push -": "standard input",
+        }.items():
+            with self.subTest(line):
+                message = self.error(2, line)
+                self.assertRegex(message, "^gpuir: error: ")
+                self.assertIn(cause, message)
+
+    def test_an_unreadable_input_is_named(self) -> None:
+        self.assertRegex(self.error(1, "asm missing.s -t gfx900"), "^missing.s: error: cannot read: No such file")
+        self.assertRegex(self.error(1, "asm . -t gfx900"), "^.: error: cannot read: Is a directory")
+
+    def test_an_oversized_input_is_refused(self) -> None:
+        with (self.folder / "huge").open("wb") as file:
+            file.truncate(256 * 2**20 + 1)
+        self.assertIn("limit of 256 MiB", self.error(1, "disasm huge"))
+
+    def test_a_failure_leaves_the_output_as_it_was(self) -> None:
+        self.write("out", "precious")
+        self.error(1, f"{ASSEMBLE} -o out", b"s_nonsense\n")
+        self.error(1, f"{ASSEMBLE} -o new", b"s_nonsense\n")
+        self.assertEqual((self.files(), self.read("out")), (["out"], b"precious"))
+
+    def test_an_output_keeps_its_link_and_its_permissions(self) -> None:
+        self.write("real", "old")
+        (self.folder / "real").chmod(0o640)
+        (self.folder / "link").symlink_to("real")
+        self.output(f"{ASSEMBLE} -o link", stdin=END)
+        self.assertEqual((self.files(), self.read("real")), (["link", "real"], END_HEX))
+        self.assertEqual((self.folder / "real").stat().st_mode & 0o777, 0o640)
+
+    def test_an_output_may_be_a_stream(self) -> None:
+        self.assertEqual(self.output(f"{ASSEMBLE} -o -", stdin=END), END_HEX)
+        os.mkfifo(self.folder / "pipe")
+        with open(os.open(self.folder / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+            self.output(f"{ASSEMBLE} -o pipe", stdin=END)
+            self.assertEqual(pipe.read(), END_HEX)
+
+    def test_an_unwritable_output_is_named(self) -> None:
+        self.assertRegex(self.error(1, f"{ASSEMBLE} -o no/out", END), "^no/out: error: cannot write")
+        self.assertRegex(self.error(1, f"{ASSEMBLE} -o .", END), "^.: error: cannot write: Is a directory")
