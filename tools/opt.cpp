@@ -11,14 +11,14 @@ namespace gpuir::tools {
 std::string describe_passes() {
   std::string text = "Passes:";
   for (const PassDescription& pass : pass_descriptions()) text += fmt::format("\n  {:28}{}", pass.name, pass.summary);
-  return text;
+  return text + '\n';
 }
 
 void opt(const Options& options) {
   const std::vector<PassDescription> known = pass_descriptions();
   for (const std::string& name : options.passes) {
     if (std::ranges::find(known, name, &PassDescription::name) == known.end()) {
-      usage_error(fmt::format("unknown pass '{}'\n{}", name, describe_passes()));
+      usage_error(fmt::format("unknown pass '{}'; `gpuir opt --help` lists them", name));
     }
   }
   const CompileOptions how = compile_options(options);

@@ -142,7 +142,7 @@ void add_run_command(CLI::App& app, Options& options) {
   run.flag("--trace", options.trace, "Print each executed instruction and what it changed");
   run.flag("--stats", options.stats, "Print the counts of executed instructions as a JSON line");
   run.value("--step-limit", options.step_limit, "N", "Stop a wave that executes more instructions than this")
-      ->check(CLI::PositiveNumber.description(""));
+      ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""));
 }
 
 }  // namespace

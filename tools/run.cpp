@@ -82,7 +82,13 @@ Program load_program(const Input& input, const CompileOptions& how, const Option
   if (!is_object) {
     return {take(object::write_code_object(read_assembly(input, machine, options).object), input.name), options.entry};
   }
-  read_object(input, machine);  // Refuses another target's.
+  for (const object::Kernel& kernel : take(object::find_kernels(read_object(input, machine)), input.name)) {
+    const amd::WaveSize wave = kernel.descriptor.wave();
+    if (wave != machine.wave.value_or(wave) && (options.entry.empty() || options.entry == kernel.name)) {
+      input_error(input.name, fmt::format("kernel {} is for wave{}, not wave{}", kernel.name, amd::lane_count(wave),
+                                          *options.wave));
+    }
+  }
   return {input.bytes, options.entry};
 }
 

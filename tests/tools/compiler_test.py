@@ -57,6 +57,12 @@ class CompilerTest(ToolTest):
         self.assertEqual(self.output(line, stdin=words([10, 20, 30])), words([17, 27, 30]))
         self.assertIn("--spec", self.error(2, "run add.hsaco --spec 0=1"))
 
+    def test_an_object_runs_only_as_it_was_compiled(self) -> None:
+        self.output("compile collatz.spv -t gfx1100 -o a.hsaco")
+        self.output(f"run a.hsaco -t gfx1100 --wave 32 {LAUNCH}")
+        self.assertIn("is for gfx1100, not gfx1030", self.error(1, f"run a.hsaco -t gfx1030 {LAUNCH}"))
+        self.assertIn("is for wave32, not wave64", self.error(1, f"run a.hsaco --wave 64 {LAUNCH}"))
+
     def test_a_fault_leaves_the_dump_as_it_was(self) -> None:
         self.write("count.bin", words([len(NUMBERS) + 1]))
         self.write("out.bin", "precious")
