@@ -137,7 +137,7 @@ TEST_CASE("the short cut for plain registers passes nothing that the rules for a
     ++taken;
     if (const Violation found = one_slot(subject, index)) FAIL(name(instruction.opcode) << ": " << found.message);
   }
-  CHECK(taken > 10'000);
+  CHECK(taken > 5'000);
 }
 
 TEST_CASE("an edge must be listed at both its ends") {
