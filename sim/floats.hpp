@@ -81,13 +81,4 @@ I to_integer(double value) {
   return value >= Limits::max() ? Limits::max() : static_cast<I>(value);
 }
 
-/// `std::fma`, without a library call in the common case.
-inline float fused_multiply_add(float a, float b, float c) {
-  // The product is exact in a double. Rounding twice goes wrong only from a tie, or among the denormals.
-  const double sum = double{a} * b + c;
-  const bool tie = (std::bit_cast<std::uint64_t>(sum) & 0x1fffffffU) == 0x10000000U;
-  const bool tiny = sum != 0 && std::abs(sum) < std::numeric_limits<float>::min();
-  return tie || tiny ? std::fma(a, b, c) : static_cast<float>(sum);
-}
-
 }  // namespace gpuir::sim::detail

@@ -20,6 +20,13 @@ inline constexpr unsigned no_lane = max_lanes;
 /// One dword for each lane.
 using Plane = std::array<u32, max_lanes>;
 
+/// Each lane's bit in half of a lane mask. The host vectorises a table better than a shift.
+inline constexpr auto lane_bits = [] {
+  std::array<u32, 32> bits{};
+  for (unsigned i = 0; i < 32; ++i) bits[i] = 1U << i;
+  return bits;
+}();
+
 /// Thrown to end a run. The scheduler catches it, and adds the instruction and the wave.
 struct Stop {
   ErrorCode code;

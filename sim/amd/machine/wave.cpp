@@ -62,11 +62,6 @@ std::string register_name(unsigned index) {
 }
 
 Plane expand_mask(u64 mask) {
-  static constexpr auto lane_bits = [] {
-    std::array<u32, 32> bits{};
-    for (unsigned i = 0; i < 32; ++i) bits[i] = 1U << i;
-    return bits;
-  }();
   Plane plane;
   for (unsigned i = 0; i < 32; ++i) {
     plane[i] = (static_cast<u32>(mask) & lane_bits[i]) != 0 ? ~0U : 0;

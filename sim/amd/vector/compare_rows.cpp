@@ -30,8 +30,9 @@ constexpr auto conditions = std::to_array<Condition>({
 
 template <class T>
 bool holds(const LaneControls& controls, T a, T b) {
-  const unsigned ordered = unsigned{a < b} * less | unsigned{a == b} * equal | unsigned{a > b} * greater;
-  return ((ordered | unsigned{ordered == 0} * unordered) & controls.parameter) != 0;
+  const u32 ordered = (-u32{a < b} & less) | (-u32{a == b} & equal) | (-u32{a > b} & greater);
+  if constexpr (std::is_integral_v<T>) return (ordered & controls.parameter) != 0;
+  return ((ordered | (-u32{ordered == 0} & unordered)) & controls.parameter) != 0;
 }
 
 /// The mask has bits for the two kinds of NaN, and then for each class from -infinity to +infinity.

@@ -38,10 +38,29 @@ template <float Function(float)> float zero_for_infinity(float a) { const float 
 
 template <class T>
 T fused(T a, T b, T c) {
-  if constexpr (std::is_same_v<T, float>) return fused_multiply_add(a, b, c);
-  if constexpr (std::is_same_v<T, double>) return std::fma(a, b, c);
-  return a * b + c;
+  return std::fma(Real<T>{a}, Real<T>{b}, Real<T>{c});
 }
+
+// The commonest instruction of all would be a library call for each lane, since x86-64's baseline has no FMA.
+#ifdef __x86_64__
+[[gnu::target_clones("fma", "default")]]
+#endif
+void fuse_floats(const LaneInputs& in, LaneOutputs& __restrict out) {
+  for (std::size_t first = 0; first < in.lanes; first += 32) {
+    for (std::size_t i = 0; i < 32; ++i) {
+      const auto source = [&](unsigned index) { return load_lane<float>(in.planes[index], first + i); };
+      out.planes[0][first + i] = std::bit_cast<u32>(std::fma(source(0), source(1), source(2)));
+    }
+  }
+  out.flags = 0;
+}
+
+constexpr LaneKernel float_fma{[](const LaneInputs& in, LaneOutputs& out) { fuse_floats(in, out); },
+                               {LaneType::float32, LaneType::float32, LaneType::float32},
+                               3,
+                               LaneType::float32};
+
+constexpr VectorRow fma_row(Opcode opcode, Layout layout = plain) { return {opcode, &float_fma, layout}; }
 
 // `mad` rounds and flushes its product.
 float unfused(float a, float b, float c) { return flush_denormal(a * b) + c; }
@@ -179,18 +198,18 @@ constexpr auto rows = std::to_array<VectorRow>({
     row<dx9_multiply>(v_mul_dx9_zero_f32),  row<multiply_for_lighting>(v_mullit_f32),
 
     // Multiply and add.
-    row<fused<Half>>(v_fma_f16),            row<fused<float>>(v_fma_f32),            row<fused<double>>(v_fma_f64),
-    row<fused<Half>>(v_fmac_f16),           row<fused<float>>(v_fmac_f32),           row<fused<double>>(v_fmac_f64),
-    row<fused<Half>>(v_fmaak_f16),          row<fused<float>>(v_fmaak_f32),          row<fused<float>>(s_fmaak_f32, scalar),
-    row<fused<Half>>(v_fmamk_f16),          row<fused<float>>(v_fmamk_f32),          row<fused<float>>(s_fmamk_f32, scalar),
-    row<fused<Half>>(v_pk_fma_f16, packed), row<fused<float>>(v_pk_fma_f32, packed), row<fused<Half>>(v_pk_fmac_f16, packed),
-    row<fused<Half>>(s_fmac_f16, scalar),   row<fused<float>>(s_fmac_f32, scalar),   row<fused<Half>>(v_fma_legacy_f16),
+    row<fused<Half>>(v_fma_f16),            fma_row(v_fma_f32),                      row<fused<double>>(v_fma_f64),
+    row<fused<Half>>(v_fmac_f16),           fma_row(v_fmac_f32),                     row<fused<double>>(v_fmac_f64),
+    row<fused<Half>>(v_fmaak_f16),          fma_row(v_fmaak_f32),                    fma_row(s_fmaak_f32, scalar),
+    row<fused<Half>>(v_fmamk_f16),          fma_row(v_fmamk_f32),                    fma_row(s_fmamk_f32, scalar),
+    row<fused<Half>>(v_pk_fma_f16, packed), fma_row(v_pk_fma_f32, packed),           row<fused<Half>>(v_pk_fmac_f16, packed),
+    row<fused<Half>>(s_fmac_f16, scalar),   fma_row(s_fmac_f32, scalar),             row<fused<Half>>(v_fma_legacy_f16),
     row<dx9_fused>(v_fma_dx9_zero_f32),     row<dx9_fused>(v_fmac_dx9_zero_f32),
     row<unfused_half>(v_mad_f16, flushed),   row<unfused>(v_mad_f32, flushed),       row<dx9_unfused>(v_mad_legacy_f32, flushed),
     row<unfused_half>(v_mac_f16, flushed),   row<unfused>(v_mac_f32, flushed),       row<dx9_unfused>(v_mac_legacy_f32, flushed),
     row<unfused_half>(v_madak_f16, flushed), row<unfused>(v_madak_f32, flushed),     row<unfused_half>(v_mad_legacy_f16, flushed),
     row<unfused_half>(v_madmk_f16, flushed), row<unfused>(v_madmk_f32, flushed),
-    row<fused<float>>(v_fma_mix_f32, mix),                   row<unfused>(v_mad_mix_f32, mix, flushed),
+    fma_row(v_fma_mix_f32, mix),                             row<unfused>(v_mad_mix_f32, mix, flushed),
     row<narrowed<fused<float>>>(v_fma_mixlo_f16, mix),       row<narrowed<unfused>>(v_mad_mixlo_f16, mix),
     row<narrowed<fused<float>>>(v_fma_mixhi_f16, mix_high),  row<narrowed<unfused>>(v_mad_mixhi_f16, mix_high),
     row<dot2<float>>(v_dot2_f32_f16, pairs), row<dot2<float>>(v_dot2acc_f32_f16, pairs), row<dot2<Half>>(v_dot2_f16_f16, pairs, kept),

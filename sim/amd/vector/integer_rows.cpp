@@ -18,7 +18,7 @@ i64 low24(T a) {
 Flagged<Saturating<u32>> with_carry(i64 exact) { return {{exact}, exact >> 32 != 0}; }
 
 // clang-format off
-template <class T> T select(T a, T b, bool mask) { return mask ? b : a; }
+template <class T> T select(T a, T b, bool mask) { return a ^ ((a ^ b) & -u32{mask}); }
 template <class T> Saturating<T> add(T a, T b) { return {i64{a} + b}; }
 template <class T> Saturating<T> subtract(T a, T b) { return {i64{a} - b}; }
 template <class T> Saturating<T> subtract_reversed(T a, T b) { return {i64{b} - a}; }

@@ -186,16 +186,28 @@ struct LaneLoop {
     }
   }
 
-  // A fixed inner count and `__restrict` let the host's compiler use its own vectors.
-  static void run(const LaneInputs& in, LaneOutputs& __restrict out) {
-    u64 flags = 0;
+  // A fixed inner count, `__restrict` and a constant `Clamp` let the host's compiler use its own vectors.
+  template <bool Clamp>
+  static void run_with(const LaneInputs& in, LaneOutputs& __restrict out) {
+    LaneControls controls = in.controls;
+    controls.clamp = Clamp;
+    out.flags = 0;
     for (std::size_t first = 0; first < in.lanes; first += 32) {
+      u32 flags = 0;
       for (std::size_t i = 0; i < 32; ++i) {
-        const std::size_t lane = first + i;
-        flags |= u64{store_lane(call(in, lane, std::index_sequence_for<Sources...>{}), in.controls, out, lane)} << lane;
+        const bool flag =
+            store_lane(call(in, first + i, std::index_sequence_for<Sources...>{}), controls, out, first + i);
+        flags |= lane_bits[i] & -u32{flag};
       }
+      out.flags |= u64{flags} << first;
     }
-    out.flags = flags;
+  }
+
+  static void run(const LaneInputs& in, LaneOutputs& out) {
+    if constexpr (is_saturating<Result>) {
+      if (in.controls.clamp) return run_with<true>(in, out);
+    }
+    run_with<false>(in, out);
   }
 
   static constexpr LaneKernel kernel{
