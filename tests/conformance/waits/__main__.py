@@ -38,7 +38,7 @@ class Outcome:
 
 
 def failing_cases(program: Program, code_object: Path) -> dict[str, str]:
-    return {name: failure for name, failure in run_cases(program, code_object) if failure is not None}
+    return {case.name: case.failure for case in run_cases(program, code_object) if case.failure is not None}
 
 
 def is_counter_wait(text: str) -> bool:

@@ -1,0 +1,70 @@
+"""piglit's OpenCL programs, compiled by clang, give their expected outputs in the strict simulator."""
+
+import argparse
+import sys
+from collections import Counter
+from fnmatch import fnmatch
+from functools import partial
+
+from tests.conformance.opencl.cases import Outcome, run_cases
+from tests.conformance.opencl.known_failures import explanation
+from tests.conformance.opencl.programs import Program, build, collect
+from tests.support import harness
+
+WHOLE = ("gfx900", "gfx1100")
+SAMPLED = (
+    "gfx600",
+    "gfx700",
+    "gfx803",
+    "gfx90a",
+    "gfx942",
+    "gfx1010",
+    "gfx1030",
+    "gfx1100-wave64",
+    "gfx1150",
+    "gfx1200",
+)
+
+
+def outcomes(variant: str, program: Program) -> list[Outcome]:
+    if code_object := build(program, variant):
+        return run_cases(program, code_object)
+    # libclc has no image functions.
+    failure = "clang cannot build it"
+    return [] if program.setting("need_image_support") else [Outcome(program.name, failure, failure)]
+
+
+def check(variant: str, programs: list[Program]) -> bool:
+    results = [result for some in harness.parallel_map(partial(outcomes, variant), programs) for result in some]
+    reasons: Counter[str] = Counter()
+    unexplained = 0
+    for result in results:
+        if failure := result.failure or result.exact_failure:
+            reason = explanation(result.name, failure)
+            reasons[f"{'fail' if result.failure else 'pass, but not exactly'}: {reason or 'unexplained'}"] += 1
+            if reason is None:
+                unexplained += 1
+                print(f"FAIL {variant} {result.name}: {failure}")
+    passed = sum(result.failure is None for result in results)
+    exact = sum(result.exact_failure is None for result in results)
+    print(f"{variant}: {passed} of {len(results)} cases pass ({passed / max(len(results), 1):.2%}), {exact} exactly")
+    print("".join(f"  {count} {reason}\n" for reason, count in sorted(reasons.items())), end="", flush=True)
+    return passed > 0 and unexplained == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--targets", nargs="+", default=WHOLE + SAMPLED, help="as TARGET or TARGET-wave64")
+    parser.add_argument("--every", type=int, metavar="N", help=f"every Nth program (default: 1 for {WHOLE}, else 8)")
+    parser.add_argument("--programs", default="*", metavar="PATTERN")
+    options = parser.parse_args()
+    harness.build("//tests/conformance/opencl:runner")
+    programs = [program for program in collect() if fnmatch(program.name, options.programs)]
+    verdicts = [
+        check(variant, programs[:: options.every or (1 if variant in WHOLE else 8)]) for variant in options.targets
+    ]
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
