@@ -5,8 +5,8 @@ import sys
 from collections import defaultdict
 from functools import partial
 
-from tests.conformance.opencl import programs
-
+from tests.conformance.opencl.programs import Program, collect
+from tests.conformance.opencl.programs import build as build_with_llvm
 from tests.support.harness import Tally, build, parallel_map, run
 
 WHOLE = ["gfx900", "gfx1100"]
@@ -25,10 +25,10 @@ SAMPLED = [
 COMPARE = "//tests/conformance/assembler:compare"
 
 
-def verdicts(variant: str, numbered: tuple[int, programs.Program]) -> list[str]:
+def verdicts(variant: str, numbered: tuple[int, Program]) -> list[str]:
     """No lines for a program that clang cannot build. One in eight also goes back through llvm-mc."""
     number, program = numbered
-    code_object = programs.build(program, variant)
+    code_object = build_with_llvm(program, variant)
     if code_object is None:
         return []
     return run(build(COMPARE), *(["--llvm"] if number % 8 == 0 else []), code_object).splitlines()
@@ -40,7 +40,7 @@ def main() -> int:
     parser.add_argument("--every", type=int, metavar="N", help=f"every Nth program (default: 1 for {WHOLE}, else 8)")
     options = parser.parse_args()
     build(COMPARE)
-    every_program = programs.collect()
+    every_program = collect()
     tallies: defaultdict[str, Tally] = defaultdict(Tally)
     for variant in options.targets:
         chosen = every_program[:: options.every or (1 if variant in WHOLE else 8)]
