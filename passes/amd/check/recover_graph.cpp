@@ -256,9 +256,10 @@ class GraphRecovery {
       if (!reached[node]) stack.push_back(node);
       reached[node] = true;
     };
-    for (auto node = graph_.nodes.rbegin(); node != graph_.nodes.rend(); ++node) {
-      if (node->entry != Entry::none) reach(node->begin);
+    for (const Node& node : graph_.nodes) {
+      if (node.entry != Entry::none) reach(node.begin);
     }
+    std::reverse(stack.begin(), stack.end());
     while (!stack.empty()) {
       const std::uint32_t last = graph_.nodes[stack.back()].end - 1;
       stack.pop_back();

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from tests.conformance.opencl.cases import run_cases
 from tests.conformance.opencl.programs import Program, build, collect
-
 from tests.support import harness
 
 WHOLE = ("gfx900", "gfx1100")
@@ -111,9 +110,9 @@ def sweep(variant: str, programs: list[Program], deletions: int) -> bool:
             print(f"NOTE {variant} {note}", flush=True)
     print(
         f"{variant}: {n['programs']} programs, {n['alarms']} false alarms\n"
-        f"  one wait deleted: {n['waits caught']} of {n['waits']} caught, {n['waits surplus']} surplus in the simulator\n"
+        f"  one wait deleted: {n['waits caught']} of {n['waits']} caught, {n['waits surplus']} shown surplus\n"
         f"  one hazard cure deleted: {n['cures caught']} of {n['cures']} caught\n"
-        f"  all stripped, then fixed: {n['fixed']} programs run as before, with {n['ours']} for LLVM's {n['llvm']}",
+        f"  all stripped, then fixed: {n['fixed']} run as before, with {n['ours']} for LLVM's {n['llvm']}",
         flush=True,
     )
     return passes and n["programs"] > 0 and n["ours"] <= 1.1 * n["llvm"]
