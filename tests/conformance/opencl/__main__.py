@@ -8,22 +8,8 @@ from functools import partial
 
 from tests.conformance.opencl.cases import Outcome, run_cases
 from tests.conformance.opencl.known_failures import explanation
-from tests.conformance.opencl.programs import Program, build, collect
+from tests.conformance.opencl.programs import SAMPLED, WHOLE, Program, build, collect
 from tests.support import harness
-
-WHOLE = ("gfx900", "gfx1100")
-SAMPLED = (
-    "gfx600",
-    "gfx700",
-    "gfx803",
-    "gfx90a",
-    "gfx942",
-    "gfx1010",
-    "gfx1030",
-    "gfx1100-wave64",
-    "gfx1150",
-    "gfx1200",
-)
 
 
 def outcomes(variant: str, program: Program) -> list[Outcome]:

@@ -8,6 +8,21 @@ from pathlib import Path
 from tests.corpus import sets
 from tests.support.harness import CheckError, cache_dir, run, tool
 
+# The variants that run every program, and those that run one in eight.
+WHOLE = ("gfx900", "gfx1100")
+SAMPLED = (
+    "gfx600",
+    "gfx700",
+    "gfx803",
+    "gfx90a",
+    "gfx942",
+    "gfx1010",
+    "gfx1030",
+    "gfx1100-wave64",
+    "gfx1150",
+    "gfx1200",
+)
+
 Section = list[tuple[str, str]]
 
 
