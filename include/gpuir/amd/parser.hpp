@@ -32,7 +32,7 @@ inline constexpr std::array<Suffix, 5> suffixes{{
     {"_e32", Suffix::narrow},
     {"_e64", Suffix::wide},
     {"_e64_dpp", Suffix::wide, Form::dpp16},
-    {"_dpp", Suffix::any, Form::dpp16},
+    {"_dpp", Suffix::narrow, Form::dpp16},
     {"_sdwa", Suffix::narrow, Form::sdwa},
 }};
 
@@ -104,7 +104,9 @@ inline bool settle_halves(Parsing& p) {
 
 /// The short forms have no bits for neg and abs, but a float constant can have them worked in.
 inline bool fold_modifiers_into_constant(Parsing& p) {
-  if (!p.has(Place::src0) || p.parsed.deferred != Parsed::Deferred::nothing) return false;
+  if (!p.has(Place::src0) || p.parsed.deferred != Parsed::Deferred::nothing ||
+      !can_promote(p.instruction.opcode, p.target))
+    return false;
   Operand& source = p.result.slot_data[p.index(Place::src0)];
   const Slot& slot = p.slot(p.index(Place::src0));
   if (source.kind() != Operand::Kind::constant || !source.has(modifier::neg | modifier::abs) ||

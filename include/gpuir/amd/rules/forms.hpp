@@ -185,11 +185,32 @@ constexpr Violation dpp_form(const Subject& subject) {
   return dpp_controls(subject);
 }
 
+/// Constants that are inline elsewhere, but that LLVM refuses in these places.
+constexpr Violation restricted_constants(const Subject& subject) {
+  const Form form = subject.instruction.form;
+  for (int i = subject.first_operand(), count = subject.slot_count(); i < count; ++i) {
+    if (!subject[i].is_constant()) continue;
+    const Type type = subject.slot(i).type;
+    const auto refuse = [i](const char* message) { return Violation{Rule::literal_not_allowed, i, message}; };
+    if (type == Type::f16 && form == Form::vop3 && !subject.has(Feature::alu16)) {
+      return refuse("VOP3 takes 16-bit constants from GFX8 on");
+    }
+    if (type == Type::b16 && form != Form::base && form != Form::vop3 &&
+        subject[i].bits() == inline_floats.back().f32) {
+      return refuse("a 16-bit integer source of SDWA or DPP cannot be 1/(2 pi)");
+    }
+    const bool selects_lane =
+        i == subject.first_operand() + 1 && is_one_of(subject, {Opcode::v_readlane_b32, Opcode::v_writelane_b32});
+    if (selects_lane && takes_literal_word(subject, i))
+      return refuse("the lane must be a register or an inline constant");
+  }
+  return {};
+}
+
 /// Why the instruction's form has no room for a literal; null if it has.
 constexpr const char* literal_refusal(const Subject& subject) {
   const Form form = subject.instruction.form;
-  if (subject.format == Format::vop2 && subject.row.has(flag::cross_lane))
-    return "a lane read or write takes no literal on this target";
+
   if (form != Form::base && form != Form::vop3) return "SDWA and DPP take no literal; move it to a register";
   if (!is_long(subject) || subject.has(Feature::vop3_literal)) return nullptr;
   return "VOP3 takes no literal before GFX10; move it to a register";

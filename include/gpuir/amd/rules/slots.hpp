@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "gpuir/amd/constants.hpp"
 #include "gpuir/amd/rules/registers.hpp"
 
@@ -86,6 +88,11 @@ constexpr Violation read_only_register(const Subject& subject, const Slot& slot,
   if (is_register(subject[index], reg::lds_direct) &&
       (slot.kind != SlotKind::source || index != subject.first_operand())) {
     return {Rule::register_must_suit_operand, index, "only the first source of a vector instruction can be lds_direct"};
+  }
+  const std::string_view spelled = subject.row.name;
+  if (is_register(subject[index], reg::lds_direct) && spelled.find("rev_") != spelled.npos &&
+      !spelled.starts_with("v_bfrev")) {
+    return {Rule::register_must_suit_operand, index, "an opcode that reverses its sources cannot read lds_direct"};
   }
   if (subject.format == Format::sopk) {
     return {Rule::register_must_suit_operand, index, "must be a register that could also be written"};

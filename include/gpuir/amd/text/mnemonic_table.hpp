@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -114,11 +115,21 @@ inline constexpr std::array<std::pair<const Target*, std::string_view>, 14> inst
     {&gfx1200, "GFX12"},
 }};
 
+/// Whether any target might have the mnemonic. It spares most misspellings the search of each target.
+inline bool is_spelled_anywhere(const std::string& text) {
+  const auto is_text = [&](const char* known) { return std::strcmp(known, text.c_str()) == 0; };
+  for (std::size_t i = 0; i < opcode_count; ++i) {
+    if (is_text(info(static_cast<Opcode>(i)).name)) return true;
+  }
+  return std::ranges::any_of(spellings, is_text, &detail::Spelling::text);
+}
+
 /// Names the generations that have the mnemonic, and how `target` spells it; or else suggests the nearest.
 inline std::string explain_unknown_mnemonic(std::string_view text, const MnemonicTable& table, const Target& target) {
   std::string owners;
   std::string_view spelling;
-  for (const auto& [other, label] : instruction_sets) {
+  const std::size_t searched = is_spelled_anywhere(std::string{text}) ? instruction_sets.size() : 0;
+  for (const auto& [other, label] : std::span{instruction_sets}.first(searched)) {
     std::optional<Opcode> found;
     for_each_spelling(*other, [&](std::string_view known, Opcode opcode) {
       if (!found && known == text) found = opcode;
