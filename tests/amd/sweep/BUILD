@@ -1,12 +1,27 @@
 load("//bazel:rules.bzl", "gpuir_binary", "gpuir_test", "gpuir_test_library")
 
 gpuir_test_library(
+    name = "llvm_mc",
+    srcs = ["llvm_mc.cpp"],
+    hdrs = ["llvm_mc.hpp"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//include/gpuir/amd",
+        "//tests/support",
+        "@fmt",
+    ],
+)
+
+gpuir_test_library(
     name = "main",
-    srcs = glob(["*.cpp"]),
+    srcs = glob(
+        ["*.cpp"],
+        exclude = ["llvm_mc.cpp"],
+    ),
     hdrs = glob(["*.hpp"]),
     deps = [
+        ":llvm_mc",
         "//object",
-        "//tests/support",
         "@fmt",
     ],
 )
