@@ -57,7 +57,9 @@ constexpr std::optional<unsigned> inline_code(Operand constant, Type type, const
   if (constant.kind() != Operand::Kind::constant) return std::nullopt;
   const std::int64_t value = detail::signed_value(constant, type);
   if (value >= -16 && value <= 64) return detail::code_of_zero + static_cast<unsigned>(value < 0 ? 64 - value : value);
-  for (unsigned i = 0; i < detail::inline_float_count(target); ++i) {
+  // Most literals end here: of the floats, only 1/(2 pi) has any of its low seven bits set.
+  const bool is_round = (constant.bits() & 0x7f) == 0;
+  for (unsigned i = is_round ? 0 : 8; i < detail::inline_float_count(target); ++i) {
     if (detail::inline_floats[i].bits(type) == constant.bits64()) return detail::code_of_first_float + i;
   }
   return std::nullopt;

@@ -95,6 +95,13 @@ class Decoder {
         if (std::popcount(folds.catalog[i].mask) == fixed) by_precision_[known_++] = &folds.catalog[i];
       }
     }
+    for (std::size_t i = known_; i-- > 0;) {
+      const std::uint64_t mask = by_precision_[i]->mask >> 23 & 0x1ff;
+      const std::uint64_t value = by_precision_[i]->values[0] >> 23 & 0x1ff;
+      for (std::uint64_t top = value; top < first_candidates_.size(); top = (((top | mask) + 1) & ~mask) | value) {
+        first_candidates_[top] = static_cast<std::uint8_t>(i);
+      }
+    }
   }
 
   /// The instruction that `words` start with. Any words at all give an instruction or a fault.
@@ -131,7 +138,7 @@ class Decoder {
   /// Sets up `instruction` with its opcode and form, and returns its layout or `Catalog::none`.
   constexpr std::size_t identify(InlineInstruction& instruction, const detail::codec::Decoding& d) const {
     const std::uint64_t first_words = d.words[0] | std::uint64_t{d.words[1]} << 32;
-    for (std::size_t i = 0; i < known_; ++i) {
+    for (std::size_t i = first_candidates_[d.words[0] >> 23]; i < known_; ++i) {
       const detail::codec::Outline& outline = *by_precision_[i];
       if (!outline.matches(first_words)) continue;
       const std::size_t layout = identify_as(outline, instruction, d);
@@ -172,6 +179,8 @@ class Decoder {
   WaveSize wave_;
   std::size_t known_ = 0;
   std::array<const detail::codec::Outline*, detail::codec::layout_count> by_precision_{};
+  /// For the top nine bits of a word, the first of those that it could match.
+  std::array<std::uint8_t, 512> first_candidates_{};
   /// A pseudo opcode where there is none.
   std::array<Opcode, format_count * numbers> opcodes_{};
   static_assert(is_pseudo(Opcode{}));

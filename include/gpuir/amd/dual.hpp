@@ -12,7 +12,7 @@ struct DualOpcode {
   Opcode opcode;
   std::uint8_t number;
   std::string_view mnemonic;
-  /// Its spelling on GFX12, where that differs; GFX12 accepts both.
+  /// Its spelling on GFX12, where that differs.
   std::string_view gfx12_mnemonic{};
 
   /// X's field has four bits, so the others can only be Y.

@@ -145,11 +145,11 @@ inline constexpr OpcodeInfo table[] = {
 }  // namespace rows
 
 constexpr std::size_t column(Generation generation) {
-  const auto index = static_cast<std::size_t>(generation);
-  return index - (generation >= Generation::gfx10_3 ? 1 : 0) - (generation >= Generation::gfx11_5 ? 1 : 0);
+  // A hexadecimal digit for each generation, the oldest last.
+  return 0x655443210ULL >> 4 * static_cast<unsigned>(generation) & 0xf;
 }
 
-constexpr std::uint16_t cell(Opcode opcode, const Target& target) {
+[[gnu::always_inline]] constexpr std::uint16_t cell(Opcode opcode, const Target& target) {
   const OpcodeInfo& row = rows::table[static_cast<std::size_t>(opcode)];
   const std::uint16_t usual = row.cells[column(target.generation)];
   if ((usual & no) != 0 || !target.has(row.feature)) return no;

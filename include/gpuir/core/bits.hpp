@@ -26,7 +26,7 @@ class Bits {
   constexpr bool fits_signed(std::int64_t value) const { return fits(value + (std::int64_t{1} << width_) / 2); }
 
   constexpr std::uint32_t read(std::uint32_t word) const { return (word >> low_) & max(); }
-  constexpr std::uint32_t read(std::span<const std::uint32_t> words) const {
+  [[gnu::always_inline]] constexpr std::uint32_t read(std::span<const std::uint32_t> words) const {
     std::uint64_t window = words[low_ / 32U];
     if (crosses_words()) window |= std::uint64_t{words[low_ / 32U + 1]} << 32;
     return static_cast<std::uint32_t>(window >> (low_ % 32U)) & max();

@@ -11,7 +11,18 @@ namespace gpuir {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
-constexpr bool is_word_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
+
+namespace detail {
+inline constexpr std::array<bool, 256> word_characters = [] {
+  std::array<bool, 256> table{};
+  for (char c = '0'; c <= 'z'; ++c) table[static_cast<unsigned char>(c)] = is_letter(c) || is_digit(c) || c == '_';
+  return table;
+}();
+}  // namespace detail
+
+[[gnu::always_inline]] constexpr bool is_word_character(char c) {
+  return detail::word_characters[static_cast<unsigned char>(c)];
+}
 constexpr char to_lower(char c) { return is_letter(c) ? static_cast<char>(c | 0x20) : c; }
 
 /// Reads one line of text from left to right. Between calls it rests on a token, never on a blank.
@@ -21,7 +32,7 @@ class TextCursor {
 
   constexpr bool at_end() const { return position_ == text_.size(); }
   /// A zero past the end.
-  constexpr char peek(std::size_t ahead = 0) const {
+  [[gnu::always_inline]] constexpr char peek(std::size_t ahead = 0) const {
     return position_ + ahead < text_.size() ? text_[position_ + ahead] : '\0';
   }
   constexpr std::string_view rest() const { return {text_.data() + position_, text_.size() - position_}; }
@@ -30,12 +41,12 @@ class TextCursor {
   constexpr void rewind(std::size_t position) { position_ = position; }
 
   /// Skips at most `rest().size()` characters, and the blanks after them.
-  constexpr void advance(std::size_t count) {
+  [[gnu::always_inline]] constexpr void advance(std::size_t count) {
     position_ += count;
-    while (peek() == ' ' || peek() == '\t' || peek() == '\r') ++position_;
+    if (peek() <= ' ') skip_blanks();
   }
 
-  constexpr bool accept(char c) {
+  [[gnu::always_inline]] constexpr bool accept(char c) {
     if (peek() != c) return false;
     advance(1);
     return true;
@@ -78,6 +89,10 @@ class TextCursor {
   }
 
  private:
+  constexpr void skip_blanks() {
+    while (peek() == ' ' || peek() == '\t' || peek() == '\r') ++position_;
+  }
+
   std::string_view text_;
   std::size_t position_ = 0;
 };

@@ -28,7 +28,8 @@ std::map<std::string, std::vector<Line>> lines_by_target() {
     const std::size_t start = row.find(' ') + 1;
     const std::size_t arrow = row.find(" => ");
     Line line{row.substr(start, arrow - start), 0, {}};
-    if (arrow != std::string::npos) std::getline(std::istringstream{row.substr(arrow + 4)} >> line.column >> std::ws, line.message);
+    if (arrow != std::string::npos)
+      std::getline(std::istringstream{row.substr(arrow + 4)} >> line.column >> std::ws, line.message);
     lines[row.substr(0, start - 1)].push_back(line);
   }
   return lines;
@@ -76,7 +77,8 @@ TEST_CASE("damaged text gives an error, or an instruction that encodes") {
       text.replace(at, round % 7 == 0 ? text.size() : random() % 3, random() % 2, alphabet[random() % alphabet.size()]);
       Parsed parsed;
       const Status status = parser.parse(text, parsed);
-      const bool is_sound = status ? static_cast<bool>(object::encode(parsed.instruction, target)) : status.error().location.column <= text.size() + 1;
+      const bool is_sound = status ? static_cast<bool>(object::encode(parsed.instruction, target))
+                                   : status.error().location.column <= text.size() + 1;
       if (!is_sound) FAIL(name << ": " << text);
     }
   }

@@ -54,7 +54,8 @@ TEST_CASE("any words give a fault or an instruction, and text that is said to be
     for (unsigned round = 0; round < 6000; ++round) {
       // Few bits, and often a long format, or little would be legal.
       std::array<std::uint32_t, max_instruction_words> words{};
-      for (std::uint32_t& word : words) word = static_cast<std::uint32_t>(random() & (round % 4 == 0 ? ~0UL : random()));
+      for (std::uint32_t& word : words)
+        word = static_cast<std::uint32_t>(random() & (round % 4 == 0 ? ~0UL : random()));
       words[0] |= static_cast<std::uint32_t>(random() & 0xff000000) | (round % 3 != 0 ? 0xc0000000 : 0);
       const Decoded decoded = decoder.decode(words);
       if (!decoded) continue;
@@ -77,18 +78,28 @@ TEST_CASE("the encoder drops nothing silently") {
   };
   constexpr std::string_view add = "v_add_f32 v0, 1.5, v2";
   CHECK(fault(add, [](Instruction&) {}).empty());
-  CHECK(fault(add, [](Instruction& i) { i.fields.valu.clamp = true; }) == "this form has no field for a control that is set");
-  CHECK(fault(add, [](Instruction& i) { i.operand(1) = physical(reg::sgpr(2)); }) == "this form takes only a VGPR for an operand");
-  CHECK(fault(add, [](Instruction& i) { i.operand(1) = physical(reg::agpr(2)); }) == "this form takes no AGPR for an operand");
-  CHECK(fault(add, [](Instruction& i) { i.operand(1) = i.operand(1).with_modifiers(modifier::neg); }) == "this form has no field for an operand's neg, abs or sext");
-  CHECK(fault(add, [](Instruction& i) { i.operand(1) = Value{{1}, vector_class(1)}; }) == "an operand has no physical register");
+  CHECK(fault(add, [](Instruction& i) { i.fields.valu.clamp = true; }) ==
+        "this form has no field for a control that is set");
+  CHECK(fault(add, [](Instruction& i) { i.operand(1) = physical(reg::sgpr(2)); }) ==
+        "this form takes only a VGPR for an operand");
+  CHECK(fault(add, [](Instruction& i) { i.operand(1) = physical(reg::agpr(2)); }) ==
+        "this form takes no AGPR for an operand");
+  CHECK(fault(add, [](Instruction& i) { i.operand(1) = i.operand(1).with_modifiers(modifier::neg); }) ==
+        "this form has no field for an operand's neg, abs or sext");
+  CHECK(fault(add, [](Instruction& i) { i.operand(1) = Value{{1}, vector_class(1)}; }) ==
+        "an operand has no physical register");
   CHECK(fault(add, [](Instruction& i) { i.form = Form::vop3; }) == "this form takes no literal");
   CHECK(fault(add, [](Instruction& i) { i.form = Form::dpp8; }) == "the instruction has no such form on this target");
-  CHECK(fault(add, [](Instruction& i) { i.operand(0) = physical(reg::null); }) == "the target has no such scalar register");
-  CHECK(fault("v_cmp_lt_f32 vcc, v0, v1", [](Instruction& i) { i.definition(0) = physical(reg::sgpr(0), 2); }) == "this form has no field for an operand, or takes only vcc there");
-  CHECK(fault("s_add_u32 s0, 100, 100", [](Instruction& i) { i.operand(1) = Operand::constant(101); }) == "an instruction has room for only one literal");
-  CHECK(fault("s_load_dword s0, s[2:3], 0", [](Instruction& i) { i.fields.smem.offset = 1 << 20; }) == "offset: the value does not fit");
-  CHECK(fault("s_load_dword s0, s[2:3], 0", [](Instruction& i) { i.operand(0) = physical(reg::sgpr(3), 2); }) == "sbase: the register is not aligned");
+  CHECK(fault(add, [](Instruction& i) { i.operand(0) = physical(reg::null); }) ==
+        "the target has no such scalar register");
+  CHECK(fault("v_cmp_lt_f32 vcc, v0, v1", [](Instruction& i) { i.definition(0) = physical(reg::sgpr(0), 2); }) ==
+        "this form has no field for an operand, or takes only vcc there");
+  CHECK(fault("s_add_u32 s0, 100, 100", [](Instruction& i) { i.operand(1) = Operand::constant(101); }) ==
+        "an instruction has room for only one literal");
+  CHECK(fault("s_load_dword s0, s[2:3], 0", [](Instruction& i) { i.fields.smem.offset = 1 << 20; }) ==
+        "offset: the value does not fit");
+  CHECK(fault("s_load_dword s0, s[2:3], 0", [](Instruction& i) { i.operand(0) = physical(reg::sgpr(3), 2); }) ==
+        "sbase: the register is not aligned");
 }
 
 /// Block 0 branches over `length` words to block 2, which branches back to block 1.

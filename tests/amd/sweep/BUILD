@@ -37,6 +37,6 @@ gpuir_test(
     name = "sweep_test",
     args = ["--quick"],
     catch2 = False,
-    tags = ["manual"],
+    
     deps = [":main"],
 )

@@ -74,7 +74,8 @@ struct Shape {
 template <class F, amd::Generation Revision>
 void add_shape(std::vector<Shape>& shapes) {
   if constexpr (codec::ExistsIn<F, Revision>) {
-    for_each_row(codec::revised_layout<F, Revision>, shapes.emplace_back(Shape{&codec::outline_of<F, Revision>, {}, {}}));
+    for_each_row(codec::revised_layout<F, Revision>,
+                 shapes.emplace_back(Shape{&codec::outline_of<F, Revision>, {}, {}}));
   }
 }
 
@@ -144,6 +145,7 @@ class Generator {
   std::uint32_t likely_value(Bits bits) {
     if (bits.width() == 9) return below(4) == 0 ? below(2) * 4 : 256 + below(6) * 32;
     if (bits.width() == 7 && below(3) == 0) return one_of(std::array{124U, 125U, 127U});
+    if (bits.width() == 8 && below(8) == 0) return 128;
     if (bits.width() >= 5) return below(3) * (bits.width() == 8 ? 32 : 4);
     return below(3) != 0 ? 0 : below(2) == 0 ? 1 : below(1U << bits.width());
   }
@@ -175,7 +177,7 @@ class Generator {
     const std::uint64_t fixed = outline.matches(first) ? first : (first & ~outline.mask) | outline.values[0];
     words[0] = static_cast<std::uint32_t>(fixed);
     words[1] = static_cast<std::uint32_t>(fixed >> 32);
- for (const auto& [bits, value] : shape_->late_identity) set(words, bits, value);
+    for (const auto& [bits, value] : shape_->late_identity) set(words, bits, value);
     for (unsigned i = 0; i < outline.number_part_count; ++i)
       set(words, outline.number_parts[i].bits, number_ >> outline.number_parts[i].shift);
   }
@@ -188,7 +190,7 @@ class Generator {
     for (const Bits bits : shape_->rows) {
       if (is_plain && bits.width() < 5) set(words, bits, 0);
     }
-    
+
     for (std::size_t i = shape_->outline->words; i < words.size(); ++i) words[i] = any_literal();
     identify(words);
     return words;
@@ -209,12 +211,12 @@ class Generator {
   }
 
   /// Also clears the bits that mean nothing.
-  bool make_legal(Buffer& words) const {
+  bool make_legal(Buffer& words, amd::Opcode opcode) const {
     const amd::Decoded decoded = decoder_.decode(words);
     const amd::Encoded encoded =
         decoded ? object::encode(decoded.instruction, target_) : amd::Encoded{.fault = decoded.fault};
     if (!encoded || !object::text_gives_words(decoded.instruction, encoded.words(), target_, wave_)) return false;
-    if (extension_of(decoded.instruction.form) != shape_->outline->extension) return false;
+    if (decoded.instruction.opcode != opcode || !owns(decoded.instruction)) return false;
     std::ranges::copy(encoded.words(), words.begin());
     return true;
   }
@@ -259,34 +261,71 @@ class Generator {
     cases_.push_back({family_, {}, std::move(text), legal.opcode, false});
   }
 
-  void sweep_number() {
-    std::optional<Buffer> seed;
-    std::optional<Buffer> decodable;
-    for (unsigned attempt = 0; attempt < (decodable ? 400U : 12U) && !seed; ++attempt) {
-      Buffer words = guess(attempt == 0);
-      const amd::Decoded decoded = decoder_.decode(words);
-      if (!decoded) continue;
-      const auto index = static_cast<std::size_t>(decoded.instruction.opcode);
-      // Numbers that lead into another format are that format's.
-      if (!owns(decoded.instruction) || (plan_.rounds == 0 && is_touched_[index] && below(8) != 0)) return;
-      if (const amd::Encoded encoded = object::encode(decoded.instruction, target_))
-        std::ranges::copy(encoded.words(), words.begin());
-      if (!decodable || attempt < 4) decodable = words;
-      if (make_legal(words)) seed = words;
-      if (seed) is_touched_[index] = true;
+  /// An opcode with the current number. Some share theirs, and differ in a flag such as `lds`.
+  struct Candidate {
+    using Flags = std::vector<std::pair<Bits, std::uint32_t>>;
+
+    amd::Opcode opcode;
+    Flags flags;  ///< The rows that lead to it.
+    Buffer words;
+    bool is_legal = false;
+  };
+
+  /// Adds the opcode of `words` if it is new, and then those that one small row turns it into.
+  void discover(std::vector<Candidate>& found, Buffer words, const Candidate::Flags& flags) const {
+    const amd::Decoded decoded = decoder_.decode(words);
+    const amd::Opcode opcode = decoded.instruction.opcode;
+    if (!decoded || !owns(decoded.instruction) || std::ranges::count(found, opcode, &Candidate::opcode) != 0) return;
+    if (const amd::Encoded encoded = object::encode(decoded.instruction, target_))
+      std::ranges::copy(encoded.words(), words.begin());
+    found.push_back({opcode, flags, words});
+    for (const Bits bits : amd::is_vmem(shape_->outline->format) ? shape_->rows : std::vector<Bits>{}) {
+      for (std::uint32_t value = 0; bits.width() <= 2 && value <= bits.max(); ++value) {
+        Buffer twin = words;
+        set(twin, bits, value);
+        Candidate::Flags more = flags;
+        more.emplace_back(bits, value);
+        discover(found, twin, more);
+      }
     }
-    if (!seed) return probe(decodable);
+  }
+
+  void find_legal(Candidate& candidate) {
+    for (unsigned attempt = 0; attempt < 400 && !candidate.is_legal; ++attempt) {
+      Buffer words = guess(attempt == 0);
+      for (const auto& [bits, value] : candidate.flags) set(words, bits, value);
+      candidate.is_legal = make_legal(words, candidate.opcode);
+      if (candidate.is_legal) candidate.words = words;
+    }
+  }
+
+  void sweep_number() {
+    std::vector<Candidate> found;
+    for (unsigned attempt = 0; attempt < 24 && found.empty(); ++attempt) discover(found, guess(attempt == 0), {});
+    if (found.empty()) probe();
+    for (Candidate& candidate : found) {
+      const auto index = static_cast<std::size_t>(candidate.opcode);
+      if (plan_.rounds == 0 && is_touched_[index] && below(8) != 0) continue;
+      find_legal(candidate);
+      // If we know no legal instruction of this form, llvm-mc may.
+      const Case plain = add_words(candidate.words);
+      if (candidate.is_legal) vary(candidate, plain);
+      if (candidate.is_legal) is_touched_[index] = true;
+    }
+  }
+
+  void vary(const Candidate& seed, const Case& plain) {
     for (unsigned round = 0; round < std::max(plan_.rounds, 1U); ++round) {
-      Buffer words = *seed;
+      Buffer words = seed.words;
       for (std::size_t i = 0; i < 2 * shape_->rows.size(); ++i) {
-        if (Buffer next = step(words); make_legal(next)) words = next;
+        if (Buffer next = step(words); make_legal(next, seed.opcode)) words = next;
       }
       const Case legal = add_words(words);
       if (plan_.rounds == 0 && below(4) != 0) continue;
       // llvm-mc crashes on SDWA's reserved selects.
-      const Buffer changed = step(round % 2 == 0 ? words : *seed);
+      const Buffer changed = step(round % 2 == 0 ? words : seed.words);
       if (shape_->outline->extension != amd::Form::sdwa || decoder_.decode(changed)) add_words(changed);
-      add_changed_text(round % 2 == 0 ? legal : add_words(*seed));
+      add_changed_text(round % 2 == 0 ? legal : plain);
     }
   }
 
@@ -298,13 +337,15 @@ class Generator {
            (outline.extension == amd::Form::vopd || (is_promoted ? amd::Format::vop3 : format) == outline.format);
   }
 
-  /// We know no legal instruction with this number. llvm-mc may.
-  void probe(const std::optional<Buffer>& decodable) {
-    if (plan_.rounds == 0 && below(4) != 0) return;
-    if (decodable) add_words(*decodable);
+  /// We know no opcode with this number. llvm-mc may.
+  void probe() {
     const bool can_disassemble = target_.generation >= amd::Generation::gfx8;
-    if (decodable || !can_disassemble || shape_->outline->extension != amd::Form::base) return;
-    for (unsigned i = 0; i <= plan_.rounds; ++i) add_words(guess(i == 0));
+    if (!can_disassemble || shape_->outline->extension != amd::Form::base || (plan_.rounds == 0 && below(4) != 0))
+      return;
+    for (unsigned i = 0; i <= plan_.rounds; ++i) {
+      // Some numbers lead into another format.
+      if (const Buffer words = guess(i == 0); !decoder_.decode(words)) add_words(words);
+    }
   }
 
   /// llvm-mc cannot disassemble GFX6 and GFX7, so opcodes that we lack there are sought by name.

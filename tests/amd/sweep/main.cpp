@@ -15,6 +15,7 @@
 
 #include "gpuir/amd/opcode.hpp"
 #include "tests/amd/sweep/compare.hpp"
+#include "tests/amd/sweep/known_differences.hpp"
 
 namespace gpuir::testing {
 namespace {
@@ -112,7 +113,9 @@ class Report {
     }
     for (std::size_t i = 0; i < amd::opcode_count && options_.plan.families.empty(); ++i) {
       const auto opcode = static_cast<amd::Opcode>(i);
-      if (exists(opcode, *target) && !is_confirmed[i]) unconfirmed_[label].push_back(name(opcode));
+      // llvm-mc 22 has no text for GFX11's buffer loads into LDS.
+      const bool has_text = !info(opcode).has(amd::flag::to_lds) || target->generation < amd::Generation::gfx11;
+      if (exists(opcode, *target) && has_text && !is_confirmed[i]) unconfirmed_[label].push_back(name(opcode));
     }
     summarise(label, counts);
   }
@@ -127,9 +130,9 @@ class Report {
     for (const auto& [label, names] : unconfirmed_)
       fmt::print("\nno case confirms {} opcodes on {}:{}\n", names.size(), label, first_few(names));
     fmt::print("\n");
-    const double agreement = summarise("all", total_);
-    return agreement >= 99.9 && count(total_, Kind::missing_opcode) == 0 && count(total_, Kind::own_round_trip) == 0 &&
-           unconfirmed_.empty();
+    summarise("all", total_);
+    fmt::print("{} differences are of no known kind\n", unknown_);
+    return unknown_ == 0 && unconfirmed_.empty();
   }
 
  private:
@@ -145,7 +148,7 @@ class Report {
 
   static std::size_t count(const Counts& counts, Kind kind) { return counts[static_cast<std::size_t>(kind)]; }
 
-  static double summarise(const std::string& label, const Counts& counts) {
+  static void summarise(const std::string& label, const Counts& counts) {
     std::size_t differ = 0;
     for (auto i = static_cast<std::size_t>(Kind::only_we_accept); i < counts.size(); ++i) differ += counts[i];
     const std::size_t agree =
@@ -157,7 +160,6 @@ class Report {
         label, agree + differ, share, count(counts, Kind::both_accept), count(counts, Kind::both_refuse),
         count(counts, Kind::exact_text), differ, count(counts, Kind::no_instruction));
     static_cast<void>(std::fflush(stdout));
-    return share;
   }
 
   void add(const std::string& label, const Case& tested, const Outcome& outcome) {
@@ -166,6 +168,10 @@ class Report {
     if (outcome.kind == Kind::only_llvm_accepts) {
       title +=
           " (" + outcome.ours.substr(outcome.ours.starts_with("operand") ? outcome.ours.find(' ', 8) + 1 : 0, 70) + ")";
+    }
+    if (outcome.differs() && !is_known(outcome)) {
+      title.insert(0, "UNKNOWN ");
+      ++unknown_;
     }
     Group& group = groups_[title];
     ++group.count;
@@ -181,6 +187,7 @@ class Report {
 
   const Options& options_;
   Counts total_{};
+  std::size_t unknown_ = 0;
   std::map<std::string, Group> groups_;
   std::map<std::string, std::vector<std::string_view>> unconfirmed_;
 };

@@ -115,7 +115,7 @@ class Subject {
   constexpr const OpcodeInfo& info() const { return *row_; }
   /// The format of `Form::base` on this target.
   constexpr Format format() const { return format_; }
-  constexpr const Slot& slot(std::size_t index) const {
+  [[gnu::always_inline]] constexpr const Slot& slot(std::size_t index) const {
     return instruction.form == Form::vopd ? slot_of(instruction, index) : row_->signature.slot(index);
   }
 
@@ -180,7 +180,7 @@ inline constexpr std::array places_with_halves{Place::result, Place::src0, Place
 /// Fills in the slots that neither the words nor the text give. The others, and the fields, must be final.
 constexpr void fill_implicit_slots(Instruction& instruction, const Subject& subject, WaveSize wave) {
   const std::size_t first_of_y = instruction.definition_count + subject.info().signature.operand_count;
-  for (std::size_t i = 0; i < instruction.slot_count(); ++i) {
+  for (std::size_t i = 0, count = instruction.slot_count(); i < count; ++i) {
     const Slot& slot = subject.slot(i);
     if (!slot.is_implicit()) continue;
     if (slot.fixed == Fixed::none) {

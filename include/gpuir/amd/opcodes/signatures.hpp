@@ -26,7 +26,7 @@ constexpr Signature mfma(Type type, Dwords sum, Dwords factor) {
 }
 constexpr Signature scaled_mfma(Dwords sum) {
   const Signature plain = mfma(Type::f32, sum, 0);
-  const Slot scale{Kind::vgpr_or_inline};
+  const Slot scale{Kind::vgpr};
   return make({plain.slot(0)}, {plain.slot(1), plain.slot(2), plain.slot(3), scale, scale});
 }
 constexpr Signature smfmac(Dwords sum, Dwords factor) {
@@ -321,7 +321,7 @@ inline constexpr auto quad_sad        = make({vgprs(Role::result, 4)}, {b64, b32
 inline constexpr auto read_first_lane = make({s_to_b32}, {vgpr32});
 inline constexpr auto read_indexed    = make({to_b32}, {vgpr32, m0});
 inline constexpr auto read_lane       = make({s_to_b32}, {vgpr32, s_b32});
-inline constexpr auto round_fp4       = make({to_b32}, {{Kind::vgpr_or_inline, Type::v2f32, 2, Role::source, neg_abs}, b32, f32, old(to_b32)});
+inline constexpr auto round_fp4       = make({to_b32}, {{Kind::vgpr, Type::v2f32, 2, Role::source, neg_abs}, b32, f32, old(to_b32)});
 inline constexpr auto scalar_f16_f16  = make({s_to_f16}, {with(s_f16, neg_abs)});
 inline constexpr auto scalar_f32_f32  = make({s_to_f32}, {with(s_f32, neg_abs)});
 inline constexpr auto select16        = make({to_b16}, {n16, n16, carry});

@@ -40,6 +40,7 @@ constexpr Violation scalar_first_operand(const Subject& subject) {
           "must be m0 or an inline constant");
     case Opcode::s_setpc_b64:
     case Opcode::s_rfe_b64:
+    case Opcode::s_movrels_b32:
     case Opcode::s_movrels_b64:
       return unless(!is_read_only(subject[first]), "must be a register that could also be written");
     default: return {};

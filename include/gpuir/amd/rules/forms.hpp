@@ -199,6 +199,10 @@ constexpr Violation restricted_constants(const Subject& subject) {
         subject[i].bits() == inline_floats.back().f32) {
       return refuse("a 16-bit integer source of SDWA or DPP cannot be 1/(2 pi)");
     }
+    if (subject.instruction.opcode == Opcode::v_pk_fmac_f16 && subject.has(Feature::true16) &&
+        inline_code(subject[i], type, subject.target).value_or(0) >= code_of_first_float) {
+      return refuse("from GFX11 on this opcode repeats an inline float in both halves; force a literal");
+    }
     const bool selects_lane =
         i == subject.first_operand() + 1 && is_one_of(subject, {Opcode::v_readlane_b32, Opcode::v_writelane_b32});
     if (selects_lane && takes_literal_word(subject, i))

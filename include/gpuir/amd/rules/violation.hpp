@@ -95,7 +95,7 @@ struct Subject {
   constexpr int first_operand() const { return instruction.definition_count; }
   constexpr int slot_count() const { return instruction.definition_count + instruction.operand_count; }
   constexpr const Operand& operator[](int index) const { return instruction.slot_data[index]; }
-  constexpr const Slot& slot(int index) const {
+  [[gnu::always_inline]] constexpr const Slot& slot(int index) const {
     const auto i = static_cast<std::size_t>(index);
     return instruction.form == Form::vopd ? slot_of(instruction, i) : row.signature.slot(i);
   }

@@ -49,7 +49,7 @@ inline const DualOpcode* parse_dual_mnemonic(Parsing& p, TextCursor& text) {
   std::string word{text.word()};
   for (char& c : word) c = to_lower(c);
   for (const DualOpcode& dual : dual_opcodes) {
-    if (word == dual.mnemonic || word == dual_mnemonic(dual.opcode, p.target)) return &dual;
+    if (word == dual_mnemonic(dual.opcode, p.target)) return &dual;
   }
   p.fail_at(start, "'" + word, "' is no half of a dual instruction on ", p.target.name);
   return nullptr;

@@ -178,6 +178,12 @@ inline bool parse_slot(Parsing& p, std::size_t index) {
   if (p.text.at_end()) return p.fail("too few operands");
   p.starts[index] = static_cast<std::uint32_t>(p.text.position());
   const Slot& slot = p.slot(index);
+  if (const Operand common = is_immediate(slot) ? Operand{} : parse_common_register(p.text); !common.is_none()) {
+    p.has_whole_half = p.has_whole_half || (is_16_bit(slot.type) && common.is_in(file::vector));
+    p.result.slot_data[index] = common;
+    p.text.accept(',');
+    return true;
+  }
   const char first = p.text.peek();
   const bool may_be_modified =
       first == '-' || first == '|' || first == 'n' || first == 'a' || (first == 's' && p.text.peek(1) == 'e');
@@ -190,7 +196,7 @@ inline bool parse_slot(Parsing& p, std::size_t index) {
 }
 
 /// Whether the text has the slot.
-inline bool is_written(const Subject& subject, std::size_t index) {
+[[gnu::always_inline]] inline bool is_written(const Subject& subject, std::size_t index) {
   const Slot& slot = subject.slot(index);
   if (slot.is_implicit()) return false;
   return !slot.is_optional() ||

@@ -79,6 +79,7 @@ inline void print_register(TextWriter& out, Register first, unsigned dwords) {
 
 /// The bank of `v7` or `v[4:7]`; null for any other text.
 inline const RegisterBank* bank_at(const TextCursor& text) {
+  if (!is_letter(text.peek())) return nullptr;
   for (const RegisterBank& bank : register_banks) {
     if (text.peek() != bank.prefix[0] || (bank.prefix.size() > 1 && !text.rest().starts_with(bank.prefix))) continue;
     std::size_t end = bank.prefix.size();
@@ -93,7 +94,7 @@ inline const RegisterName* special_register_at(const TextCursor& text) {
   if (!is_letter(text.peek())) return nullptr;
   const std::string_view word = text.peek_word();
   for (const RegisterName& special : register_names) {
-    if (special.name == word) return &special;
+    if (special.name[0] == word[0] && special.name == word) return &special;
   }
   return nullptr;
 }
@@ -124,6 +125,29 @@ inline std::optional<Operand> parse_numbered_register(Parsing& p, const Register
   if (first + dwords <= bank.count) return physical(bank.first + first, dwords);
   p.fail_at(start, "these registers end at ", bank.prefix, std::to_string(bank.count - 1));
   return std::nullopt;
+}
+
+/// The commonest operands, `v7` and `s[4:5]` with plain numbers, in one pass. Anything else gives `Operand{}`.
+inline Operand parse_common_register(TextCursor& text) {
+  const char letter = text.peek();
+  if (letter != 'v' && letter != 's') return {};
+  const bool is_range = text.peek(1) == '[';
+  std::size_t at = is_range ? 2 : 1;
+  const auto number = [&] {
+    // A leading zero would make it octal.
+    if (!is_digit(text.peek(at)) || (text.peek(at) == '0' && is_digit(text.peek(at + 1)))) return 1000U;
+    unsigned value = 0;
+    for (; is_digit(text.peek(at)) && value < 1000; ++at)
+      value = value * 10 + static_cast<unsigned>(text.peek(at) - '0');
+    return value;
+  };
+  const unsigned first = number();
+  const unsigned last = !is_range ? first : text.peek(at++) == ':' ? number() : 1000;
+  const RegisterBank& bank = register_banks[letter == 'v' ? 0 : 1];
+  if (last >= bank.count || last - first >= 32 || (is_range && text.peek(at++) != ']')) return {};
+  if (is_word_character(text.peek(at)) || text.peek(at) == '.') return {};
+  text.advance(at);
+  return physical(bank.first + first, last - first + 1);
 }
 
 /// `natural_dwords` is the size of `null` and the like. Gives nothing and no error if the text is no register.

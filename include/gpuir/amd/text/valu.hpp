@@ -61,7 +61,8 @@ inline void print_op_sel(Printing& p, unsigned op_sel) {
   }
   const unsigned sources = op_sel_sources(p, use);
   // With DPP, LLVM wants the entry of the sum of `v_fmac_f16` to repeat the result's.
-  if (sources > p.source_count() && p.info().format == Format::vop2 && p.instruction.form != Form::vop3 && op_sel >= 8) op_sel |= 4;
+  if (sources > p.source_count() && p.info().format == Format::vop2 && p.instruction.form != Form::vop3 && op_sel >= 8)
+    op_sel |= 4;
   // LLVM lists a compare's result, but not with DPP.
   const bool lists_result = !is_compare(p) || (is_written(p, 0) && p.instruction.form == Form::vop3);
   print_list(p, "op_sel", (op_sel & 7) | (op_sel >> 3) << sources, sources + (lists_result ? 1 : 0));
@@ -81,7 +82,7 @@ inline void parse_op_sel(Parsing& p, std::uint8_t& op_sel) {
     const unsigned sources = op_sel_sources(p, use);
     if (list >> (sources + 1) != 0) p.fail_at(p.modifier_start, "op_sel selects an operand that the instruction lacks");
     op_sel = static_cast<std::uint8_t>((list & ((1U << sources) - 1)) | (list >> sources) << 3);
-    
+
     if (sources > p.source_count() && p.info().format == Format::vop2) op_sel &= 0b1011;
     p.has_op_sel = true;
   }
@@ -217,13 +218,12 @@ inline void print_attribute(Printing& p) {
 inline bool parse_attribute(Parsing& p) {
   const std::size_t start = p.text.position();
   const std::string_view word = p.text.word();
-  const std::optional<std::uint64_t> number =
-      word.starts_with("attr") ? TextCursor{word.substr(4)}.number() : std::nullopt;
+  const std::uint64_t number = TextCursor{word.starts_with("attr") ? word.substr(4) : ""}.number().value_or(UINT64_MAX);
   const std::string_view letter = p.text.accept('.') ? p.text.word() : "";
-  if (!number || *number > 63 || letter.size() != 1 || channel_names.find(letter[0]) == std::string_view::npos) {
+  if (number > 63 || letter.size() != 1 || channel_names.find(letter[0]) == std::string_view::npos) {
     return p.fail_at(start, "expected an attribute from attr0.x to attr63.w");
   }
-  p.result.fields.interp.attribute = static_cast<std::uint8_t>(*number);
+  p.result.fields.interp.attribute = static_cast<std::uint8_t>(number);
   p.result.fields.interp.channel = static_cast<std::uint8_t>(channel_names.find(letter[0]));
   p.text.accept(',');
   return true;
