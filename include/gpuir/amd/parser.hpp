@@ -55,7 +55,7 @@ inline void offer_modifier(const Folds<Parsing>& folds, Parsing& p, Form& extens
     if (p.is_taken && form != Form::base) extension = form;
   };
   const bool is_short = p.format() >= Format::vop1 && p.format() <= Format::vopc;
-  offer(is_short || p.format() == Format::vintrp ? Format::vop3 : p.format(), Form::base);
+  offer(is_short || can_promote(p.instruction.opcode, p.target) ? Format::vop3 : p.format(), Form::base);
   if (!is_valu(p.format())) return;
   if (extension == Form::base || extension == Form::sdwa) offer(p.format(), Form::sdwa);
   if (extension == Form::base || extension == Form::dpp16) offer(p.format(), Form::dpp16);

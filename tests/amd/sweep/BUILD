@@ -37,6 +37,5 @@ gpuir_test(
     name = "sweep_test",
     args = ["--quick"],
     catch2 = False,
-    
     deps = [":main"],
 )

@@ -185,10 +185,14 @@ class Generator {
   Buffer guess(bool is_blank) {
     Buffer words{};
     for (const Bits bits : shape_->rows) set(words, bits, is_blank ? 0 : likely_value(bits));
-    // Most opcodes are legal without any flag.
-    const bool is_plain = below(2) == 0;
+    // Most opcodes are legal with few flags or none.
     for (const Bits bits : shape_->rows) {
-      if (is_plain && bits.width() < 5) set(words, bits, 0);
+      if (bits.width() < 5) set(words, bits, 0);
+    }
+    const bool is_plain = is_blank || below(3) == 0;
+    for (const Bits bits : shape_->rows) {
+      if (!is_plain && bits.width() < 5 && below(bits.width() > 2 ? 2 : 6) == 0)
+        set(words, bits, below(bits.max() + 1));
     }
 
     for (std::size_t i = shape_->outline->words; i < words.size(); ++i) words[i] = any_literal();
@@ -291,7 +295,8 @@ class Generator {
   }
 
   void find_legal(Candidate& candidate) {
-    for (unsigned attempt = 0; attempt < 400 && !candidate.is_legal; ++attempt) {
+    for (unsigned attempt = 0; attempt < (amd::is_vmem(shape_->outline->format) ? 2000 : 400) && !candidate.is_legal;
+         ++attempt) {
       Buffer words = guess(attempt == 0);
       for (const auto& [bits, value] : candidate.flags) set(words, bits, value);
       candidate.is_legal = make_legal(words, candidate.opcode);
@@ -301,7 +306,11 @@ class Generator {
 
   void sweep_number() {
     std::vector<Candidate> found;
-    for (unsigned attempt = 0; attempt < 24 && found.empty(); ++attempt) discover(found, guess(attempt == 0), {});
+    // FLAT, GLOBAL and SCRATCH share a layout and their numbers.
+    const bool is_shared = amd::is_flat_like(shape_->outline->format);
+    for (unsigned attempt = 0; attempt < (is_shared ? 200 : 24); ++attempt) {
+      if (found.empty() || is_shared) discover(found, guess(attempt == 0), {});
+    }
     if (found.empty()) probe();
     for (Candidate& candidate : found) {
       const auto index = static_cast<std::size_t>(candidate.opcode);

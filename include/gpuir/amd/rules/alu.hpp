@@ -129,7 +129,7 @@ constexpr Violation vector_alu(const Subject& subject) {
   if (const Violation found = result_modifiers(subject, fields.clamp, fields.omod, fields.op_sel)) return found;
   if (const Violation found = unused_fields(subject)) return found;
   if (const Violation found = literals(subject, census, literal_refusal(subject))) return found;
-  if (const Violation found = restricted_constants(subject)) return found;
+  if (const Violation found = census.constants != 0 ? restricted_constants(subject) : Violation{}) return found;
   if (const Violation found = constant_bus(subject, census)) return found;
   if (subject.instruction.opcode == Opcode::v_accvgpr_write_b32 && subject[1].is_in(file::scalar) &&
       !subject.has(Feature::cdna2)) {

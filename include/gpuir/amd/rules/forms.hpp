@@ -61,7 +61,8 @@ constexpr Violation form_exists(const Subject& subject) {
   if (form == Form::base) return {};
   const OpcodeInfo& row = subject.row;
   if (is_long(subject) && ((lacks_vop3(subject.instruction.opcode, subject.target) && subject.format != Format::vop3) ||
-                           (form == Form::vop3 && subject.format == Format::vinterp))) {
+                           (form == Form::vop3 && subject.format == Format::vinterp) ||
+                           (subject.format == Format::vintrp && subject.target.generation < Generation::gfx8))) {
     return missing_form("this opcode has no VOP3 form");
   }
   if (form == Form::vop3) return {};
