@@ -31,15 +31,10 @@ void apply(const ReturnControl<Path...>& field, Bits bits, Parsing& p) {
 inline std::array<std::string_view, 8> temporal_hint_names(const Subject& subject, Scope scope) {
   const bool is_system = scope == Scope::system;
   if (is_atomic(subject)) {
-    
-    return {"TH_ATOMIC_RT",
-            "TH_ATOMIC_RETURN",
-            "TH_ATOMIC_NT",
-            "TH_ATOMIC_NT_RETURN",
-            "TH_ATOMIC_CASCADE_RT",
-            "",
-            "TH_ATOMIC_CASCADE_NT",
-            ""};
+    return {"TH_ATOMIC_RT",         "TH_ATOMIC_RETURN",
+            "TH_ATOMIC_NT",         "TH_ATOMIC_NT_RETURN",
+            "TH_ATOMIC_CASCADE_RT", "",
+            "TH_ATOMIC_CASCADE_NT", ""};
   }
   if (subject.info().has(flag::store)) {
     return {"TH_STORE_RT",    "TH_STORE_NT",    "TH_STORE_HT",    is_system ? "TH_STORE_BYPASS" : "TH_STORE_WB",
@@ -62,7 +57,7 @@ inline void print_temporal_hint(Printing& p, std::int64_t value, Scope scope) {
 /// After `th`. The scope may come later, so this looks ahead for it.
 inline std::optional<std::int64_t> parse_temporal_hint(Parsing& p, Bits bits, Scope scope) {
   if (!p.expect(':')) return std::nullopt;
-  
+
   if (p.text.accept_word("TH_DEFAULT")) return 0;
   if (is_atomic(p) && p.text.accept_word("TH_ATOMIC_RT_RETURN")) return 1;
   for (unsigned i = 0; i < scope_names.size(); ++i) {
