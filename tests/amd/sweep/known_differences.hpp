@@ -15,6 +15,7 @@ struct KnownDifference {
   Outcome::Kind kind;
   std::string_view in_case;    ///< Part of the line, or of our text for the words.
   std::string_view in_reason;  ///< Part of the message of whoever refused.
+  std::string_view also_in_case{};
 };
 
 // clang-format off
@@ -47,7 +48,15 @@ inline constexpr auto known_differences = [] {
       {only_llvm_accepts, " nt",              "no such modifier"},
       {only_llvm_accepts, "image_",           "found 'off"},
       {only_llvm_accepts, "off, null",        "for the address"},
+      {only_llvm_accepts, "compr",            "must be the same register"},
+      {only_llvm_accepts, "_dpp",             "must be one 32-bit register"},
+      {only_llvm_accepts, "v_fma_mix",        "take no literal"},
+      {only_llvm_accepts, "v_dot4_f32_",      "only floating-point sources"},
+      {only_llvm_accepts, "v_ldexp_f16",      "take sext"},
       // llvm-mc refuses what is legal.
+      {only_we_accept,    " gds ",            "not a valid operand"},
+      {only_we_accept,    "_e64 v",           "invalid operand", " row_"},
+      {only_we_accept,    "0.15915494",       "invalid operand"},
       {only_we_accept,    "_NT_RETURN",       "scope and th combination"},
       {only_we_accept,    "global_atomic_",   "not valid for this GPU"},
       {only_we_accept,    "_co_u32",          "not valid for this GPU"},
@@ -64,7 +73,11 @@ inline constexpr auto known_differences = [] {
       {other_words,       "_co_u32",          ""},
       {other_words,       "_f64 a[",          ""},
       {other_words,       "k_f16",            ""},
+      {other_words,       "off, null",        ""},
+      {other_words,       "s_cmp_",           "", "."},
+      {other_words,       "_f64 ",            "", "|"},
       // Text.
+      {other_text,        "_f16 ",            "", "s_"},
       {other_text,        "s_endpgm",         ""},
       {other_text,        "s_waitcnt 0x",     ""},
       {other_text,        "s_sendmsg",        ""},
@@ -79,7 +92,7 @@ inline bool is_known(const Outcome& outcome) {
   const std::string& reason = outcome.kind == Outcome::Kind::only_we_accept ? outcome.theirs : outcome.ours;
   return std::ranges::any_of(known_differences, [&](const KnownDifference& known) {
     return known.kind == outcome.kind && line.find(known.in_case) != std::string::npos &&
-           reason.find(known.in_reason) != std::string::npos;
+           line.find(known.also_in_case) != std::string::npos && reason.find(known.in_reason) != std::string::npos;
   });
 }
 
