@@ -108,7 +108,7 @@ Graph make_graph(Program& program) {
   return graph;
 }
 
-void apply(Program& program, std::span<const Edit> edits) {
+void edit_program(Program& program, std::span<const Edit> edits) {
   std::uint32_t index = 0;
   std::vector<Instruction*> edited;
   for (Block& block : program.blocks) {

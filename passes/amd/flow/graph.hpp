@@ -95,7 +95,7 @@ struct Graph {
 Graph make_graph(Program& program);
 
 /// Carries out on a program the edits that were planned on its graph.
-void apply(Program& program, std::span<const Edit> edits);
+void edit_program(Program& program, std::span<const Edit> edits);
 
 /// The step after the last member of the `s_clause` at step `clause`.
 inline std::uint32_t clause_end(const Graph& graph, std::uint32_t clause) {

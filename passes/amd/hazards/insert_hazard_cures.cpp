@@ -209,9 +209,9 @@ Status insert_hazard_cures(Program& program, const HazardOptions& options) {
   using namespace detail::flow;
   Graph graph = make_graph(program);
   const Plan rewrites = plan_rewrites(graph);
-  apply(program, rewrites.edits);
+  edit_program(program, rewrites.edits);
   graph.apply(rewrites.edits);
-  apply(program, plan_cures(graph, {.xnack = options.xnack}).edits);
+  edit_program(program, plan_cures(graph, {.xnack = options.xnack}).edits);
   return {};
 }
 

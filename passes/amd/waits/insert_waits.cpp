@@ -335,7 +335,7 @@ namespace gpuir::amd {
 void insert_waits(Program& program, const WaitOptions& options) {
   using namespace detail::flow;
   const FlatAddresses flat = options.flat_is_global ? FlatAddresses::global : FlatAddresses::generic;
-  apply(program, plan_waits(make_graph(program), {.flat = flat, .force = options.force}).edits);
+  edit_program(program, plan_waits(make_graph(program), {.flat = flat, .force = options.force}).edits);
 }
 
 }  // namespace gpuir::amd
