@@ -76,6 +76,7 @@ inline constexpr auto known_differences = [] {
       {other_words,       "off, null",        ""},
       {other_words,       "s_cmp_",           "", "."},
       {other_words,       "_f64 ",            "", "|"},
+      {other_words,       "v_cvt_pk_f32_",    ""},
       // Text.
       {other_text,        "_f16 ",            "", "s_"},
       {other_text,        "s_endpgm",         ""},

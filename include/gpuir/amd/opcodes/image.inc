@@ -23,7 +23,7 @@ GPUIR_OP(image_atomic_inc,         mimg,   image_atomics, atomic|coordinates, im
   GPUIR_ON_GFX12(image_atomic_inc, image_atomic_inc_uint)
 GPUIR_OP(image_atomic_dec,         mimg,   image_atomics, atomic|coordinates, images,  0x1c, 0x1c, 0x1c, 0x1c, 0x1c,  0x16,  0x16)
   GPUIR_ON_GFX12(image_atomic_dec, image_atomic_dec_uint)
-GPUIR_OP(image_atomic_fcmpswap,    mimg,   image_atomics, atomic|coordinates, base,    no,   no,   no,   no,   0x1d,  no,    no)
+GPUIR_OP(image_atomic_fcmpswap,    mimg,   image_atomics, atomic|coordinates, base,    0x1d, 0x1d, no,   no,   0x1d,  no,    no)
 GPUIR_OP(image_atomic_fmin,        mimg,   image_atomics, atomic|coordinates, base,    0x1e, 0x1e, no,   no,   0x1e,  no,    0x84)
   GPUIR_ON_GFX12(image_atomic_fmin, image_atomic_min_flt)
 GPUIR_OP(image_atomic_fmax,        mimg,   image_atomics, atomic|coordinates, base,    0x1f, 0x1f, no,   no,   0x1f,  no,    0x85)
