@@ -113,7 +113,7 @@ Result<Code> encode_jumps(unsigned length) {
   append(blocks[0], Opcode::s_branch, Operand::label(blocks[2]));
   for (unsigned i = 0; i < length; ++i) append(blocks[1], Opcode::s_nop, Operand::constant(0, 2));
   append(blocks[2], Opcode::s_branch, Operand::label(blocks[1]));
-  return object::encode(program);
+  return object::encode(program, Validation::off);
 }
 
 TEST_CASE("branches reach 16 bits of words, and no further") {
