@@ -2,7 +2,8 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 
-_COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Werror"]
+# g++ 12 takes the payload of an empty std::optional for an uninitialised read.
+_COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Werror", "-Wno-maybe-uninitialized"]
 
 # Compiling a test takes far longer than running it.
 _TEST_COPTS = _COPTS + ["-O0", "-U_FORTIFY_SOURCE"]

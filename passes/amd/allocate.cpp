@@ -32,16 +32,13 @@ constexpr unsigned vector_slack = 2;
 constexpr unsigned fewest_sgprs = 32;
 constexpr unsigned fewest_vgprs = 12;
 
-Status refuse_partial_registers(const Program& program) {
+// Slots are numbered from 0 here, and would collide with any that the program has.
+Status refuse_spills(const Program& program) {
   for (const Block& block : program.blocks) {
     for (const Instruction* const instruction : block.instructions) {
-      const bool has_parts =
-          instruction->opcode == Opcode::p_create_vector || instruction->opcode == Opcode::p_split_vector;
-      const auto is_partial = [](const Operand& slot) { return slot.bytes() % 4 != 0; };
-      if (has_parts && std::any_of(instruction->slots().begin(), instruction->slots().end(), is_partial)) {
-        return Error{ErrorCode::unsupported, "the parts of a vector must be whole registers",
-                     program.properties.location(instruction->origin)};
-      }
+      if (instruction->opcode != Opcode::p_spill && instruction->opcode != Opcode::p_reload) continue;
+      return Error{ErrorCode::illegal, "only register allocation may make spills and reloads",
+                   program.properties.location(instruction->origin)};
     }
   }
   return {};
@@ -73,8 +70,7 @@ class Allocation {
     if (Status status = fit_vectors(); !status) return status;
 
     program_.properties.stage = Stage::allocated;
-    const Status status =
-        machine::detail::Allocator<Model>{Model{program_.target()}, program_, liveness_, banks()}.run();
+    const Status status = machine::detail::Allocator<Model>{Model{program_}, program_, liveness_, banks()}.run();
     if (status && !whole_wave_.empty()) {
       const unsigned alignment = tuple_alignment();
       whole_wave_.restore(program_, reg::vgpr((register_use(program_).vgprs + alignment - 1) / alignment * alignment));
@@ -190,7 +186,7 @@ class Allocation {
 void remove_dead_code(Program& program) { machine::detail::remove_dead_code<Model>(program); }
 
 Status allocate_registers(Program& program, const AllocationOptions& options) {
-  if (Status status = refuse_partial_registers(program); !status) return status;
+  if (Status status = refuse_spills(program); !status) return status;
   WholeWaveValues whole_wave;
   if (Status status = whole_wave.separate(program); !status) return status;
   if (Status status = Allocation{program, options, whole_wave}.run(); !status) return status;
@@ -199,7 +195,7 @@ Status allocate_registers(Program& program, const AllocationOptions& options) {
 }
 
 Status check_allocation(const Program& program) {
-  return machine::detail::AllocationChecker<Model>{Model{program.target()}, program}.run();
+  return machine::detail::AllocationChecker<Model>{Model{program}, program}.run();
 }
 
 }  // namespace gpuir::amd

@@ -7,6 +7,7 @@
 #include "gpuir/object/code_object.hpp"
 #include "gpuir/passes/amd/abi.hpp"
 #include "gpuir/passes/amd/hazards/insert_hazard_cures.hpp"
+#include "gpuir/passes/amd/lower/scratch.hpp"
 #include "gpuir/passes/amd/occupancy.hpp"
 #include "gpuir/passes/amd/passes.hpp"
 #include "gpuir/passes/amd/pipeline.hpp"
@@ -30,15 +31,13 @@ Status check_resources(const Program& program, const RegisterUse& use) {
                                        " bytes of LDS, and " + std::string{target.name} + " has " +
                                        std::to_string(target.lds_bytes())};
   }
-  // The least that any generation can address for one lane.
-  constexpr std::uint32_t most_scratch = 128 * 1024 - 16;
-  if (program.kernel.scratch_bytes > most_scratch) {
+  if (program.kernel.scratch_bytes > detail::most_scratch_bytes) {
     return Error{ErrorCode::limit, "each invocation needs " + std::to_string(program.kernel.scratch_bytes) +
-                                       " bytes of scratch; the most is " + std::to_string(most_scratch)};
+                                       " bytes of scratch; the most is " + std::to_string(detail::most_scratch_bytes)};
   }
-  if (const unsigned most = vgprs_for_waves(program, least_waves(program)); use.vgprs > most) {
-    return Error{ErrorCode::limit, "the kernel uses " + std::to_string(use.vgprs) +
-                                       " VGPRs, and a workgroup of its size can have " + std::to_string(most)};
+  if (waves_by_vgprs(program, use) < least_waves(program)) {
+    return Error{ErrorCode::limit, "with " + std::to_string(use.vgprs) + " VGPRs and " + std::to_string(use.agprs) +
+                                       " AGPRs, a workgroup of this size does not fit on a compute unit"};
   }
   return {};
 }

@@ -14,7 +14,7 @@ class Model {
  public:
   using Isa = amd::Isa;
 
-  explicit Model(const Target& target) : target_(target) {}
+  explicit Model(const Program& program) : target_(program.target()), wave_(program.wave()) {}
 
   static Pseudo pseudo(const Instruction& instruction) {
     switch (instruction.opcode) {
@@ -64,9 +64,7 @@ class Model {
     const int tied = returns_in_data ? row.signature.find_operand(Role::data) : row.signature.tied_operand();
     if (tied >= 0) constraints.tied_operand = static_cast<std::uint8_t>(tied);
     constraints.early_clobber = tied < 0 && writes_early(instruction, row);
-    if (row.signature.definition(instruction.definition_count - 1).kind == SlotKind::lane_mask) {
-      constraints.preferred = reg::vcc;
-    }
+    if (defines_lane_mask(instruction, row)) constraints.preferred = reg::vcc;
     return constraints;
   }
 
@@ -78,10 +76,27 @@ class Model {
     if (instruction.opcode == Opcode::v_mad_u64_u32 || instruction.opcode == Opcode::v_mad_i64_i32) {
       return target_.generation == Generation::gfx11;
     }
-    return row.has(flag::matrix);
+    const bool slides = instruction.opcode == Opcode::v_qsad_pk_u16_u8 ||
+                        instruction.opcode == Opcode::v_mqsad_pk_u16_u8 || instruction.opcode == Opcode::v_mqsad_u32_u8;
+    return slides || row.has(flag::matrix) || rereads_scalar(instruction, row);
+  }
+
+  // RDNA runs a wave64 in two passes, and the second reads its scalars after the first has written half of a lane mask.
+  bool rereads_scalar(const Instruction& instruction, const OpcodeInfo& row) const {
+    if (wave_ != wave64 || !target_.has(Feature::wave32) || !defines_lane_mask(instruction, row)) return false;
+    for (std::size_t i = 0; i < instruction.operand_count; ++i) {
+      if (instruction.operand(i).is_in(file::scalar) && row.signature.operand(i).kind != SlotKind::lane_mask)
+        return true;
+    }
+    return false;
+  }
+
+  static bool defines_lane_mask(const Instruction& instruction, const OpcodeInfo& row) {
+    return row.signature.definition(instruction.definition_count - 1).kind == SlotKind::lane_mask;
   }
 
   const Target& target_;
+  WaveSize wave_;
 };
 
 }  // namespace gpuir::amd::detail

@@ -59,13 +59,17 @@ unsigned least_waves(const Program& program) {
   return divide_up(waves_per_workgroup(program), simds_per_unit(program.target()));
 }
 
-unsigned waves_per_simd(const Program& program, const RegisterUse& use) {
+unsigned waves_by_vgprs(const Program& program, const RegisterUse& use) {
   const Target& target = program.target();
   const unsigned vgprs = target.has(Feature::unified_accumulators) ? divide_up(use.vgprs, 4) * 4 + use.agprs
                                                                    : std::max(use.vgprs, use.agprs);
   const unsigned granule = target.vgpr_granule(program.wave());
-  unsigned waves = std::min<unsigned>(
-      target.waves_per_simd, target.vgpr_file(program.wave()) / (divide_up(std::max(vgprs, 1U), granule) * granule));
+  return target.vgpr_file(program.wave()) / (divide_up(std::max(vgprs, 1U), granule) * granule);
+}
+
+unsigned waves_per_simd(const Program& program, const RegisterUse& use) {
+  const Target& target = program.target();
+  unsigned waves = std::min<unsigned>(target.waves_per_simd, waves_by_vgprs(program, use));
   while (waves > 1 && sgprs_for_waves(program, waves) < use.sgprs) --waves;
   if (program.kernel.lds_bytes != 0) {
     constexpr unsigned lds_granule = 512;

@@ -16,6 +16,9 @@ RegisterUse register_use(const Program& program);
 /// How many waves of a program fit on one SIMD, by its registers and LDS.
 unsigned waves_per_simd(const Program& program, const RegisterUse& use);
 
+/// The same by its VGPRs and AGPRs alone.
+unsigned waves_by_vgprs(const Program& program, const RegisterUse& use);
+
 /// The most VGPRs or SGPRs with which `waves` waves fit on one SIMD.
 unsigned vgprs_for_waves(const Program& program, unsigned waves);
 unsigned sgprs_for_waves(const Program& program, unsigned waves);

@@ -68,8 +68,14 @@ void CopySequencer::emit_chain(std::size_t first) {
   }
 }
 
-// Each swap settles one register and carries the first one's old content on to the next.
-void CopySequencer::emit_cycle(std::size_t first) {
+// Each swap settles one register and carries the first one's old content on to the next. The highest register goes
+// first: a condition flag lies above the others of its file, and cannot carry a whole word.
+void CopySequencer::emit_cycle(std::size_t member) {
+  const auto next = [&](std::size_t move) -> std::size_t { return writer_[pending_[move].from.reg().index()] - 1; };
+  std::size_t first = member;
+  for (std::size_t move = next(member); move != member; move = next(move)) {
+    if (pending_[move].to > pending_[first].to) first = move;
+  }
   const Register start = pending_[first].to;
   for (const Move* move = &pending_[first];; move = &pending_[writer_[move->from.reg().index()] - 1]) {
     writer_[move->to.index()] = no_move;

@@ -30,7 +30,7 @@ class CopySequencer {
 
  private:
   void emit_chain(std::size_t first);
-  void emit_cycle(std::size_t first);
+  void emit_cycle(std::size_t member);
 
   static constexpr std::uint16_t no_move = 0;
 

@@ -153,7 +153,9 @@ class FloatSelector {
     }
     const std::optional<FloatRow> row = float_row(op);
     const bool is_truncating = (op == Op::f_to_u || op == Op::f_to_s) && instruction_.type != ssa::Type::b32;
-    if (!row || !s_.has(pick(row->opcodes)) || is_truncating) return s_.refuse(value_);
+    // GFX6 has this instruction, but it can give 1.
+    const bool is_faulty = op == Op::fract && bits_ == 64 && !s_.has(v_floor_f64);
+    if (!row || !s_.has(pick(row->opcodes)) || is_truncating || is_faulty) return s_.refuse(value_);
     finish(result(apply(pick(row->opcodes), pick(row->mirrors))));
   }
 

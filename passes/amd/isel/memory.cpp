@@ -141,6 +141,7 @@ class MemorySelector {
       size = piece_size(from, distance, total);
       Instruction& load = from.emit(from.choose(load_opcodes(size)), distance, (size + 3) / 4);
       set_cache_policy(load, from);
+      if (has(ssa::flag::volatile_)) s_.pseudo(Opcode::p_use, 0, 1).operand(0) = result(load);
       if (size == total) return s_.define(value_, result(load));
       if (distance % 4 == 0) {
         append_words(words, result(load));

@@ -47,14 +47,14 @@ bool move(PhysicalEmitter& out, Register to, const Operand& from) {
   return true;
 }
 
-bool swap(PhysicalEmitter& out, Register first, Register second, Register spare) {
+bool swap(PhysicalEmitter& out, Register first, Register second) {
   const Operand a = physical(first);
   const Operand b = physical(second);
   if (a.file() != b.file() || a.file() == file::accumulator) return false;
   if (a.file() == file::scalar) {
-    move_to_scalar(out, spare, a);
+    move_to_scalar(out, out.spare_sgpr(), a);
     move_to_scalar(out, first, b);
-    move_to_scalar(out, second, physical(spare));
+    move_to_scalar(out, second, physical(out.spare_sgpr()));
   } else if (exists(v_swap_b32, out.target())) {
     out.emit(v_swap_b32, {a, b}, {b});
   } else {
@@ -67,13 +67,13 @@ bool swap(PhysicalEmitter& out, Register first, Register second, Register spare)
 
 }  // namespace
 
-Status lower_moves(PhysicalEmitter& out, std::span<const machine::detail::Move> moves, Register spare) {
+Status lower_moves(PhysicalEmitter& out, std::span<const machine::detail::Move> moves) {
   for (std::size_t i = 0; i < moves.size(); ++i) {
     const machine::detail::Move& step = moves[i];
     if (const auto source = i + 1 < moves.size() ? pair_source(step, moves[i + 1], out.target()) : std::nullopt) {
       out.emit(s_mov_b64, {physical(step.to, 2)}, {*source});
       ++i;
-    } else if (!(step.swap ? swap(out, step.to, step.from.reg(), spare) : move(out, step.to, step.from))) {
+    } else if (!(step.swap ? swap(out, step.to, step.from.reg()) : move(out, step.to, step.from))) {
       return Error{ErrorCode::unsupported, step.swap ? "a parallel copy must not exchange accumulation registers"
                                                      : "a copy cannot go from a vector register to a scalar one"};
     }

@@ -8,7 +8,7 @@
 
 namespace gpuir::amd::detail {
 
-/// Emits ordered moves and swaps. `scc` changes only if it is a destination; `spare` is an SGPR that may.
-Status lower_moves(PhysicalEmitter& out, std::span<const machine::detail::Move> moves, Register spare);
+/// Emits ordered moves and swaps. `scc` changes only if it is a destination.
+Status lower_moves(PhysicalEmitter& out, std::span<const machine::detail::Move> moves);
 
 }  // namespace gpuir::amd::detail

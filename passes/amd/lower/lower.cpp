@@ -15,17 +15,19 @@ using detail::Direction;
 
 class Lowering {
  public:
-  explicit Lowering(Program& program) : program_(program), out_(program), spill_base_(program.kernel.scratch_bytes) {
-    const RegisterUse use = register_use(program);
-    spare_sgpr_ = reg::sgpr(use.sgprs);
-    first_lane_vgpr_ = reg::vgpr(use.vgprs);
-  }
+  Lowering(Program& program, const RegisterUse& use)
+      : program_(program),
+        out_(program, reg::sgpr(use.sgprs)),
+        spill_base_(program.kernel.scratch_bytes),
+        first_lane_vgpr_(reg::vgpr(use.vgprs)) {}
 
   Status run() {
     for (Block& block : program_.blocks) {
       for (Instruction* const instruction : block.instructions) {
         out_.origin = instruction->origin;
-        if (Status status = lower(*instruction); !status) return status;
+        if (Status status = lower(*instruction); !status) return located(status.error());
+        if (out_.lacks_spare_sgpr)
+          return located({ErrorCode::limit, "this needs a spare SGPR, so the last one must be free"});
       }
       block.instructions.swap(out_.output);
       out_.output.clear();
@@ -40,19 +42,28 @@ class Lowering {
   }
 
  private:
+  Error located(Error error) const {
+    error.location = program_.properties.location(out_.origin);
+    return error;
+  }
+
   Status lower(Instruction& instruction) {
     switch (instruction.opcode) {
-      case p_parallel_copy:
       case p_create_vector:
       case p_split_vector:
+        for (const Operand& part : instruction.slots()) {
+          if (part.bytes() % 4 != 0)
+            return Error{ErrorCode::unsupported, "the parts of a vector must be whole registers"};
+        }
+        [[fallthrough]];
+      case p_parallel_copy:
         copies_.add(detail::Model::pseudo(instruction), instruction.definitions(), instruction.operands());
-        return lower_moves(out_, copies_.sequence(), spare_sgpr_);
+        return lower_moves(out_, copies_.sequence());
       case p_spill:
         ++(instruction.operand(0).is_in(file::scalar) ? program_.properties.sgpr_spills
                                                       : program_.properties.vgpr_spills);
-        transfer(Direction::store, instruction.operand(0), instruction.operand(1).bits());
-        break;
-      case p_reload: transfer(Direction::load, instruction.definition(0), instruction.operand(0).bits()); break;
+        return transfer(Direction::store, instruction.operand(0), instruction.operand(1).bits());
+      case p_reload: return transfer(Direction::load, instruction.definition(0), instruction.operand(0).bits());
       case p_constant_address: constant_address(instruction.definition(0).reg()); break;
       case p_start:
       case p_phi:
@@ -66,15 +77,22 @@ class Lowering {
     return {};
   }
 
-  void transfer(Direction direction, const Operand& registers, std::uint32_t first_slot) {
+  Status transfer(Direction direction, const Operand& registers, std::uint32_t first_slot) {
     const unsigned lanes = lane_count(program_.wave());
+    const bool is_scalar = registers.is_in(file::scalar);
+    const std::uint64_t end = std::uint64_t{first_slot} + registers.dwords();
+    const bool fits = is_scalar ? end <= std::uint64_t{reg::agpr(0).index() - first_lane_vgpr_.index()} * lanes
+                                : spill_base_ + end * 4 <= detail::most_scratch_bytes;
+    if (!fits)
+      return Error{ErrorCode::limit, is_scalar ? "too few VGPRs are left for the spilled SGPRs"
+                                               : "the spilled VGPRs do not fit in scratch"};
     for (unsigned i = 0; i < registers.dwords(); ++i) {
       const std::uint32_t slot = first_slot + i;
       const Register reg = registers.reg() + i;
-      if (!registers.is_in(file::scalar)) {
+      if (!is_scalar) {
         const std::uint32_t offset = spill_base_ + slot * 4;
         program_.kernel.scratch_bytes = std::max(program_.kernel.scratch_bytes, offset + 4);
-        emit_scratch_access(out_, direction, reg, offset, spare_sgpr_);
+        emit_scratch_access(out_, direction, reg, offset);
         continue;
       }
       const Operand holder = physical(first_lane_vgpr_ + slot / lanes);
@@ -84,6 +102,7 @@ class Lowering {
         out_.emit(v_readlane_b32, {physical(reg)}, {holder, Operand::constant(slot % lanes)});
       }
     }
+    return {};
   }
 
   // `make_object` finds this sequence by its two literals of zero, and fills them in.
@@ -101,12 +120,11 @@ class Lowering {
   detail::PhysicalEmitter out_;
   machine::detail::CopySequencer copies_;
   std::uint32_t spill_base_;
-  Register spare_sgpr_;
   Register first_lane_vgpr_;
 };
 
 }  // namespace
 
-Status lower(Program& program) { return Lowering{program}.run(); }
+Status lower(Program& program) { return Lowering{program, register_use(program)}.run(); }
 
 }  // namespace gpuir::amd

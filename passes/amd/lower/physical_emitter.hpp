@@ -12,13 +12,20 @@ namespace gpuir::amd::detail {
 /// Collects instructions on physical registers.
 class PhysicalEmitter {
  public:
-  explicit PhysicalEmitter(Program& program) : program(program) {}
+  PhysicalEmitter(Program& program, Register spare_sgpr) : program(program), spare_sgpr_(spare_sgpr) {}
 
   Program& program;
   std::vector<Instruction*> output;
   std::uint32_t origin = 0;
+  bool lacks_spare_sgpr = false;  ///< One was asked for, and the program uses the last.
 
   const Target& target() const { return program.target(); }
+
+  /// An SGPR that holds nothing from one pseudo instruction to the next.
+  Register spare_sgpr() {
+    lacks_spare_sgpr = spare_sgpr_.index() >= target().sgpr_count;
+    return spare_sgpr_;
+  }
 
   /// The slots that are left out must be fixed, tied or optional.
   Instruction& emit(Opcode opcode, std::initializer_list<Operand> definitions,
@@ -37,6 +44,9 @@ class PhysicalEmitter {
     }
     return instruction;
   }
+
+ private:
+  Register spare_sgpr_;
 };
 
 }  // namespace gpuir::amd::detail

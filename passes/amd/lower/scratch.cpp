@@ -25,8 +25,7 @@ void emit_scratch_prologue(PhysicalEmitter& out) {
   }
 }
 
-void emit_scratch_access(PhysicalEmitter& out, Direction direction, Register vgpr, std::uint32_t offset,
-                         Register spare) {
+void emit_scratch_access(PhysicalEmitter& out, Direction direction, Register vgpr, std::uint32_t offset) {
   const Target& target = out.target();
   const bool is_flat = target.has(Feature::global);
   const std::uint32_t near = offset & (is_flat ? largest_flat_offset(target) : largest_buffer_offset);
@@ -34,7 +33,7 @@ void emit_scratch_access(PhysicalEmitter& out, Direction direction, Register vgp
   const std::uint32_t far = (offset - near) * (is_flat ? 1 : lane_count(out.program.wave()));
   Operand base = is_flat ? Operand{} : Operand::constant(0);
   if (far != 0 || (is_flat && target.generation < Generation::gfx10_3)) {
-    base = physical(spare);
+    base = physical(out.spare_sgpr());
     out.emit(s_mov_b32, {base}, {Operand::constant(far)});
   }
 

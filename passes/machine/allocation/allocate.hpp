@@ -4,8 +4,10 @@
 // operands of each phi are in the phi's register.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "gpuir/core/error.hpp"
@@ -138,6 +140,10 @@ class Allocator {
     rewritten_.clear();
     for (Instruction<Isa>* const instruction : instructions) {
       if (!phi_flow<M>(*instruction)) {
+        if (pins_clash(instruction->definitions()) || pins_clash(instruction->operands())) {
+          return Error{ErrorCode::illegal,
+                       "an instruction in block " + std::to_string(block.index) + " pins two values to one register"};
+        }
         const auto full = state_.assign(M::pseudo(*instruction), instruction->definitions(), instruction->operands(),
                                         model_.constraints(*instruction));
         if (full) return no_room(*full, block);
@@ -147,6 +153,18 @@ class Allocator {
     }
     if (rewritten_.size() != instructions.size()) instructions = rewritten_;
     return {};
+  }
+
+  bool pins_clash(std::span<const Operand> slots) {
+    ++pin_round_;
+    for (const Operand& slot : slots) {
+      for (unsigned i = 0; slot.has_register() && i < slot.dwords(); ++i) {
+        const Pin pin{pin_round_, slot.is_value() ? slot.id() : ValueId{}, slot.is_value() ? slot.reg() : Register{}};
+        const Pin other = std::exchange(pins_[slot.reg().index() + i], pin);
+        if (other.round == pin.round && (other.value != pin.value || other.first != pin.first)) return true;
+      }
+    }
+    return false;
   }
 
   void leave(BlockId block) {
@@ -198,6 +216,14 @@ class Allocator {
   RegisterState state_;
   std::vector<std::size_t> snapshot_starts_;
   std::vector<Register> snapshots_;
+
+  struct Pin {
+    std::uint32_t round = 0;
+    ValueId value;
+    Register first;
+  };
+  std::array<Pin, register_count> pins_{};
+  std::uint32_t pin_round_ = 0;
 
   // Kept between blocks to save allocations.
   std::vector<Instruction<Isa>*> homeless_;

@@ -36,7 +36,7 @@ Instruction<typename M::Isa>* make_parallel_copy(Program<typename M::Isa>& progr
 template <Model M>
 void isolate_phi_operands(Program<typename M::Isa>& program, const Liveness<M>& liveness) {
   std::vector<BlockId> taken_in(program.value_count());
-  std::vector<Copy> copies;
+  std::vector<Instruction<typename M::Isa>*> copies;
   for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
     if (program[block].instructions.empty() || !phi_flow<M>(*program[block].instructions[0])) continue;
     for (const Flow flow : both_flows) {
@@ -54,10 +54,14 @@ void isolate_phi_operands(Program<typename M::Isa>& program, const Liveness<M>& 
         if (operand.is_in(phi.definition(0).file()) && std::exchange(taken_in[operand.id().index], block) != block) {
           return;
         }
-        copies.push_back({program.add_value(phi.definition(0).register_class()), operand});
-        operand = copies.back().to;
+        // One instruction each, so that the spiller can store one before the next needs a register.
+        const Copy copy{program.add_value(phi.definition(0).register_class()), operand};
+        copies.push_back(make_parallel_copy<M>(program, {&copy, 1}));
+        operand = copy.to;
       });
-      if (!copies.empty()) insert_at_exit<M>(source, flow, make_parallel_copy<M>(program, copies));
+      if (copies.empty()) continue;
+      const auto exit = source.instructions.begin() + static_cast<std::ptrdiff_t>(exit_position<M>(source, flow));
+      source.instructions.insert(exit, copies.begin(), copies.end());
     }
   }
 }

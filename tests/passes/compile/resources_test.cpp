@@ -58,6 +58,26 @@ TEST_CASE("spilled SGPRs and VGPRs keep their values") {
   }
 }
 
+TEST_CASE("more phis than registers are spilled, also on the edge round an if") {
+  std::string declare;
+  std::string assign;
+  std::string finish;
+  for (unsigned n = 0; n < 70; ++n) {
+    const std::string name = "x" + std::to_string(n);
+    declare += "uint " + name + " = 0;";
+    assign += name + " = source[i + " + std::to_string(n) + "];";
+    finish += "sum = sum * 3 + " + name + ";";
+  }
+  const Words spirv =
+      compile_kernel("layout(local_size_x = 2) in; void main() { uint i = gl_LocalInvocationIndex, sum = 0;" + declare +
+                     "if (i != 0) {" + assign + "}" + finish + "result[i] = sum; }");
+  const Words source = test_words(71);
+  Words expected{0, 0};
+  for (unsigned n = 0; n < 70; ++n) expected[1] = expected[1] * 3 + source[1 + n];
+  const CompileOptions options{.target = &amd::gfx900, .pipeline = {.allocation = {.vgprs = 64}, .verify = true}};
+  CHECK(run_kernel(must_compile(spirv, options), source, 2) == expected);
+}
+
 TEST_CASE("an occupancy target sets the register budget") {
   const Words spirv = compile_kernel(crowded_kernel(60));
   CompileOptions options{.target = &amd::gfx900};

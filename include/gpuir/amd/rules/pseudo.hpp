@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <utility>
+
 #include "gpuir/amd/rules/registers.hpp"
 
 // The shapes of pseudo instructions.
@@ -10,6 +13,7 @@ constexpr bool is_any_register(const Operand& operand) {
 }
 
 constexpr Violation pseudo_slots(const Subject& subject) {
+  std::array<bool, reg::count> is_written{};
   for (int i = 0; i < subject.slot_count(); ++i) {
     const Operand& operand = subject[i];
     if (i < subject.first_operand() && !is_any_register(operand)) {
@@ -21,6 +25,12 @@ constexpr Violation pseudo_slots(const Subject& subject) {
     }
     if (!operand.has_register()) continue;
     if (const Violation found = physical_register(operand, i, subject.target)) return found;
+    if (operand.reg().byte() != 0) return {Rule::operand_must_be_register, i, "must start at a whole register"};
+    for (unsigned word = 0; i < subject.first_operand() && word < operand.dwords(); ++word) {
+      if (std::exchange(is_written[operand.reg().index() + word], true)) {
+        return {Rule::registers_must_not_overlap, i, "must not overlap another result"};
+      }
+    }
   }
   return {};
 }
@@ -50,6 +60,7 @@ constexpr Violation wrong_count(const char* message) {
 
 constexpr Violation phi(const Subject& subject) {
   if (subject.first_operand() != 1) return wrong_count("a phi has one result");
+  if (!subject[0].is_value()) return {Rule::operand_must_be_register, 0, "a phi must define a value"};
   if (subject.instruction.opcode == Opcode::p_phi && subject[0].file() == file::scalar) {
     return {Rule::operand_must_be_vector, 0, "p_phi merges per-lane values; scalars need p_linear_phi"};
   }
@@ -84,6 +95,19 @@ constexpr Violation vector_parts(const Subject& subject, bool joins) {
   return {Rule::operand_size_must_match, whole, "must be as large as its parts together"};
 }
 
+/// `p_spill` if it has no results, or else `p_reload`.
+constexpr Violation slot_access(const Subject& subject, int results) {
+  const bool is_shaped = subject.first_operand() == results && subject.slot_count() == 2 &&
+                         is_any_register(subject[0]) && subject[1].is_constant();
+  return is_shaped ? Violation{} : wrong_count("it takes a register and the number of a slot");
+}
+
+constexpr Violation constant_address(const Subject& subject) {
+  const bool is_shaped = subject.first_operand() == 2 && subject.slot_count() == 2 &&
+                         subject[0].register_class() == scalar_class(2) && subject[1].reg() == reg::scc;
+  return is_shaped ? Violation{} : wrong_count("it defines an SGPR pair and scc, and has no operand");
+}
+
 constexpr Violation pseudo(const Subject& subject) {
   if (const Violation found = pseudo_slots(subject)) return found;
   switch (subject.instruction.opcode) {
@@ -95,6 +119,12 @@ constexpr Violation pseudo(const Subject& subject) {
     case Opcode::p_start:
       return subject.instruction.operand_count == 0 ? Violation{} : wrong_count("it has no operand");
     case Opcode::p_use: return subject.first_operand() == 0 ? Violation{} : wrong_count("it has no result");
+    case Opcode::p_spill: return slot_access(subject, 0);
+    case Opcode::p_reload: return slot_access(subject, 1);
+    case Opcode::p_constant_address: return constant_address(subject);
+    case Opcode::p_logical_end:
+    case Opcode::p_whole_wave_begin:
+    case Opcode::p_whole_wave_end: return subject.slot_count() == 0 ? Violation{} : wrong_count("it has no slots");
     case Opcode::p_refused:
       return {Rule::opcode_must_exist_on_target, Violation::no_slot,
               "it stands for an instruction that a builder refused; the builder's finish() says why"};
