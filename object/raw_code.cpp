@@ -117,8 +117,7 @@ Result<Bytes> parse_hex(std::string_view text) {
       std::uint32_t word = 0;
       // Fewer digits are more likely to be bytes, or a word cut short, than a small word.
       if (digits.size() != 8 || std::from_chars(digits.data(), digits.data() + 8, word, 16).ptr != digits.data() + 8) {
-        source.error(source.origin(line.rest().data()),
-                     "expected a word of 8 hexadecimal digits, found " + describe_next(line));
+        source.error(source.origin(line), "expected a word of 8 hexadecimal digits, found " + describe_next(line));
         break;
       }
       line.word();

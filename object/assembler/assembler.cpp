@@ -74,7 +74,7 @@ class Pass {
 
   /// A label or `name = expression`. Returns whether the line may go on.
   bool run_definition(TextCursor& text) {
-    const Origin origin = unit_.source.origin(text.rest().data());
+    const Origin origin = unit_.source.origin(text);
     const std::optional<std::uint64_t> number = is_digit(text.peek()) ? text.number() : std::nullopt;
     const std::optional<std::uint32_t> name = number ? unit_.expressions.next_numeric_label(*number) : unit_.name(text);
     if (!name) return false;

@@ -210,7 +210,7 @@ bool ElfDirectives::size(TextCursor& text, int /*unused*/) {
   const std::optional<std::uint32_t> index = unit_.name(text);
   if (!index || !unit_.expect(text, ',')) return false;
   Name& name = unit_.expressions[*index];
-  name.size_origin = unit_.source.origin(text.rest().data());
+  name.size_origin = unit_.source.origin(text);
   name.size = unit_.expression(text);
   return name.size.has_value();
 }
@@ -236,7 +236,7 @@ bool ElfDirectives::common(TextCursor& text, int binding) {
 bool ElfDirectives::integers(TextCursor& text, int size) {
   if (text.at_end()) return true;
   do {
-    const Origin origin = unit_.source.origin(text.rest().data());
+    const Origin origin = unit_.source.origin(text);
     const std::optional<Term> term = unit_.expression(text);
     if (!term) return false;
     const Value& value = term->value;

@@ -101,8 +101,8 @@ class Expressions {
   std::optional<Term> parse_primary(TextCursor& text, unsigned depth);
   std::optional<Term> parse_number(TextCursor& text);
   std::optional<Term> parse_character(TextCursor& text);
-  std::optional<Term> parse_call(TextCursor& text, std::string_view function, unsigned depth);
-  std::optional<Term> parse_reference(TextCursor& text, std::uint32_t name);
+  std::optional<Term> parse_call(TextCursor& text, std::string_view name, unsigned depth);
+  std::optional<Term> parse_reference(TextCursor& text, std::uint32_t index);
   std::uint32_t numeric_label(std::uint64_t number, std::uint32_t instance);
 
   std::optional<Term> add_tree(const Tree& tree);

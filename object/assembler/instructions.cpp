@@ -125,7 +125,7 @@ bool Instructions::start() {
 void Instructions::assemble(const Statement& statement) {
   if (!start()) return;
   text_ = statement.text;
-  const Origin origin = unit_.source.origin(text_.data());
+  const Origin origin = unit_.source.origin(TextCursor{text_});
   const bool is_removed = !plan_.edits.empty() && apply_edits(origin);
   const std::uint32_t index = count_++;
 

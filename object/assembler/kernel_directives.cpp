@@ -127,7 +127,7 @@ bool KernelDirectives::add_entry(std::string_view name, TextCursor& text) {
   if (std::any_of(entries.begin(), entries.end(), [&](const Entry& entry) { return entry.field == field; })) {
     return unit_.source.error(origin, fmt::format("{}{} is given twice", field_prefix, name));
   }
-  const Origin value_origin = unit_.source.origin(text.rest().data());
+  const Origin value_origin = unit_.source.origin(text);
   const std::optional<Term> term = unit_.expression(text);
   entries.push_back({field, term.value_or(Term{}), value_origin});
   return term.has_value();

@@ -63,7 +63,7 @@ std::string read_argument(TextCursor& text) {
 }  // namespace
 
 bool Macros::error(const TextCursor& text, std::string message) {
-  return source_.error(source_.origin(text.rest().data()), std::move(message));
+  return source_.error(source_.origin(text), std::move(message));
 }
 
 bool Macros::expect_end(const TextCursor& text) {
@@ -168,7 +168,7 @@ std::optional<bool> Macros::test(std::string_view name, TextCursor& text) {
 }
 
 void Macros::repeat(TextCursor& text) {
-  const Origin origin = source_.origin(text.rest().data());
+  const Origin origin = source_.origin(text);
   const std::optional<std::int64_t> count = context_.known_number(text);
   const bool is_good =
       count && expect_end(text) && (*count >= 0 || source_.error(origin, "the count must not be negative"));

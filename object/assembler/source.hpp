@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "gpuir/core/error.hpp"
+#include "gpuir/core/text.hpp"
 
 namespace gpuir::object::detail {
 
@@ -71,6 +72,9 @@ class Source {
   /// `place` points into the last statement.
   Origin origin(const char* place) const;
   Origin origin() const { return origin(start_); }
+  Origin origin(const TextCursor& text) const {
+    return origin(text.rest().data());  // NOLINT(bugprone-suspicious-stringview-data-usage): a place, not a string.
+  }
   /// Always returns false. Each line has one error at most, however often it is read.
   bool error(Origin origin, std::string message, ErrorCode code = ErrorCode::malformed);
   /// Reads no further.

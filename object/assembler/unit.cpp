@@ -12,7 +12,7 @@ Unit::Unit(std::string_view text, const amd::Target* target) : source(text), obj
 }
 
 bool Unit::error(const TextCursor& text, std::string message, ErrorCode code) {
-  return source.error(source.origin(text.rest().data()), std::move(message), code);
+  return source.error(source.origin(text), std::move(message), code);
 }
 
 bool Unit::expected(const TextCursor& text, std::string_view what) {

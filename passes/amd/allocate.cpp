@@ -32,13 +32,23 @@ constexpr unsigned vector_slack = 2;
 constexpr unsigned fewest_sgprs = 32;
 constexpr unsigned fewest_vgprs = 12;
 
-// Slots are numbered from 0 here, and would collide with any that the program has.
-Status refuse_spills(const Program& program) {
+const char* input_fault(const Instruction& instruction) {
+  // Slots are numbered from 0 here, and would collide with any that the program has.
+  if (instruction.opcode == Opcode::p_spill || instruction.opcode == Opcode::p_reload) {
+    return "only register allocation may make spills and reloads";
+  }
+  if (instruction.form != Form::sdwa || !instruction.definition(0).is_value()) return nullptr;
+  const SdwaFields& sdwa = instruction.fields.valu.sdwa;
+  const bool preserves = sdwa.dst_sel != Select::dword && sdwa.dst_unused == Unused::preserve;
+  return preserves ? "a new value has no old bits to preserve; write a physical register" : nullptr;
+}
+
+Status check_input(const Program& program) {
   for (const Block& block : program.blocks) {
     for (const Instruction* const instruction : block.instructions) {
-      if (instruction->opcode != Opcode::p_spill && instruction->opcode != Opcode::p_reload) continue;
-      return Error{ErrorCode::illegal, "only register allocation may make spills and reloads",
-                   program.properties.location(instruction->origin)};
+      if (const char* const fault = input_fault(*instruction)) {
+        return Error{ErrorCode::illegal, fault, program.properties.location(instruction->origin)};
+      }
     }
   }
   return {};
@@ -186,7 +196,7 @@ class Allocation {
 void remove_dead_code(Program& program) { machine::detail::remove_dead_code<Model>(program); }
 
 Status allocate_registers(Program& program, const AllocationOptions& options) {
-  if (Status status = refuse_spills(program); !status) return status;
+  if (Status status = check_input(program); !status) return status;
   WholeWaveValues whole_wave;
   if (Status status = whole_wave.separate(program); !status) return status;
   if (Status status = Allocation{program, options, whole_wave}.run(); !status) return status;

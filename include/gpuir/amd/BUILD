@@ -4,7 +4,10 @@ package(default_visibility = ["//:above_headers"])
 
 filegroup(
     name = "files",
-    srcs = glob(["**/*.hpp", "**/*.inc"]),
+    srcs = glob([
+        "**/*.hpp",
+        "**/*.inc",
+    ]),
 )
 
 gpuir_library(
