@@ -243,6 +243,7 @@ Result<CodeObject> make_code_object(const amd::Target& target, std::span<const K
   pad_code(code, align_up(code.size(), padding.alignment) + padding.size, padding.word);
 
   std::vector<std::pair<std::string_view, std::uint32_t>> names;
+  names.reserve(object.symbols.size());
   for (const Symbol& symbol : object.symbols) names.emplace_back(symbol.name, 0);
   std::sort(names.begin(), names.end());
   if (const auto twice = std::adjacent_find(names.begin(), names.end()); twice != names.end()) {
@@ -259,6 +260,7 @@ Result<std::vector<Kernel>> find_kernels(const CodeObject& object) {
   if (!metadata) return metadata.errors();
   const std::span<const Node> entries = metadata->array("amdhsa.kernels");
   std::vector<std::pair<std::string_view, std::uint32_t>> by_symbol;
+  by_symbol.reserve(entries.size());
   for (std::uint32_t i = 0; i < entries.size(); ++i) by_symbol.emplace_back(text_at(entries[i], ".symbol"), i);
   std::sort(by_symbol.begin(), by_symbol.end());
 

@@ -209,6 +209,7 @@ bool Source::error(Origin origin, std::string message, ErrorCode code) {
 
 Errors Source::take_errors() {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> order;
+  order.reserve(errors_.size());
   for (std::uint32_t i = 0; i < errors_.size(); ++i) order.emplace_back(errors_[i].location.line, i);
   std::sort(order.begin(), order.end());
   Errors sorted;

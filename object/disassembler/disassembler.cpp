@@ -149,6 +149,7 @@ class ObjectPrinter {
 
   void declare_symbols() {
     std::vector<Visibility> visibilities;
+    visibilities.reserve(object_.symbols.size());
     for (const Symbol& symbol : object_.symbols) visibilities.push_back(symbol.visibility);
     std::vector<bool> is_implied(object_.symbols.size());
     for (const Kernel& kernel : kernels_) {

@@ -30,7 +30,7 @@ class Listing {
   /// What an expression calls the symbol.
   std::string name(std::uint32_t symbol);
   /// Prints the symbol's binding, visibility, type and size, and defines it.
-  void declare(std::uint32_t symbol, Visibility visibility);
+  void declare(std::uint32_t index, Visibility visibility);
 
   std::string finish();
 

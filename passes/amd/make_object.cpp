@@ -5,8 +5,10 @@
 
 #include "gpuir/object/amd_codec.hpp"
 #include "gpuir/object/code_object.hpp"
+#include "gpuir/object/padding.hpp"
 #include "gpuir/passes/amd/abi.hpp"
 #include "gpuir/passes/amd/hazards/insert_hazard_cures.hpp"
+#include "gpuir/passes/amd/lower/linear_edges.hpp"
 #include "gpuir/passes/amd/lower/scratch.hpp"
 #include "gpuir/passes/amd/occupancy.hpp"
 #include "gpuir/passes/amd/passes.hpp"
@@ -22,6 +24,24 @@ Result<Code> encode_within_reach(Program& program) {
   relax_branches(program);
   if (Status status = insert_hazard_cures(program); !status) return status.errors();
   return object::encode(program, Validation::off);
+}
+
+// GFX10.1 mistakes one distance of a branch. A nop in the block after the branch lengthens it.
+bool pad_faulty_branches(Program& program, const Code& code) {
+  bool padded = false;
+  for (std::size_t next = 1; next < program.blocks.size(); ++next) {
+    const auto& before = program.blocks[next - 1].instructions;
+    std::uint32_t end = code.block_starts[next];
+    for (auto branch = before.rbegin(); branch != before.rend() && detail::label_of(**branch) != nullptr; ++branch) {
+      if (!object::detail::is_faulty_branch_distance(program.target(), static_cast<std::int16_t>(code.words[--end])))
+        continue;
+      Instruction* const nop = program.make(Opcode::s_nop, 0, 1);
+      nop->operand(0) = Operand::constant(0, 2);
+      program.blocks[next].instructions.insert(program.blocks[next].instructions.begin(), nop);
+      padded = true;
+    }
+  }
+  return padded;
 }
 
 Status check_resources(const Program& program, const RegisterUse& use) {
@@ -89,7 +109,8 @@ Result<Compiled> make_object(Program& program) {
   const RegisterUse use = register_use(program);
   if (Status status = check_resources(program, use); !status) return status.errors();
   if (Status status = detail::validate_input(program); !status) return status.errors();
-  const Result<Code> code = encode_within_reach(program);
+  Result<Code> code = encode_within_reach(program);
+  while (code && pad_faulty_branches(program, *code)) code = encode_within_reach(program);
   if (!code) return code.errors();
 
   object::KernelDefinition kernel{.name = program.kernel.name,

@@ -110,6 +110,20 @@ TEST_CASE("branches reach across more than 128 kB of code") {
   }
 }
 
+TEST_CASE("GFX10.1 gets no branch over exactly 63 words") {
+  const auto code_bytes = [](const std::string& target, int words) {
+    std::string text = "gpuir machine 1 " + target + "\nbb0:\ns_cbranch_execz bb2\nbb1: from(bb0)\n";
+    for (int i = 0; i < words; ++i) text += "s0 = s_mov_b32 1\n";
+    text += "bb2: from(bb0, bb1)\ns_endpgm\n";
+    const auto compiled = compile_file({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}, {});
+    REQUIRE(compiled);
+    return compiled->statistics.code_bytes;
+  };
+  CHECK(code_bytes("gfx1010", 63) == 66 * 4);
+  CHECK(code_bytes("gfx1010", 62) == 64 * 4);
+  CHECK(code_bytes("gfx1030", 63) == 65 * 4);
+}
+
 TEST_CASE("what the chip lacks is an error that names it") {
   const auto message = [](std::string_view kernel, const CompileOptions& options) {
     return to_string(compile(compile_kernel(kernel), options).errors());
