@@ -66,6 +66,7 @@ class Writer {
   Writer& boolean(bool value) { return (value ? packer_.pack_true() : packer_.pack_false()), *this; }
   Writer& text(std::string_view value) {
     const auto size = static_cast<std::uint32_t>(value.size());
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size follows.
     packer_.pack_str(size).pack_str_body(value.data(), size);
     return *this;
   }
