@@ -5,6 +5,12 @@ load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 # g++ 12 takes the payload of an empty std::optional for an uninitialised read.
 _COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Werror", "-Wno-maybe-uninitialized"]
 
+# g++ 12.2 at -O2 can lose the stores to an argument that a callee only copies by value into another call.
+_OPTIMISED_COPTS = _COPTS + select({
+    Label("//bazel:gcc"): ["-fno-ipa-modref"],
+    "//conditions:default": [],
+})
+
 # Compiling a test takes far longer than running it.
 _TEST_COPTS = _COPTS + ["-O0", "-U_FORTIFY_SOURCE"]
 
@@ -13,7 +19,7 @@ def gpuir_library(name, copts = [], **kwargs):
     package = native.package_name()
     cc_library(
         name = name,
-        copts = _COPTS + copts,
+        copts = _OPTIMISED_COPTS + copts,
         include_prefix = package.removeprefix("include/") if package.startswith("include/") else "gpuir/" + package,
         strip_include_prefix = "/" + package,
         **kwargs
@@ -21,7 +27,7 @@ def gpuir_library(name, copts = [], **kwargs):
 
 def gpuir_binary(name, copts = [], **kwargs):
     """An optimised program."""
-    cc_binary(name = name, copts = _COPTS + copts, **kwargs)
+    cc_binary(name = name, copts = _OPTIMISED_COPTS + copts, **kwargs)
 
 def gpuir_test_library(name, copts = [], **kwargs):
     """Code shared by tests. Its `hdrs` are included by their path in the repository."""

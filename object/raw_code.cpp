@@ -116,7 +116,8 @@ Result<Bytes> parse_hex(std::string_view text) {
       if (digits.size() > 2 && digits[0] == '0' && to_lower(digits[1]) == 'x') digits.remove_prefix(2);
       std::uint32_t word = 0;
       // Fewer digits are more likely to be bytes, or a word cut short, than a small word.
-      if (digits.size() != 8 || std::from_chars(digits.data(), digits.data() + 8, word, 16).ptr != digits.data() + 8) {
+      const char* const end = digits.data() + digits.size();
+      if (digits.size() != 8 || std::from_chars(end - 8, end, word, 16).ptr != end) {
         source.error(source.origin(line), "expected a word of 8 hexadecimal digits, found " + describe_next(line));
         break;
       }

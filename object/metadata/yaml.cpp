@@ -29,7 +29,7 @@ struct Key {
   Scope inner = Scope::other;
 };
 
-// The keys that the runtime reads, from "Code Object V3 and Above Metadata" in LLVM's AMDGPU guide.
+// The keys that the runtime reads.
 constexpr auto schema = [] {
   using enum Scope;
   using enum Kind;

@@ -12,7 +12,8 @@ using enum Opcode;
 constexpr std::uint32_t largest_lds_offset = 65535;
 
 /// Moves a constant offset into the immediate.
-Address normalised(Address address) {
+Address normalised(const Address& given) {
+  Address address = given;
   if (address.offset.is_constant() &&
       address.offset.bits() <= INT32_MAX - std::min<std::uint32_t>(address.immediate, INT32_MAX)) {
     address.immediate += std::exchange(address.offset, {}).bits();

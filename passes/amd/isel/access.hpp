@@ -16,7 +16,7 @@ struct Address {
 };
 
 /// One scalar load of 1, 2, 4, 8 or 16 dwords from a pointer or descriptor. The address must be scalar.
-Operand load_scalar(Emitter& out, const Address& address, unsigned dwords);
+Operand load_scalar(Emitter& out, const Address& given, unsigned dwords);
 
 /// A descriptor for the pointer and the byte size that stand at a scalar address.
 Operand load_descriptor(Emitter& out, const Address& address);

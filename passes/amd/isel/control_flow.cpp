@@ -28,7 +28,9 @@ ControlFlow::ControlFlow(Selection& selection)
     } else if (value == construct.begin) {
       current = marker.construct();
       deepest = std::max(deepest, construct.depth);
-    } else if ((current = construct.parent)) {
+    } else {
+      current = construct.parent;
+      if (!current) continue;
       std::uint32_t& outermost = outermost_target_[current.index];
       outermost = std::min(outermost, outermost_target_[marker.index]);
     }

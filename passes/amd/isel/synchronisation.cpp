@@ -1,4 +1,4 @@
-// Barriers and fences, after the memory model sections of LLVM's AMDGPU usage guide.
+// Barriers, and the waits and cache operations of fences.
 #include "gpuir/amd/controls/waits.hpp"
 #include "gpuir/passes/amd/isel/selection.hpp"
 
