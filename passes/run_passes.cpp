@@ -33,8 +33,9 @@ Status run_on_ssa(detail::Unit& unit, const CompileOptions& options, const std::
   ssa::Function& function = *std::get_if<ssa::Function>(&unit);
   if (name == select_pass.name) {
     Result<amd::Program> program = detail::select(function, options);
-    if (program) unit = *std::move(program);
-    return program.errors();
+    if (!program) return program.errors();
+    unit = *std::move(program);
+    return {};
   }
   const ssa::Pass* const pass = find(ssa::passes(), name);
   if (pass == nullptr) return misplaced(name, "SSA");
