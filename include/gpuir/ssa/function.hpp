@@ -17,7 +17,7 @@
 namespace gpuir::ssa {
 
 /// An instruction, and its result: a position in `Function::instructions`.
-using Value = Id<struct ValueTag>;
+using Value = Id<struct ResultTag>;
 using ConstructId = Id<struct ConstructTag>;
 
 namespace limits {

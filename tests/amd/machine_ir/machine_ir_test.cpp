@@ -90,7 +90,10 @@ TEST_CASE("legal instructions from random words keep their words through machine
   const object::InstructionDecoder decoder{target, target.default_wave()};
   std::mt19937 random{2};
   const auto dense = [&] { return static_cast<std::uint32_t>(random()); };
-  const auto sparse = [&] { return dense() & dense(); };
+  const auto sparse = [&] {
+    const std::uint32_t mask = dense();
+    return mask & dense();
+  };
   Program program{target};
   program.properties.stage = Stage::lowered;
   const BlockId block = program.add_block();

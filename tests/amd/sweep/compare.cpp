@@ -37,7 +37,7 @@ class Comparison {
     if (tested.family == "mnemonic") return compare_mnemonic(tested.text);
     if (tested.text.empty() && theirs.empty()) return {Kind::no_instruction};
     const bool needs_halves = this->needs_halves(tested);
-    const Outcome assembly = compare_assembly(tested.text.empty() ? theirs : tested.text, needs_halves);
+    Outcome assembly = compare_assembly(tested.text.empty() ? theirs : tested.text, needs_halves);
     if (tested.words.empty()) return assembly;
     if (tested.is_legal && assemble(tested.text).words != tested.words) {
       return {Kind::own_round_trip, tested.text, hex(assemble(tested.text).words) + assemble(tested.text).message,

@@ -95,8 +95,8 @@ void check_groups(const Bytes& object) {
   // The count, then the size of `shared`.
   const Bytes push{100, 0, 0, 0, 144, 1, 0, 0};
   must_run(object, {"reverse_and_sum", {1, 2, 3}, {{25, 4, 1}}, {buffer(0, values), buffer(1, total)}, push});
-  std::vector<uint> expected;
-  for (uint i = 0; i < 600; ++i) expected.push_back(i / 100 * 100 + 99 - i % 100);
+  std::vector<uint> expected(600);
+  for (uint i = 0; i < 600; ++i) expected[i] = i / 100 * 100 + 99 - i % 100;
   CHECK(values == expected);
   CHECK(total[0] == 0xffffffffUL + 599 * 600 / 2);
 }
