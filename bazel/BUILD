@@ -1,4 +1,3 @@
-
 config_setting(
     name = "gcc",
     flag_values = {"@bazel_tools//tools/cpp:compiler": "gcc"},
