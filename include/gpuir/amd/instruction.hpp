@@ -22,6 +22,16 @@ struct Isa {
 };
 
 using Instruction = gpuir::Instruction<Isa>;
+
+/// Bits of `Instruction::promises`.
+namespace promise {
+inline constexpr std::uint8_t contract = 1;     ///< Float math may fuse with another instruction that says so too.
+inline constexpr std::uint8_t no_specials = 2;  ///< The sign of a zero result and the fate of a NaN do not matter.
+inline constexpr std::uint8_t no_wrap = 4;      ///< An unsigned sum fits 32 bits.
+inline constexpr std::uint8_t read_only = 8;    ///< Nothing changes what a load reads while the kernel runs.
+inline constexpr std::uint8_t skippable = 16;   ///< The SGPRs written under an `s_cbranch_execz` matter only to lanes.
+inline constexpr std::uint8_t flatten = 32;     ///< Such a branch should go even if what it skips is long.
+}  // namespace promise
 /// Holds any real instruction. The longest is an image instruction with 13 addresses.
 using InlineInstruction = gpuir::InlineInstruction<Isa, 16>;
 

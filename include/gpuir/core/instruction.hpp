@@ -28,6 +28,8 @@ template <InstructionSet Isa>
 struct Instruction {
   typename Isa::Opcode opcode{};
   typename Isa::Form form{};
+  /// What the optimiser may assume of it, in bits that the instruction set names. None is always safe.
+  std::uint8_t promises = 0;
   std::uint16_t definition_count = 0;
   std::uint16_t operand_count = 0;
   /// Where the instruction came from, for messages: a line of text or a byte offset, as its producer documents.
@@ -62,6 +64,7 @@ class InlineInstruction : public Instruction<Isa> {
   constexpr InlineInstruction(typename Isa::Opcode opcode, unsigned definitions, unsigned operands)
       : Instruction<Isa>{opcode,
                          {},
+                         0,
                          static_cast<std::uint16_t>(definitions),
                          static_cast<std::uint16_t>(operands),
                          0,

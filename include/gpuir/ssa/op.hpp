@@ -13,7 +13,7 @@ namespace gpuir::ssa {
 //
 // A signature is the result, a colon, and the operands. T and U are scalar types that the instruction chooses from the
 // row's widths; b, w and q are b1, b32 and b64; V is a scalar or vector of T; a is an address (b64 in global memory,
-// else b32); - is no result; * is any number of operands.
+// else b32); W is a vector of U; - is no result; * is any number of operands.
 // clang-format off
 #define GPUIR_SSA_OPS(X)                                                                                               \
   /* Values that have no place in the order. */                                                                        \
@@ -139,6 +139,8 @@ namespace gpuir::ssa {
   X(reduce,          "reduce",          "T:T",    ints,   no,     0,                    reduction)                     \
   X(scan_inclusive,  "scan_inclusive",  "T:T",    ints,   no,     varying,              reduction)                     \
   X(scan_exclusive,  "scan_exclusive",  "T:T",    ints,   no,     varying,              reduction)                     \
+  /* A * B + C on 16 by 16 matrices, by a whole subgroup. Each lane has the elements that a `MatrixLayout` says. */    \
+  X(matrix_fma,      "matrix_fma",      "V:WWV",  narrow, half,   varying,              none)                          \
   /* Back ends never see the rest. `rem` takes the sign of the dividend, `mod` that of the divisor. */                 \
   X(div_u,           "div_u",           "T:TT",   ints,   no,     alu | lowered,        none)                          \
   X(div_s,           "div_s",           "T:TT",   ints,   no,     alu | lowered,        none)                          \
@@ -215,7 +217,7 @@ namespace detail {
 
 constexpr auto make_op_table() {
   using namespace trait;
-  constexpr std::uint8_t no = 0, narrow = 0b011000, floats = 0b111000, ints = 0b111100, any = 0b111110;
+  constexpr std::uint8_t no = 0, half = 0b001000, narrow = 0b011000, floats = 0b111000, ints = 0b111100, any = 0b111110;
 #define GPUIR_SSA_ROW(op, name, signature, t, u, traits, attributes) \
   OpInfo{name, signature, t, u, traits, Attributes::attributes},
   return std::to_array<OpInfo>({GPUIR_SSA_OPS(GPUIR_SSA_ROW)});

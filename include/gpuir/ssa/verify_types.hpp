@@ -30,6 +30,7 @@ struct SignatureMatch {
       case 'b': return type == Type::b1;
       case 'U': return bind(u, type, row.u_widths);
       case 'V': return components(type) <= max_components && bind(t, scalar_of(type), row.t_widths);
+      case 'W': return components(type) <= max_components && bind(u, scalar_of(type), row.u_widths);
       case 'q': return type == Type::b64;
       case 'a': return type == (instruction.space == Space::global ? Type::b64 : Type::b32);
       default: return type == Type::none;
@@ -41,15 +42,16 @@ struct SignatureMatch {
     if (letter == 'b') return "b1";
     if (letter == 'q' || (letter == 'a' && instruction.space == Space::global)) return "b64";
     if (letter == 'w' || letter == 'a') return "b32";
-    const Type bound = letter == 'U' ? u : t;
-    const std::uint8_t widths = letter == 'U' ? info(instruction.op).u_widths : info(instruction.op).t_widths;
+    const bool is_of_u = letter == 'U' || letter == 'W';
+    const Type bound = is_of_u ? u : t;
+    const std::uint8_t widths = is_of_u ? info(instruction.op).u_widths : info(instruction.op).t_widths;
     std::string text;
     for (const Type type : {Type::b1, Type::b8, Type::b16, Type::b32, Type::b64}) {
       if (bound == Type::none ? is_one_of(type, widths) : type == bound) {
         text += (text.empty() ? "" : " or ") + type_name(type);
       }
     }
-    return letter == 'V' ? text + ", or a vector of up to 16" : text;
+    return letter == 'V' || letter == 'W' ? text + ", or a vector of up to 16" : text;
   }
 
  private:

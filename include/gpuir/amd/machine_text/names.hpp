@@ -19,6 +19,7 @@ constexpr std::array<std::string_view, sizeof...(Words)> words(Words... each) {
 }
 
 inline constexpr auto form_names = words("base", "vop3", "sdwa", "dpp16", "dpp8", "vop3_dpp16", "vop3_dpp8");
+inline constexpr auto promise_names = words("contract", "no_specials", "no_wrap", "read_only", "skippable", "flatten");
 inline constexpr auto constant_size_names = words("b8", "b16", "b32", "b64");
 inline constexpr auto omod_names = words("none", "mul2", "mul4", "div2");
 inline constexpr auto select_names = words("byte0", "byte1", "byte2", "byte3", "word0", "word1", "dword");

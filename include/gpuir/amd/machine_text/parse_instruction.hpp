@@ -134,6 +134,11 @@ class InstructionParser {
   static void field(Line& line, Instruction& head) {
     const std::size_t start = line.position();
     const std::string_view word = line.word();
+    for (std::size_t bit = 0; bit < promise_names.size(); ++bit) {
+      if (word != promise_names[bit]) continue;
+      head.promises |= static_cast<std::uint8_t>(1U << bit);
+      return;
+    }
     const std::optional<Field> which = find_field(word);
     std::int64_t value = 1;
     if (which && line.accept(':')) {

@@ -54,6 +54,9 @@ class InstructionPrinter {
       slot(instruction, i);
     }
     fields(instruction);
+    for (std::size_t bit = 0; bit < promise_names.size(); ++bit) {
+      if ((instruction.promises >> bit & 1U) != 0) out_ << ' ' << promise_names[bit];
+    }
   }
 
  private:

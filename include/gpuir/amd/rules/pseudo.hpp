@@ -13,7 +13,7 @@ constexpr bool is_any_register(const Operand& operand) {
 }
 
 constexpr Violation pseudo_slots(const Subject& subject) {
-  std::array<bool, reg::count> is_written{};
+  std::array<std::uint8_t, reg::count> written_bytes{};
   for (int i = 0; i < subject.slot_count(); ++i) {
     const Operand& operand = subject[i];
     if (i < subject.first_operand() && !is_any_register(operand)) {
@@ -25,11 +25,15 @@ constexpr Violation pseudo_slots(const Subject& subject) {
     }
     if (!operand.has_register()) continue;
     if (const Violation found = physical_register(operand, i, subject.target)) return found;
-    if (operand.reg().byte() != 0) return {Rule::operand_must_be_register, i, "must start at a whole register"};
+    const bool is_part = operand.file() == file::vector && operand.bytes() <= 2;
+    if (operand.reg().byte() % (is_part ? operand.bytes() : 4) != 0) {
+      return {Rule::register_must_be_aligned, i, "must start at a whole register, or be a byte or a half of a VGPR"};
+    }
+    const unsigned bytes = is_part ? (operand.bytes() * 2 - 1) << operand.reg().byte() : 15;
     for (unsigned word = 0; i < subject.first_operand() && word < operand.dwords(); ++word) {
-      if (std::exchange(is_written[operand.reg().index() + word], true)) {
-        return {Rule::registers_must_not_overlap, i, "must not overlap another result"};
-      }
+      std::uint8_t& written = written_bytes[operand.reg().index() + word];
+      if ((written & bytes) != 0) return {Rule::registers_must_not_overlap, i, "must not overlap another result"};
+      written |= static_cast<std::uint8_t>(bytes);
     }
   }
   return {};
