@@ -84,6 +84,7 @@ constexpr void reset(InlineInstruction& instruction, Opcode opcode) {
   const Signature& slots = signature(opcode);
   static_cast<Instruction&>(instruction) = {opcode,
                                             Form::base,
+                                            0,
                                             slots.definition_count,
                                             slots.operand_count,
                                             0,
