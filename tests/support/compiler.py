@@ -1,14 +1,22 @@
 """Takes SPIR-V through gpuir's compiler and simulator, and has LLVM's tools read each object on the way."""
 
+import json
 import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from tests.support.harness import CheckError, build, run, tool
-from tests.support.launch import Launch
+from tests.support.launch import Buffers, Launch
 
 GPUIR = "//tools:gpuir"
 DEFAULT_TARGETS = ["gfx1100", "gfx900"]
+ALL_TARGETS = [
+    *("gfx600", "gfx700", "gfx803", "gfx900", "gfx90a", "gfx942"),
+    *(f"{name}:{wave}" for name in ("gfx1010", "gfx1030", "gfx1100", "gfx1150", "gfx1200") for wave in (32, 64)),
+]
+"""A processor of each generation, in each of its wave sizes."""
+_MARKS_OF_UNKNOWN_WORDS = (".long", ".byte", "<unknown>", "invalid", "Invalid", "/*")
 _METADATA_KEYS = ("amdhsa.kernels", "amdhsa.version", ".kernarg_segment_size", ".symbol", ".vgpr_count", ".args")
 
 
@@ -25,28 +33,42 @@ def target_flags(target: str) -> list[str]:
     return ["-t", processor, *(["--wave", wave] if wave else [])]
 
 
-def check_with_llvm(code_object: Path, target: str) -> None:
-    """llvm-readelf must show the object's metadata, and llvm-objdump must know its every word."""
+def wave_size(target: str) -> int:
     processor, _, wave = target.partition(":")
-    notes = run(tool("llvm-readelf"), "--notes", code_object)
-    missing = [key for key in (*_METADATA_KEYS, f"amdgcn-amd-amdhsa--{processor}") if key not in notes]
-    if missing or "Invalid" in notes:
+    return int(wave or (32 if re.fullmatch(r"gfx1\d\d\d", processor) else 64))
+
+
+def check_with_llvm(code_objects: Sequence[Path], target: str) -> None:
+    """llvm-readelf must show each object's metadata, and llvm-objdump must know its every word."""
+    processor, _, wave = target.partition(":")
+    notes = run(tool("llvm-readelf"), "--notes", *code_objects)
+    keys = (*_METADATA_KEYS, f"amdgcn-amd-amdhsa--{processor}")
+    if (missing := [key for key in keys if notes.count(key) < len(code_objects)]) or "Invalid" in notes:
         raise CheckError(f"llvm-readelf finds the metadata invalid, or without {missing}:\n{notes}")
     if re.fullmatch(r"gfx[67]\d\w", processor):
         return  # LLVM has no disassembler for these.
     features = [f"--mattr=+wavefrontsize{wave}"] if wave else []
-    listing = run(tool("llvm-objdump"), "--disassemble", *features, code_object)
-    if unknown := re.search(r"^.*(\.long|\.byte|<unknown>|[Ii]nvalid|/\*).*$", listing, re.M):
-        raise CheckError(f"llvm-objdump does not know a word: {unknown[0].strip()}")
-    if "s_endpgm" not in listing:
+    listing = run(tool("llvm-objdump"), "--disassemble", *features, *code_objects)
+    for mark in _MARKS_OF_UNKNOWN_WORDS:
+        if (at := listing.find(mark)) >= 0:
+            line = listing[listing.rfind("\n", 0, at) : listing.find("\n", at)]
+            raise CheckError(f"llvm-objdump does not know a word: {line.strip()}")
+    if listing.count("s_endpgm") < len(code_objects):
         raise CheckError("llvm-objdump finds no program")
 
 
-def run_on_gpuir(module: Path, target: str, launch: Launch) -> dict[int, bytes]:
+def compile_and_check(module: Path, code_object: Path, target: str, *flags: str) -> dict[str, int]:
+    """Compiles with the validator on, has `gpuir check` read the object, and returns the compiler's statistics."""
+    line = run(build(GPUIR), "compile", module, *target_flags(target), *flags, "--verify", "--stats", "-o", code_object)
+    run(build(GPUIR), "check", code_object)
+    statistics: dict[str, int] = json.loads(line)
+    return statistics
+
+
+def run_on_gpuir(module: Path, target: str, launch: Launch) -> Buffers:
     """The contents of each buffer after the module's code object has run in the simulator."""
     with tempfile.TemporaryDirectory() as folder:
         code_object = Path(folder, "kernel.hsaco")
-        run(build(GPUIR), "compile", module, *target_flags(target), *launch.spec_flags(), "--verify", "-o", code_object)
-        check_with_llvm(code_object, target)
-        run(build(GPUIR), "check", code_object)
+        compile_and_check(module, code_object, target, *launch.compile_flags())
+        check_with_llvm([code_object], target)
         return launch.run(build(GPUIR), "run", code_object)

@@ -11,6 +11,8 @@ from typing import TypeVar
 
 ROOT = Path(__file__).parents[2]
 ENVIRONMENT = Path(os.environ["GPUIR_ENV"])
+_PREBUILT = {"//tools:gpuir": "GPUIR_TOOL", "//tests/vulkan:peer": "GPUIR_PEER"}
+"""The environment variables that name a program to use instead of building it."""
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -65,6 +67,8 @@ def build(label: str) -> Path:
     relative = label.removeprefix("//").replace(":", "/")
     if "TEST_SRCDIR" in os.environ:
         return Path(relative).absolute()
+    if prebuilt := os.environ.get(_PREBUILT.get(label, "")):
+        return Path(prebuilt).absolute()
     flags = ("--ui_event_filters=-info", "--show_result=0", *(() if sys.stderr.isatty() else ("--noshow_progress",)))
     if subprocess.run([ROOT / "dev", "build", *flags, label]).returncode != 0:
         sys.exit(f"cannot build {label}")
@@ -72,8 +76,8 @@ def build(label: str) -> Path:
 
 
 def parallel_map(function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
-    """`map` with a thread for each core, for work that is done by other programs."""
-    pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+    """`map` with a thread for each core, or GPUIR_JOBS of them, for work that is done by other programs."""
+    pool = ThreadPoolExecutor(int(os.environ.get("GPUIR_JOBS") or len(os.sched_getaffinity(0))))
     try:
         yield from pool.map(function, items)
     finally:

@@ -10,7 +10,7 @@
 
 #include "tests/vulkan/shader.hpp"
 
-// The peer does one job and exits, so it leaves Vulkan's objects to the end of the process.
+// The peer does a few jobs and exits, so it leaves Vulkan's objects to the end of the process.
 namespace gpuir::testing {
 
 /// Throws std::runtime_error unless `result` is success.
@@ -21,8 +21,10 @@ struct Device {
   std::uint32_t push_constant_limit = 0;
 };
 
-/// Opens the first device with every core feature that it offers, except robust access.
-Device open_device(bool with_statistics);
+enum class Purpose : std::uint8_t { compile, run, run_robustly };
+
+/// Opens the first device with every core feature that it offers, but with robust access only if asked.
+Device open_device(Purpose purpose);
 
 struct Layout {
   std::vector<VkDescriptorSetLayout> sets;
@@ -41,10 +43,14 @@ struct PipelineOptions {
 VkPipeline make_pipeline(const Device& device, const Shader& shader, const Layout& layout,
                          const PipelineOptions& options);
 
+/// A binding, and an element of its array of buffers.
+using Element = std::pair<Slot, std::uint32_t>;
+
 struct Dispatch {
   std::array<std::uint32_t, 3> groups{1, 1, 1};
-  std::map<Slot, std::string> buffers;
+  std::map<Element, std::string> buffers;
   std::string push_constants;
+  std::map<std::uint32_t, Element> addresses;  ///< By offset in the push constants.
 };
 
 /// Runs the shader to its end, and updates the buffers of `dispatch`.

@@ -1,26 +1,72 @@
 """Mesa's drivers as references: lavapipe for results, and RADV's ACO, which needs no GPU, for compile time."""
 
 import json
+import os
+import subprocess
+import tempfile
+import threading
 from functools import cache
 from pathlib import Path
 
 from tests.corpus import packages
-from tests.support.harness import ENVIRONMENT, build, cache_dir, run
-from tests.support.launch import Launch
+from tests.support.harness import ENVIRONMENT, CheckError, build, cache_dir, run
+from tests.support.launch import Buffers, Launch
 
 PEER = "//tests/vulkan:peer"
-_RADV_FAMILIES = {"gfx803": "polaris10", "gfx900": "vega10", "gfx1010": "navi10", "gfx1030": "navi21"}
+RADV_FAMILIES = {
+    "gfx803": "polaris10",
+    "gfx900": "vega10",
+    "gfx1010": "navi10",
+    "gfx1030": "navi21",
+    "gfx1100": "gfx1100",
+}
+_RUNS_PER_PEER = 100
+_PATIENCE_SECONDS = 600
 
 
-def run_on_lavapipe(module: Path, launch: Launch) -> dict[int, bytes]:
+class _Lavapipe(threading.local):
+    """This thread's peer. It frees nothing, so it is replaced now and then; it ends when its input is closed."""
+
+    peer: "subprocess.Popen[str] | None" = None
+
+    def _start(self) -> "subprocess.Popen[str]":
+        env = {
+            "VK_DRIVER_FILES": str(next((ENVIRONMENT / "share/vulkan/icd.d").glob("lvp_icd.*.json"))),
+            "VK_LOADER_LAYERS_DISABLE": "~all~",
+            "MESA_SHADER_CACHE_DISABLE": "true",
+            "LP_NUM_THREADS": "0",
+            "LP_NATIVE_VECTOR_WIDTH": "256",  # Subgroups of eight on every host.
+            "GALLIVM_PERF": "nopt",  # Nearly all the time goes into compiling.
+        }
+        self.runs, self.errors = 0, tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
+        pipe, command = subprocess.PIPE, (build(PEER), "serve")
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self.errors, env=os.environ | env, text=True)
+
+    def run(self, arguments: list[str]) -> None:
+        peer = self.peer = self.peer or self._start()
+        assert peer.stdin and peer.stdout
+        watchdog = threading.Timer(_PATIENCE_SECONDS, peer.kill)
+        watchdog.start()
+        try:
+            print(*arguments, sep="\t", file=peer.stdin, flush=True)
+            done = "done\n" in peer.stdout
+        finally:
+            watchdog.cancel()
+        self.runs += 1
+        if not done or self.runs == _RUNS_PER_PEER:
+            self.peer = None
+            peer.communicate()
+        if not done:
+            self.errors.seek(0)
+            raise CheckError(f"lavapipe ends with exit code {peer.returncode}: {self.errors.read().strip()}")
+
+
+_lavapipe = _Lavapipe()
+
+
+def run_on_lavapipe(module: Path, launch: Launch) -> Buffers:
     """The contents of each buffer after the shader has run."""
-    env = {
-        "VK_DRIVER_FILES": str(next((ENVIRONMENT / "share/vulkan/icd.d").glob("lvp_icd.*.json"))),
-        "VK_LOADER_LAYERS_DISABLE": "~all~",
-        "MESA_SHADER_CACHE_DIR": str(cache_dir("lavapipe")),
-        "LP_NUM_THREADS": "0",
-    }
-    return launch.run(build(PEER), "run", module, *launch.spec_flags(), env=env)
+    return launch.run_with(lambda flags: _lavapipe.run(["run", str(module), *launch.compile_flags(), *flags]))
 
 
 @cache
@@ -35,12 +81,11 @@ def _radv() -> dict[str, str]:
         "VK_DRIVER_FILES": str(manifest),
         "VK_LOADER_LAYERS_DISABLE": "~all~",
         "LD_LIBRARY_PATH": ":".join(map(str, folders)),
-        "RADV_DEBUG": "nocache",
     }
 
 
-def compile_with_aco(module: Path, target: str, *flags: str) -> dict[str, int]:
+def compile_with_radv(module: Path, processor: str, *flags: str, llvm: bool = False) -> dict[str, int]:
     """`compile_us`, from SPIR-V to machine code, and the driver's statistics such as `Instructions` and `VGPRs`."""
-    env = _radv() | {"RADV_FORCE_FAMILY": _RADV_FAMILIES.get(target, target)}
+    env = _radv() | {"RADV_FORCE_FAMILY": RADV_FAMILIES[processor], "RADV_DEBUG": "nocache" + ",llvm" * llvm}
     rows = (line.split("\t") for line in run(build(PEER), "compile", module, *flags, env=env).splitlines())
     return {name: int(value) for name, value in rows}

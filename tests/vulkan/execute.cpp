@@ -9,23 +9,31 @@ namespace {
 struct Buffer {
   VkDescriptorBufferInfo descriptor{};
   void* data = nullptr;
+  VkDeviceAddress address = 0;
 };
 
 // Memory type 0 is host-visible and coherent on lavapipe, the one driver that runs shaders here.
 Buffer make_buffer(const Device& device, const std::string& contents) {
   const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                 .size = contents.size(),
-                                .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT};
+                                .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                                         VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
   Buffer buffer{.descriptor = {.range = contents.size()}};
   check(vkCreateBuffer(device.handle, &info, nullptr, &buffer.descriptor.buffer), "creating a buffer");
   VkMemoryRequirements needs;
   vkGetBufferMemoryRequirements(device.handle, buffer.descriptor.buffer, &needs);
-  const VkMemoryAllocateInfo allocation{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs.size};
+  const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  const VkMemoryAllocateInfo allocation{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .pNext = &flags, .allocationSize = needs.size};
   VkDeviceMemory memory = VK_NULL_HANDLE;
   check(vkAllocateMemory(device.handle, &allocation, nullptr, &memory), "allocating memory");
   check(vkBindBufferMemory(device.handle, buffer.descriptor.buffer, memory, 0), "binding memory");
   check(vkMapMemory(device.handle, memory, 0, VK_WHOLE_SIZE, 0, &buffer.data), "mapping memory");
   std::ranges::copy(contents, static_cast<char*>(buffer.data));
+  const VkBufferDeviceAddressInfo address{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                          .buffer = buffer.descriptor.buffer};
+  buffer.address = vkGetBufferDeviceAddress(device.handle, &address);
   return buffer;
 }
 
@@ -77,19 +85,26 @@ void submit_and_wait(const Device& device, VkCommandBuffer commands) {
 void execute(const Device& device, const Shader& shader, const PipelineOptions& options, Dispatch& dispatch) {
   const Layout layout = make_layout(device, shader);
   const std::vector<VkDescriptorSet> sets = allocate_sets(device, shader, layout);
-  std::map<Slot, Buffer> buffers;
+  std::map<Element, Buffer> buffers;
+  for (const auto& [element, contents] : dispatch.buffers) buffers[element] = make_buffer(device, contents);
+  for (const auto& [offset, element] : dispatch.addresses) {
+    const VkDeviceAddress& address = buffers.at(element).address;
+    dispatch.push_constants.replace(offset, sizeof address, reinterpret_cast<const char*>(&address), sizeof address);
+  }
   for (const auto& [slot, binding] : shader.bindings) {
-    if (!dispatch.buffers.contains(slot)) {
-      throw std::runtime_error("no --buffer for " + std::to_string(slot.first) + ":" + std::to_string(slot.second));
+    for (std::uint32_t i = 0; i < binding.descriptorCount; ++i) {
+      if (!buffers.contains({slot, i})) {
+        throw std::runtime_error("no --buffer for " + std::to_string(slot.first) + ":" + std::to_string(slot.second));
+      }
+      const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                       .dstSet = sets[slot.first],
+                                       .dstBinding = slot.second,
+                                       .dstArrayElement = i,
+                                       .descriptorCount = 1,
+                                       .descriptorType = binding.descriptorType,
+                                       .pBufferInfo = &buffers.at({slot, i}).descriptor};
+      vkUpdateDescriptorSets(device.handle, 1, &write, 0, nullptr);
     }
-    const Buffer& buffer = buffers[slot] = make_buffer(device, dispatch.buffers.at(slot));
-    const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                     .dstSet = sets[slot.first],
-                                     .dstBinding = slot.second,
-                                     .descriptorCount = 1,
-                                     .descriptorType = binding.descriptorType,
-                                     .pBufferInfo = &buffer.descriptor};
-    vkUpdateDescriptorSets(device.handle, 1, &write, 0, nullptr);
   }
 
   VkCommandBuffer commands = begin_commands(device);
@@ -102,8 +117,8 @@ void execute(const Device& device, const Shader& shader, const PipelineOptions& 
   vkCmdDispatch(commands, dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
   submit_and_wait(device, commands);
 
-  for (const auto& [slot, buffer] : buffers) {
-    dispatch.buffers[slot].assign(static_cast<const char*>(buffer.data), buffer.descriptor.range);
+  for (const auto& [element, buffer] : buffers) {
+    dispatch.buffers[element].assign(static_cast<const char*>(buffer.data), buffer.descriptor.range);
   }
 }
 

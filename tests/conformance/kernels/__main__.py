@@ -74,7 +74,7 @@ def save(kernel: Kernel, folder: Path) -> None:
     """Writes the kernel, its inputs, lavapipe's results and the flags with which `gpuir run` repeats it."""
     folder.mkdir(parents=True, exist_ok=True)
     plain, _ = write_modules(kernel.source, folder)
-    (folder / "flags").write_text(shlex.join([*kernel.launch.spec_flags(), *kernel.launch.write(folder)]) + "\n")
+    (folder / "flags").write_text(shlex.join([*kernel.launch.compile_flags(), *kernel.launch.write(folder)]) + "\n")
     for binding, contents in run_on_lavapipe(plain, kernel.launch).items():
         (folder / f"expected{binding}.bin").write_bytes(contents)
 

@@ -56,7 +56,7 @@ def _check(kernel: Kernel, compare: Callable[[Buffers, Buffers], str | None]) ->
         expected = run_on_lavapipe(plain, kernel.launch)
         wave = memoryview(expected[1]).cast("I")[0] if "gl_SubgroupSize" in kernel.source else 32
         for module, form in ((plain, "translated"), (plain, "minimal"), (optimized, "translated"), (optimized, "full")):
-            flags = [f"--form={form}", f"--wave={wave}", *kernel.launch.spec_flags()]
+            flags = [f"--form={form}", f"--wave={wave}", *kernel.launch.compile_flags()]
             try:
                 yield f"{module.name}, {form}", compare(expected, kernel.launch.run(build(INTERPRETER), module, *flags))
             except CheckError as error:
