@@ -1,0 +1,93 @@
+"""Reads the little that suites need to know of a SPIR-V module. It shares no code with gpuir's front end."""
+
+import struct
+from collections.abc import Iterator
+from enum import IntEnum
+
+_HEADER_BYTES = 20
+_COMPUTE_MODEL = 5
+_SPEC_ID, _BUILT_IN, _BINDING = 1, 11, 33
+_WORKGROUP_SIZE = 25
+_LOCAL_SIZE_ID = 38
+
+
+class Op(IntEnum):
+    LINE = 8
+    EXTENSION = 10
+    ENTRY_POINT = 15
+    CAPABILITY = 17
+    TYPE_INT = 21
+    TYPE_FLOAT = 22
+    CONSTANT = 43
+    SPEC_CONSTANT = 50
+    SPEC_CONSTANT_COMPOSITE = 51
+    FUNCTION = 54
+    FUNCTION_END = 56
+    DECORATE = 71
+    NO_LINE = 317
+    EXECUTION_MODE_ID = 331
+    TYPE_COOPERATIVE_MATRIX = 4456
+
+
+def _instructions(data: bytes | memoryview) -> Iterator[tuple[int, int, int]]:
+    """Each instruction's opcode, and the byte offsets of its operands and of its end."""
+    at = _HEADER_BYTES
+    while at + 4 <= len(data):
+        opcode, words = struct.unpack_from("<HH", data, at)
+        if words == 0 or at + 4 * words > len(data):
+            return
+        yield opcode, at + 4, at + 4 * words
+        at += 4 * words
+
+
+def carve(data: memoryview) -> bytes:
+    """The module with which `data` begins. No length is stored, so it ends where functions stop following."""
+    length = 0
+    for opcode, operands, end in _instructions(data):
+        if operands - 4 == length and opcode not in (Op.FUNCTION, Op.LINE, Op.NO_LINE):
+            break
+        if opcode == Op.FUNCTION_END:
+            length = end
+    return bytes(data[:length])
+
+
+class Module:
+    """The declarations that come before a module's functions."""
+
+    def __init__(self, data: bytes) -> None:
+        self._declarations: dict[int, list[tuple[int, ...]]] = {}
+        for opcode, start, end in _instructions(data):
+            if opcode == Op.FUNCTION:
+                break
+            self._declarations.setdefault(opcode, []).append(tuple(memoryview(data)[start:end].cast("I")))
+
+    def all(self, opcode: Op) -> list[tuple[int, ...]]:
+        """The operands of each instruction of a kind."""
+        return self._declarations.get(opcode, [])
+
+    def decorated(self, decoration: int) -> dict[int, int]:
+        return {words[0]: words[2] for words in self.all(Op.DECORATE) if words[1] == decoration}
+
+    def is_compute(self) -> bool:
+        return any(words[0] == _COMPUTE_MODEL for words in self.all(Op.ENTRY_POINT))
+
+    def capabilities(self) -> set[int]:
+        return {words[0] for words in self.all(Op.CAPABILITY)}
+
+    def extensions(self) -> set[str]:
+        return {struct.pack(f"<{len(words)}I", *words).rstrip(b"\0").decode() for words in self.all(Op.EXTENSION)}
+
+    def bindings(self) -> set[int]:
+        return set(self.decorated(_BINDING).values())
+
+    def constant(self, result: int, specializations: dict[int, int]) -> int | None:
+        """The value of a 32-bit constant, unless it is computed."""
+        value = next((w[2] for w in self.all(Op.CONSTANT) + self.all(Op.SPEC_CONSTANT) if w[1] == result), None)
+        return specializations.get(self.decorated(_SPEC_ID).get(result, -1), value)
+
+    def width_spec_id(self) -> int | None:
+        """The specialisation constant that sets the workgroup's width, if one does."""
+        sizes = {result for result, built_in in self.decorated(_BUILT_IN).items() if built_in == _WORKGROUP_SIZE}
+        widths = [words[2] for words in self.all(Op.SPEC_CONSTANT_COMPOSITE) if words[1] in sizes]
+        widths += [words[2] for words in self.all(Op.EXECUTION_MODE_ID) if words[1] == _LOCAL_SIZE_ID]
+        return self.decorated(_SPEC_ID).get(widths[0]) if widths else None
