@@ -63,12 +63,20 @@ class Model {
     const bool returns_in_data = row.has(flag::atomic) && (is_buffer(row.format) || row.format == Format::mimg);
     const int tied = returns_in_data ? row.signature.find_operand(Role::data) : row.signature.tied_operand();
     if (tied >= 0) constraints.tied_operand = static_cast<std::uint8_t>(tied);
+    if (tied < 0 && accumulates(instruction.opcode, row)) constraints.reused_operand = 2;
     constraints.early_clobber = tied < 0 && writes_early(instruction, row);
     if (defines_lane_mask(instruction, row)) constraints.preferred = reg::vcc;
     return constraints;
   }
 
  private:
+  /// Whether it adds to operand 2. In that operand's register, a product can take a short form and a matrix stays put.
+  static bool accumulates(Opcode opcode, const OpcodeInfo& row) {
+    using enum Opcode;
+    return opcode == v_fma_f32 || opcode == v_mad_f32 || opcode == v_fma_f16 || opcode == v_dot4_i32_i8 ||
+           opcode == v_dot2_f32_f16 || (row.has(flag::matrix) && row.signature.operand_count > 2);
+  }
+
   bool writes_early(const Instruction& instruction, const OpcodeInfo& row) const {
     // A load that is replayed after a page fault reads its address again, when part of its result may have come.
     if (row.format == Format::smem) return target_.has(Feature::xnack) && instruction.definition(0).dwords() > 1;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "gpuir/passes/machine/groups.hpp"
@@ -55,6 +56,11 @@ class Liveness {
 
   /// Sets `ends_life` on last uses and unread definitions.
   PerFile<Peak> mark_last_uses(Program<Isa>& program) const {
+    return mark_last_uses(program, [](BlockId, std::size_t, const PerFile<std::uint32_t>&) {});
+  }
+
+  /// Also calls `report(block, index, dwords_live_before)` for each instruction but the phis, last to first in a block.
+  PerFile<Peak> mark_last_uses(Program<Isa>& program, auto&& report) const {
     PerFile<Peak> peaks;
     std::vector<BlockId> live_in_block(program.value_count());
     for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
@@ -88,6 +94,7 @@ class Liveness {
           now[definition.file()] -= definition.dwords();
         }
         mark(instruction.operands());
+        report(block, i, std::as_const(now));
       }
     }
     return peaks;

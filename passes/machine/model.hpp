@@ -64,6 +64,8 @@ enum class Pseudo : std::uint8_t {
 struct Constraints {
   /// The operand that shares its register with definition 0.
   std::optional<std::uint8_t> tied_operand{};
+  /// An operand whose register definition 0 had better take if it dies here, and may take in spite of `early_clobber`.
+  std::optional<std::uint8_t> reused_operand{};
   /// The definitions are written before all operands have been read.
   bool early_clobber = false;
   /// A register that gives the last definition a shorter encoding.

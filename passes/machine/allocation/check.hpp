@@ -119,9 +119,12 @@ class AllocationChecker {
     if (tied != nullptr && tied->is_value() && tied->reg() != instruction.definition(0).reg()) {
       report(block, *tied, "is not in the register of the definition that it is tied to");
     }
+    const Operand* const reused =
+        constraints.reused_operand ? &instruction.operand(*constraints.reused_operand) : nullptr;
     for (const Operand& definition : instruction.definitions()) {
       for (const Operand& other : constraints.early_clobber ? instruction.slots() : instruction.definitions()) {
-        const bool is_exempt = &other == &definition || &other == tied || !definition.is_value();
+        const bool is_reused = &other == reused && other.reg() == definition.reg();
+        const bool is_exempt = &other == &definition || &other == tied || is_reused || !definition.is_value();
         if (!is_exempt && overlap(definition, other)) report(block, definition, "overlaps another slot");
       }
     }

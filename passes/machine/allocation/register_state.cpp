@@ -47,6 +47,9 @@ std::optional<RegisterFile> RegisterState::assign(Pseudo pseudo, std::span<Opera
   if (tied != nullptr && tied->is_value()) tie(definitions[0], *tied);
   const bool copies_tied = tied != nullptr && tied->is_value() && !tied->has_register();
   const Operand tied_source = copies_tied ? Operand{tied->value(), location(tied->id())} : Operand{};
+  Operand* const reused = constraints.reused_operand ? &operands[*constraints.reused_operand] : nullptr;
+  if (reused != nullptr && constraints.early_clobber && can_reuse(definitions[0], *reused))
+    tie(definitions[0], *reused);
   claim_pins();
 
   for (Operand& definition : definitions) {
@@ -55,7 +58,9 @@ std::optional<RegisterFile> RegisterState::assign(Pseudo pseudo, std::span<Opera
     Request& request =
         requests_.emplace_back(Request{definition.value(), starts_early ? throughout : after, &definition});
     const bool is_last = &definition == &definitions.back();
-    if (const auto reg = advice(request, is_last ? constraints.preferred : std::nullopt)) place(request, *reg);
+    std::optional<Register> preferred = is_last ? constraints.preferred : std::nullopt;
+    if (reused != nullptr && reused->is_value()) preferred = location(reused->id());
+    if (const auto reg = advice(request, preferred)) place(request, *reg);
   }
   if (const std::optional<RegisterFile> full = settle_requests()) return full;
 
@@ -65,6 +70,15 @@ std::optional<RegisterFile> RegisterState::assign(Pseudo pseudo, std::span<Opera
   }
   commit();
   return std::nullopt;
+}
+
+bool RegisterState::can_reuse(const Operand& definition, const Operand& operand) const {
+  const auto is_other_read = [&](const Operand& slot) {
+    return &slot != &operand && slot.is_value() && slot.id() == operand.id();
+  };
+  return operand.ends_life() && !operand.has_register() && !definition.has_register() &&
+         operand.register_class() == definition.register_class() &&
+         std::none_of(operands_.begin(), operands_.end(), is_other_read);
 }
 
 // Pins both slots to one register where that is already decided, or costs no copy.

@@ -68,6 +68,7 @@ class RegisterState {
   };
 
   // register_state.cpp: the steps of one instruction.
+  bool can_reuse(const Operand& definition, const Operand& operand) const;
   void tie(Operand& definition, Operand& operand) const;
   void claim_pins();
   void claim(const Pin& pin, ValueId welcome);
