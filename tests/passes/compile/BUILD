@@ -1,4 +1,4 @@
-load("//bazel:rules.bzl", "gpuir_test")
+load("//bazel:rules.bzl", "gpuir_python_test", "gpuir_test")
 
 gpuir_test(
     name = "compile_test",
@@ -6,7 +6,7 @@ gpuir_test(
         "*.cpp",
         "*.hpp",
     ]),
-    data = glob(["data/*"]),
+    linkopts = ["-pthread"],
     deps = [
         "//include/gpuir/ssa",
         "//passes",
@@ -14,4 +14,13 @@ gpuir_test(
         "//tests/ssa:interpreter",
         "//tests/support",
     ],
+)
+
+gpuir_python_test(
+    name = "text_test",
+    data = glob([
+        "*.py",
+        "data/**",
+    ]) + ["//tools:gpuir"],
+    module = "tests.passes.compile.text_cases",
 )
