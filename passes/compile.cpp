@@ -11,8 +11,14 @@ namespace gpuir {
 namespace {
 
 Result<Compiled> compile_valid(amd::Program& program, const CompileOptions& options) {
-  if (Status status = amd::run_pipeline(program, options.pipeline); !status) return status.errors();
-  return amd::make_object(program);
+  for (const amd::MachinePass& pass : amd::machine_passes()) {
+    if (pass.input != program.properties.stage || detail::is_skipped(options, pass.name)) continue;
+    if (Status status = amd::run_pass(pass, program, options.pipeline); !status) return status.errors();
+    detail::observe(options, pass.name, program);
+  }
+  Result<Compiled> compiled = amd::make_object(program);
+  if (compiled) detail::observe(options, "encode", program);
+  return compiled;
 }
 
 Result<Compiled> compile_valid(ssa::Function& function, const CompileOptions& options) {
@@ -24,19 +30,25 @@ Result<Compiled> compile_valid(ssa::Function& function, const CompileOptions& op
 }  // namespace
 
 Result<Compiled> compile(std::span<const std::uint32_t> spirv_words, const CompileOptions& options) {
+  if (Status status = check_skipped(options.skip); !status) return status.errors();
   Result<ssa::Function> function = spirv::translate(spirv_words, options.spirv);
   if (!function) return function.errors();
+  detail::observe(options, "read", *function);
   return compile_valid(*function, options);
 }
 
 Result<Compiled> compile(ssa::Function function, const CompileOptions& options) {
+  if (Status status = check_skipped(options.skip); !status) return status.errors();
   if (Status status = ssa::verify(function); !status) return status.errors();
+  detail::observe(options, "read", function);
   return compile_valid(function, options);
 }
 
 Result<Compiled> compile(amd::Program program, const CompileOptions& options) {
+  if (Status status = check_skipped(options.skip); !status) return status.errors();
   if (Status status = detail::check_target(program, options); !status) return status.errors();
   if (Status status = amd::detail::validate_input(program); !status) return status.errors();
+  detail::observe(options, "read", program);
   return compile_valid(program, options);
 }
 
@@ -52,7 +64,7 @@ Result<std::string> compile_to_text(std::span<const std::uint8_t> content, const
   auto* const function = std::get_if<ssa::Function>(&*unit);
   if (level == Level::ssa) {
     if (function == nullptr) return Error{ErrorCode::malformed, "machine IR cannot be turned back into SSA"};
-    if (Status status = ssa::prepare(*function, detail::prepare_options(options)); !status) return status.errors();
+    if (Status status = detail::prepare(*function, options); !status) return status.errors();
   } else if (function != nullptr) {
     Result<amd::Program> program = detail::select(*function, options);
     if (!program) return program.errors();

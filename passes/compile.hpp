@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,6 +17,15 @@
 
 namespace gpuir {
 
+/// The kernel as a pass has left it. One of the pointers is set.
+struct Snapshot {
+  std::string_view pass;  ///< One of `observed_passes()`.
+  const ssa::Function* function = nullptr;
+  const amd::Program* program = nullptr;
+
+  std::string text() const;
+};
+
 struct CompileOptions {
   /// Machine IR names its own target and wave size, which these must match if they are given.
   const amd::Target* target = nullptr;
@@ -24,6 +34,10 @@ struct CompileOptions {
   /// Reach buffers through descriptors, so that a load out of bounds gives zero and a store does nothing.
   bool robust = false;
   amd::PipelineOptions pipeline{};
+  /// The optional passes to leave out. Any other name is an error.
+  std::vector<std::string> skip{};
+  /// Called after each pass, from reading the input to writing the object.
+  std::function<void(const Snapshot&)> observer{};
 };
 
 using amd::Compiled;
@@ -49,10 +63,17 @@ Result<std::string> compile_to_text(std::span<const std::uint8_t> content, const
 struct PassDescription {
   std::string_view name;
   std::string_view summary;
+  bool is_optional = false;  ///< `CompileOptions::skip` may name it.
 };
 
 /// The passes on SSA, then `select`, then those on machine IR.
 std::vector<PassDescription> pass_descriptions();
+
+/// What an observer can be called after, in order.
+std::vector<std::string_view> observed_passes();
+
+/// Whether `CompileOptions::skip` may hold these names. The error lists those that it may.
+Status check_skipped(std::span<const std::string> names);
 
 /// Runs the named passes on the content of a file, checking the result of each, and prints what is left.
 Result<std::string> run_passes(std::span<const std::uint8_t> content, const CompileOptions& options,

@@ -11,6 +11,7 @@ namespace gpuir {
 namespace {
 
 constexpr PassDescription select_pass{"select", "prepare SSA and turn it into machine IR"};
+constexpr std::array<std::string_view, 3> optional_ssa_passes{"unroll", "merge", "hoist"};
 
 template <class Pass>
 const Pass* find(std::span<const Pass> passes, std::string_view name) {
@@ -18,15 +19,18 @@ const Pass* find(std::span<const Pass> passes, std::string_view name) {
   return found == passes.end() ? nullptr : &*found;
 }
 
+std::string list(std::span<const PassDescription> passes) {
+  std::string names;
+  for (const PassDescription& pass : passes) names += (names.empty() ? "" : ", ") + std::string{pass.name};
+  return names;
+}
+
 Error misplaced(const std::string& name, std::string_view level) {
-  std::string legal;
-  bool is_known = false;
-  for (const PassDescription& pass : pass_descriptions()) {
-    is_known = is_known || pass.name == name;
-    legal += (legal.empty() ? "" : ", ") + std::string{pass.name};
+  const std::vector<PassDescription> known = pass_descriptions();
+  if (find<PassDescription>(known, name) == nullptr) {
+    return {ErrorCode::malformed, "there is no pass `" + name + "`; there are " + list(known)};
   }
-  return {ErrorCode::malformed, is_known ? "the pass `" + name + "` does not run on " + std::string{level}
-                                         : "there is no pass `" + name + "`; there are " + legal};
+  return {ErrorCode::malformed, "the pass `" + name + "` does not run on " + std::string{level}};
 }
 
 Status run_on_ssa(detail::Unit& unit, const CompileOptions& options, const std::string& name) {
@@ -55,10 +59,32 @@ Status run_on_machine(amd::Program& program, const CompileOptions& options, cons
 
 std::vector<PassDescription> pass_descriptions() {
   std::vector<PassDescription> descriptions;
-  for (const ssa::Pass& pass : ssa::passes()) descriptions.push_back({pass.name, pass.summary});
+  for (const ssa::Pass& pass : ssa::passes()) {
+    descriptions.push_back({pass.name, pass.summary, std::ranges::count(optional_ssa_passes, pass.name) != 0});
+  }
   descriptions.push_back(select_pass);
-  for (const amd::MachinePass& pass : amd::machine_passes()) descriptions.push_back({pass.name, pass.summary});
+  for (const amd::MachinePass& pass : amd::machine_passes()) {
+    descriptions.push_back({pass.name, pass.summary, pass.is_optional});
+  }
   return descriptions;
+}
+
+std::vector<std::string_view> observed_passes() {
+  std::vector<std::string_view> names{"read", "prepare", select_pass.name};
+  for (const amd::MachinePass& pass : amd::machine_passes()) names.push_back(pass.name);
+  names.emplace_back("encode");
+  return names;
+}
+
+Status check_skipped(std::span<const std::string> names) {
+  if (names.empty()) return {};
+  std::vector<PassDescription> optional = pass_descriptions();
+  std::erase_if(optional, [](const PassDescription& pass) { return !pass.is_optional; });
+  for (const std::string& name : names) {
+    if (find<PassDescription>(optional, name) != nullptr) continue;
+    return Error{ErrorCode::malformed, "`" + name + "` is not an optional pass; those are " + list(optional)};
+  }
+  return {};
 }
 
 Result<std::string> run_passes(std::span<const std::uint8_t> content, const CompileOptions& options,
@@ -68,10 +94,12 @@ Result<std::string> run_passes(std::span<const std::uint8_t> content, const Comp
   Result<detail::Unit> unit = detail::read_unit(content, checked);
   if (!unit) return unit.errors();
   for (const std::string& name : names) {
+    if (detail::is_skipped(options, name)) continue;
     auto* const program = std::get_if<amd::Program>(&*unit);
     const Status status =
         program != nullptr ? run_on_machine(*program, checked, name) : run_on_ssa(*unit, checked, name);
     if (!status) return status.errors();
+    if (name != select_pass.name) detail::observe(options, name, *unit);
   }
   return detail::print(*unit);
 }

@@ -1,5 +1,6 @@
 #include "gpuir/passes/unit.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "gpuir/object/amd_machine_text.hpp"
@@ -23,7 +24,19 @@ Result<detail::Unit> as_unit(Result<T> result) {
 
 amd::WaveSize wave_of(const CompileOptions& options) { return options.wave.value_or(options.target->default_wave()); }
 
+Result<detail::Unit> parse(std::span<const std::uint8_t> content, const CompileOptions& options) {
+  if (ssa::is_ssa_text(as_text(content))) return as_unit(ssa::parse(as_text(content)));
+  if (!object::is_machine_text(as_text(content)))
+    return as_unit(spirv::translate(std::as_bytes(content), options.spirv));
+  Result<amd::Program> program = object::parse_program(as_text(content));
+  if (program) program->properties.places = Places::lines;
+  if (Status status = program ? detail::check_target(*program, options) : Status{}; !status) return status.errors();
+  return as_unit(std::move(program));
+}
+
 }  // namespace
+
+std::string Snapshot::text() const { return function != nullptr ? ssa::print(*function) : object::to_string(*program); }
 
 bool is_ir_text(std::span<const std::uint8_t> content) {
   return ssa::is_ssa_text(as_text(content)) || object::is_machine_text(as_text(content));
@@ -32,13 +45,10 @@ bool is_ir_text(std::span<const std::uint8_t> content) {
 namespace detail {
 
 Result<Unit> read_unit(std::span<const std::uint8_t> content, const CompileOptions& options) {
-  if (ssa::is_ssa_text(as_text(content))) return as_unit(ssa::parse(as_text(content)));
-  if (!object::is_machine_text(as_text(content)))
-    return as_unit(spirv::translate(std::as_bytes(content), options.spirv));
-  Result<amd::Program> program = object::parse_program(as_text(content));
-  if (program) program->properties.places = Places::lines;
-  if (Status status = program ? check_target(*program, options) : Status{}; !status) return status.errors();
-  return as_unit(std::move(program));
+  if (Status status = check_skipped(options.skip); !status) return status.errors();
+  Result<Unit> unit = parse(content, options);
+  if (unit) observe(options, "read", *unit);
+  return unit;
 }
 
 std::string print(const Unit& unit) {
@@ -46,8 +56,18 @@ std::string print(const Unit& unit) {
   return object::to_string(*std::get_if<amd::Program>(&unit));
 }
 
+bool is_skipped(const CompileOptions& options, std::string_view pass) {
+  return std::ranges::find(options.skip, pass) != options.skip.end();
+}
+
 ssa::PrepareOptions prepare_options(const CompileOptions& options) {
   return options.target != nullptr ? amd::prepare_options(*options.target, wave_of(options)) : ssa::PrepareOptions{};
+}
+
+Status prepare(ssa::Function& function, const CompileOptions& options) {
+  Status status = ssa::prepare(function, prepare_options(options));
+  if (status) observe(options, "prepare", function);
+  return status;
 }
 
 Result<amd::Program> select(ssa::Function& function, const CompileOptions& options) {
@@ -55,9 +75,10 @@ Result<amd::Program> select(ssa::Function& function, const CompileOptions& optio
   if (!options.target->supports(wave_of(options))) {
     return Error{ErrorCode::unsupported, std::string{options.target->name} + " has only wave64"};
   }
-  if (Status status = ssa::prepare(function, prepare_options(options)); !status) return status.errors();
+  if (Status status = prepare(function, options); !status) return status.errors();
   Result<amd::Program> program =
       amd::select_instructions(function, *options.target, wave_of(options), {options.robust});
+  if (program) observe(options, "select", *program);
   if (!program || !options.pipeline.verify) return program;
   if (Status status = amd::detail::validate_own_work(*program, "select"); !status) return status.errors();
   return program;

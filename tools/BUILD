@@ -22,6 +22,7 @@ gpuir_library(
         ],
     ),
     hdrs = glob(["*.hpp"]),
+    linkopts = ["-pthread"],
     deps = [
         "//object",
         "//passes",

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <set>
+#include <thread>
 
 #include "gpuir/object/disassembler.hpp"
+#include "gpuir/tools/batch.hpp"
 #include "gpuir/tools/commands.hpp"
 #include "gpuir/tools/failure.hpp"
 #include "gpuir/tools/inputs.hpp"
 #include "gpuir/tools/json.hpp"
+#include "gpuir/tools/pass_reports.hpp"
 
 namespace gpuir::tools {
 namespace {
@@ -46,19 +50,46 @@ std::string statistics_line(const Input& input, const Timed& timed) {
   return line.finish();
 }
 
-/// What `--emit` asks for. Statistics are printed on the way.
-std::string compile_one(const Input& input, const CompileOptions& how, const Options& options) {
-  const bool needs_object = options.stats || options.emit == Emit::object || options.emit == Emit::assembly;
-  const Timed timed = needs_object ? compile_timed(input, how, options.repeat) : Timed{};
-  if (options.stats) print(statistics_line(input, timed));
-  switch (options.emit) {
+std::string emitted(const Input& input, const CompileOptions& how, Emit emit, const Compiled& compiled) {
+  switch (emit) {
     case Emit::object: break;
     case Emit::assembly:
-      return take(object::disassemble(take(object::read_code_object(timed.compiled.object), input.name)), input.name);
+      return take(object::disassemble(take(object::read_code_object(compiled.object), input.name)), input.name);
     case Emit::ssa: return take(compile_to_text(input.bytes, how, Level::ssa), input.name);
     case Emit::machine: return take(compile_to_text(input.bytes, how, Level::machine), input.name);
   }
-  return std::string(as_text(timed.compiled.object));
+  return std::string(as_text(compiled.object));
+}
+
+/// All that one input gives, kept until it is that input's turn to print.
+struct Outcome {
+  std::string contents;
+  std::string statistics;
+  std::string listings;
+  PassTimes times;
+  std::string errors;
+};
+
+Outcome compile_one(const std::string& path, const CompileOptions& how, const Options& options) {
+  Outcome outcome;
+  try {
+    const Input input = read_input(path);
+    if (!options.print_after.empty()) outcome.listings = listings_after(options.print_after, input, how);
+    const bool needs_object = options.stats || options.emit == Emit::object || options.emit == Emit::assembly;
+    const Timed timed = needs_object ? compile_timed(input, how, options.repeat) : Timed{};
+    if (options.stats) outcome.statistics = statistics_line(input, timed);
+    if (options.time_passes) outcome.times = PassTimes{input, how, options.repeat};
+    outcome.contents = emitted(input, how, options.emit, timed.compiled);
+  } catch (const Failure& failure) {
+    outcome.errors = failure.text;
+  }
+  return outcome;
+}
+
+/// Compilations that run side by side slow each other down, so careful timing takes one at a time.
+unsigned job_count(const Options& options) {
+  const bool is_timing = options.repeat > 1 || options.time_passes;
+  return options.jobs.value_or(is_timing ? 1 : std::thread::hardware_concurrency());
 }
 
 std::string_view extension(Emit emit) {
@@ -100,16 +131,28 @@ std::vector<std::optional<std::string>> destinations(const Options& options) {
 void compile(const Options& options) {
   const CompileOptions how = compile_options(options);
   const std::vector<std::optional<std::string>> paths = destinations(options);
+  check_observed(options.print_after);
+  if (std::ranges::count(options.inputs, standard_stream) > 1) usage_error("standard input can be read only once");
+
+  std::vector<Outcome> outcomes(paths.size());
   Outputs outputs;
+  PassTimes times;
   std::string errors;
-  for (std::size_t i = 0; i < paths.size(); ++i) {
+  const auto work = [&](std::size_t i) { outcomes[i] = compile_one(options.inputs[i], how, options); };
+  const auto report = [&](std::size_t i) {
+    const Outcome outcome = std::move(outcomes[i]);
+    fmt::print(stderr, "{}", outcome.listings);
+    times.add(outcome.times);
+    errors += outcome.errors;
     try {
-      const std::string contents = compile_one(read_input(options.inputs[i]), how, options);
-      if (paths[i]) outputs.add(*paths[i], contents);
+      print(outcome.statistics);
+      if (paths[i] && outcome.errors.empty()) outputs.add(*paths[i], outcome.contents);
     } catch (const Failure& failure) {
       errors += failure.text;
     }
-  }
+  };
+  run_batch(paths.size(), job_count(options), work, report);
+  fmt::print(stderr, "{}", times.table());
   if (!errors.empty()) throw Failure{exit_bad_input, errors};
   outputs.commit();
 }

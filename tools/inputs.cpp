@@ -51,7 +51,30 @@ CompileOptions compile_options(const Options& options) {
   }
   result.pipeline.verify = options.verify;
   result.pipeline.force_waits = options.force_waits;
+  amd::AllocationOptions& allocation = result.pipeline.allocation;
+  allocation.vgprs = options.max_vgprs.value_or(allocation.vgprs);
+  allocation.sgprs = options.max_sgprs.value_or(allocation.sgprs);
+  allocation.waves = options.waves.value_or(allocation.waves);
+  allocation.spill = !options.no_spill;
+  if (const Status status = check_skipped(options.skip); !status) usage_error("--skip: " + status.error().message);
+  result.skip = options.skip;
   return result;
+}
+
+std::optional<std::string_view> compiler_only_flag(const Options& options) {
+  for (const auto& [flag, is_given] : std::initializer_list<std::pair<std::string_view, bool>>{
+           {"--spec", !options.specializations.empty()},
+           {"--robust", options.robust},
+           {"--force-waits", options.force_waits},
+           {"--skip", !options.skip.empty()},
+           {"--max-vgprs", options.max_vgprs.has_value()},
+           {"--max-sgprs", options.max_sgprs.has_value()},
+           {"--waves", options.waves.has_value()},
+           {"--no-spill", options.no_spill},
+       }) {
+    if (is_given) return flag;
+  }
+  return std::nullopt;
 }
 
 }  // namespace gpuir::tools

@@ -28,4 +28,7 @@ object::Assembly read_assembly(const Input& input, const Machine& machine, const
 
 CompileOptions compile_options(const Options& options);
 
+/// A flag that was given and means nothing to code that is already compiled.
+std::optional<std::string_view> compiler_only_flag(const Options& options);
+
 }  // namespace gpuir::tools

@@ -9,8 +9,10 @@
 namespace gpuir::tools {
 
 std::string describe_passes() {
-  std::string text = "Passes:";
-  for (const PassDescription& pass : pass_descriptions()) text += fmt::format("\n  {:28}{}", pass.name, pass.summary);
+  std::string text = "Passes (* is optional, for --skip):";
+  for (const PassDescription& pass : pass_descriptions()) {
+    text += fmt::format("\n  {:26}{} {}", pass.name, pass.is_optional ? '*' : ' ', pass.summary);
+  }
   return text + '\n';
 }
 

@@ -9,6 +9,9 @@ namespace gpuir::tools {
 namespace {
 
 constexpr unsigned most_repeats = 1'000'000;
+constexpr unsigned most_jobs = 1024;
+constexpr unsigned most_registers = 512;
+constexpr unsigned most_waves = 20;
 
 /// Adds flags to one command.
 class Flags {
@@ -48,6 +51,11 @@ class Flags {
     flag("--robust", options_.robust, "Check the bounds of buffer accesses");
     flag("--verify", options_.verify, "Validate the program after every pass");
     flag("--force-waits", options_.force_waits, "Wait for each memory instruction right after it");
+    names("--skip", options_.skip, "Leave out these optional passes");
+    count("--max-vgprs", options_.max_vgprs, most_registers, "Use at most this many VGPRs");
+    count("--max-sgprs", options_.max_sgprs, most_registers, "Use at most this many SGPRs");
+    count("--waves", options_.waves, most_waves, "Leave registers for this many waves on each SIMD");
+    flag("--no-spill", options_.no_spill, "Refuse a kernel whose values do not fit in registers");
   }
 
   void generic_flat() {
@@ -68,6 +76,15 @@ class Flags {
 
   CLI::Option* repeated(const char* name, std::vector<std::string>& member, const char* form, const char* help) {
     return value(name, member, form, help)->allow_extra_args(false);
+  }
+
+  CLI::Option* names(const char* name, std::vector<std::string>& member, const char* help) {
+    return repeated(name, member, "A,B", help)->delimiter(',');
+  }
+
+  template <class T>
+  void count(const char* name, T& member, unsigned most, const char* help) {
+    value(name, member, "N", help)->check(CLI::Range(1U, most).description(""));
   }
 
   template <class Enum>
@@ -115,14 +132,16 @@ void add_compiler_commands(CLI::App& app, Options& options, std::string (*descri
                  "What to write; by default a code object");
   compile.compilation();
   compile.flag("--stats", options.stats, "Print a JSON line for each input");
-  compile.value("--repeat", options.repeat, "N", "Time this many compilations for --stats, and report the best")
-      ->check(CLI::Range(1U, most_repeats).description(""));
+  compile.count("--repeat", options.repeat, most_repeats, "Time this many compilations, and report the best");
+  compile.count("-j,--jobs", options.jobs, most_jobs, "Compile this many inputs at once; by default one for each core");
+  compile.flag("--time-passes", options.time_passes, "Print the time of each pass to standard error");
+  compile.names("--print-after", options.print_after, "Print the IR to standard error after these passes, or `all`");
 
   Flags opt{app, options, Command::opt, "opt", "Run chosen passes and print the IR"};
   opt.input("SSA IR, machine IR or a SPIR-V module");
   opt.target("The processor, unless the input names it");
   opt.output();
-  opt.repeated("--passes", options.passes, "A,B", "The passes, in order")->delimiter(',')->required();
+  opt.names("--passes", options.passes, "The passes, in order")->required();
   opt.compilation();
   opt.footer(describe_passes);
 }

@@ -37,8 +37,16 @@ struct Options {
   bool robust = false;
   bool verify = false;
   bool force_waits = false;
+  std::optional<unsigned> max_vgprs;
+  std::optional<unsigned> max_sgprs;
+  std::optional<unsigned> waves;
+  bool no_spill = false;
+  std::vector<std::string> skip;
   bool stats = false;
   unsigned repeat = 1;
+  std::optional<unsigned> jobs;
+  bool time_passes = false;
+  std::vector<std::string> print_after;
   std::vector<std::string> passes;
 
   std::optional<std::string> groups;

@@ -76,8 +76,8 @@ Program load_program(const Input& input, const CompileOptions& how, const Option
     }
     return {take(compile_file(input.bytes, how), input.name).object, {}};
   }
-  if (!options.specializations.empty() || options.robust || options.force_waits) {
-    usage_error(fmt::format("{} is already compiled, so --spec, --robust and --force-waits cannot apply", input.name));
+  if (const std::optional<std::string_view> flag = compiler_only_flag(options)) {
+    usage_error(fmt::format("{} is already compiled, so {} cannot apply", input.name, *flag));
   }
   if (!is_object) {
     return {take(object::write_code_object(read_assembly(input, machine, options).object), input.name), options.entry};

@@ -30,13 +30,14 @@ Status waits(Program& program, const PipelineOptions& options) {
 }
 
 using enum Stage;
+constexpr bool optional = true;
 
 // clang-format off
 constexpr std::array pipeline{
   MachinePass{"dead-code", "remove what no side effect depends on",          ssa,       infallible<remove_dead_code>},
   MachinePass{"allocate",  "allocate registers, spilling what does not fit", ssa,       allocate},
   MachinePass{"lower",     "replace pseudo instructions with real ones",     allocated, lowering},
-  MachinePass{"branches",  "remove blocks and branches that do nothing",     lowered,   infallible<simplify_branches>},
+  MachinePass{"branches",  "remove blocks and branches that do nothing",     lowered,   infallible<simplify_branches>, optional},
   MachinePass{"waits",     "wait for the results of memory instructions",    lowered,   waits},
   MachinePass{"hazards",   "pad and cure hardware hazards",                  lowered,   hazards},
 };

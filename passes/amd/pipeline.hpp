@@ -27,6 +27,7 @@ struct MachinePass {
   std::string_view summary;
   Stage input;
   Status (*run)(Program&, const PipelineOptions&);
+  bool is_optional = false;  ///< The code is right without it.
 };
 
 /// Every pass from SSA form to code that can be encoded, in order.

@@ -1,9 +1,14 @@
 """compile, opt and run."""
 
 import json
+import os
+import pty
+import re
+import subprocess
 from array import array
 
-from tests.support.harness import run, tool
+from tests.support.compiler import GPUIR
+from tests.support.harness import build, run, tool
 from tests.tools.fixture import COLLATZ, ToolTest
 
 NUMBERS = [1, 2, 3, 6, 7, 27, 97]
@@ -15,6 +20,15 @@ layout(local_size_x = 2) in;
 layout(constant_id = 3) const int FACTOR = 2;
 layout(binding = 0) buffer Data { int data[]; };
 void main() { data[gl_GlobalInvocationID.y * 4 + gl_GlobalInvocationID.x] *= FACTOR; }
+"""
+
+CROWDED = f"""#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) volatile buffer Data {{ int data[]; }};
+void main() {{
+  {"".join(f"int v{i} = data[gl_LocalInvocationID.x];" for i in range(40))}
+  {"".join(f"data[gl_LocalInvocationID.x] = v{i};" for i in range(40))}
+}}
 """
 
 OPENCL = "kernel void add(global int* data, int amount) { data[__builtin_amdgcn_workitem_id_x()] += amount; }"
@@ -120,3 +134,55 @@ class CompilerTest(ToolTest):
         self.output("opt a.ssa -t gfx900 --passes select -o a.mir")
         self.assertIn(b"s_endpgm", self.read("a.mir"))
         self.assertEqual(self.output(f"run a.mir {LAUNCH} --dump 0:1=-"), words(STEPS))
+
+    def test_jobs_change_neither_the_output_nor_its_order(self) -> None:
+        self.shader("scale", SCALE)
+        line = "compile -t gfx1100 --emit asm " + "collatz.spv scale.spv " * 8
+        self.assertEqual(self.output(f"{line} --jobs 5"), self.output(f"{line} --jobs 1"))
+        bad = ["steps.bin", "missing.spv", "count.bin", "numbers.bin"]
+        errors = self.error(1, f"compile -t gfx900 -j 4 collatz.spv {' '.join(bad)}").splitlines()
+        self.assertEqual([error.partition(":")[0] for error in errors], bad)
+        self.assertIn("only once", self.error(2, "compile -t gfx900 - -"))
+
+    def test_a_terminal_shows_progress_and_is_left_clean(self) -> None:
+        screen, terminal = pty.openpty()
+        command = [build(GPUIR), "compile", "-t", "gfx900", "collatz.spv", "collatz.spv"]
+        subprocess.run(command, cwd=self.folder, stderr=terminal, check=True)
+        os.write(terminal, b"$")
+        shown = b""
+        while not shown.endswith(b"$"):
+            shown += os.read(screen, 1000)
+        os.close(terminal)
+        os.close(screen)
+        self.assertIn(b"1 of 2", shown)
+        self.assertTrue(shown.endswith(b"\r\x1b[K$"), shown)
+
+    def test_passes_are_timed_printed_and_skipped(self) -> None:
+        line = "compile collatz.spv -t gfx900 -o a.hsaco"
+        rows = [row.split() for row in self.error(0, f"{line} --time-passes --repeat 2").splitlines()[1:]]
+        *passes, total = [row[0] for row in rows]
+        self.assertEqual([*passes[:3], passes[-1], total], ["read", "prepare", "select", "encode", "total"])
+        self.assertAlmostEqual(sum(float(row[1]) for row in rows[:-1]), float(rows[-1][1]), delta=len(rows))
+
+        def printed(flags: str) -> list[str]:
+            return re.findall(r"^; after (\S+)", self.error(0, f"{line} {flags}"), re.MULTILINE)
+
+        self.assertEqual(printed("--print-after all"), passes)
+        self.assertEqual(printed("--print-after branches,select"), ["select", "branches"])
+        self.assertEqual(printed("--print-after branches,select --skip branches"), ["select"])
+        self.write("a.mir", self.error(0, f"{line} --print-after lower"))
+        self.assertEqual(self.output(f"run a.mir {LAUNCH} --dump 0:1=-"), words(STEPS))
+        self.assertIn("allocate", self.error(2, f"{line} --print-after nothing"))
+        self.assertRegex(self.error(2, f"{line} --skip waits"), "`waits` is not an optional pass.*branches")
+
+    def test_register_budgets_reach_the_allocator(self) -> None:
+        self.shader("crowded", CROWDED)
+
+        def statistics(flags: str) -> dict[str, int]:
+            return dict(json.loads(self.text(f"compile crowded.spv -t gfx900 --stats {flags}")))
+
+        self.assertGreater(statistics("--no-spill")["vgprs"], 32)
+        self.assertLessEqual(statistics("--max-vgprs 16")["vgprs"], 16)
+        self.assertEqual(statistics("--waves 10")["waves"], 10)
+        self.assertIn("VGPR", self.error(1, "compile crowded.spv -t gfx900 --stats --max-vgprs 16 --no-spill"))
+        self.assertIn("SGPR", self.error(1, "compile crowded.spv -t gfx900 --stats --max-sgprs 1"))
