@@ -136,7 +136,8 @@ class Analysis {
     std::vector<Fault> kept;
     for (auto fault = plan.faults.begin(); fault != plan.faults.end();) {
       kept.clear();
-      for (const std::uint32_t step = fault->cured_at; fault != plan.faults.end() && fault->cured_at == step; ++fault) {
+      const auto place = [](const Fault& f) { return std::min(f.cured_at, f.second); };
+      for (const std::uint32_t step = place(*fault); fault != plan.faults.end() && place(*fault) == step; ++fault) {
         const auto is_alike = [&](const Fault& other) {
           return other.second == fault->second && other.name == fault->name;
         };
@@ -162,6 +163,7 @@ class Analysis {
   }
 
   std::string describe_cure(const Fault& fault, std::span<const Edit> edits) const {
+    if (!fault.advice.empty()) return std::string{fault.advice};
     std::string change;
     std::string insertions;
     bool replaces = false;
@@ -296,8 +298,12 @@ Result<object::Assembly> assemble_and_fix(std::string_view text, const object::A
   findings = check(*assembly, options);
   if (!findings) return findings.errors();
   if (findings->empty()) return assembly;
-  const Error error = to_error(findings->front());
-  return Error{ErrorCode::internal, "the fixed code still has a fault: " + error.message, error.location};
+  Errors errors;
+  for (const Finding& finding : *findings) {
+    Error& error = errors.emplace_back(to_error(finding));
+    error.message.insert(0, "no wait or nop can fix this: ");
+  }
+  return errors;
 }
 
 }  // namespace gpuir::amd

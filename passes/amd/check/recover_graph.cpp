@@ -324,12 +324,12 @@ class GraphRecovery {
     Step& step = graph_.steps[index];
     const Facts& facts = facts_[index];
     if (step.is(is::call) || facts.is_external) {
-      step.kinds |= is::calls_out;
+      graph_.mark(step, is::calls_out);
       if (!facts.is_external) graph_.edges.push_back({facts.node, call_hub()});
       return;
     }
     const bool is_return = link_registers_[jump_address(step).first_register()];
-    if (!is_return || is_open_[facts.routine]) step.kinds |= is::returns_out;
+    if (!is_return || is_open_[facts.routine]) graph_.mark(step, is::returns_out);
     graph_.edges.push_back({facts.node, return_hub(index)});
     graph_.edges.push_back({facts.node, any_return_hub()});
     if (!is_return && !is_open_[facts.routine]) graph_.edges.push_back({facts.node, call_hub()});

@@ -24,23 +24,32 @@ class AgedSet {
   auto end() const { return items_.end(); }
   bool empty() const { return items_.empty(); }
 
-  /// Returns whether the set grew or got younger.
-  bool add(const T& item) {
+  void add(const T& item) {
     const std::uint64_t key = item.key();
     const auto place = std::partition_point(items_.begin(), items_.end(), [&](const T& x) { return x.key() < key; });
     if (place == items_.end() || place->key() != key) {
       items_.insert(place, item);
-      return true;
+    } else if (item.age <= place->age) {
+      *place = item;
     }
-    const bool younger = item.age < place->age;
-    if (item.age <= place->age) *place = item;
-    return younger;
   }
 
+  /// Returns whether the set grew or got younger.
   bool merge(const AgedSet& other) {
     bool changed = false;
-    for (const T& item : other) changed |= add(item);
-    return changed;
+    std::size_t fresh = 0;
+    auto own = items_.begin();
+    for (const T& item : other) {
+      while (own != items_.end() && own->key() < item.key()) ++own;
+      if (own == items_.end() || own->key() != item.key()) {
+        ++fresh;
+      } else if (item.age <= own->age) {
+        changed |= item.age < own->age;
+        *own = item;
+      }
+    }
+    if (fresh != 0) insert_fresh(other, fresh);
+    return changed || fresh != 0;
   }
 
   /// Keeps the items for which `survives` is true. It may change an item's age, but not its key.
@@ -59,6 +68,16 @@ class AgedSet {
   }
 
  private:
+  /// Makes room at the end for the `count` keys that only `other` has, and merges backwards.
+  void insert_fresh(const AgedSet& other, std::size_t count) {
+    std::size_t own = items_.size();
+    items_.resize(own + count);
+    for (auto item = other.items_.rbegin(); count != 0; ++item) {
+      for (; own != 0 && items_[own - 1].key() > item->key(); --own) items_[own - 1 + count] = items_[own - 1];
+      if (own == 0 || items_[own - 1].key() != item->key()) items_[own + --count] = *item;
+    }
+  }
+
   std::vector<T> items_;  // Sorted by key.
 };
 

@@ -5,23 +5,33 @@
 namespace gpuir::amd::detail::flow {
 namespace {
 
-/// Hands `emit` the edits of step `index` and, unless one replaces it, the step's own instruction.
-template <class Emit>
-void emit_edited(Instruction* instruction, std::uint32_t index, std::span<const Edit>& edits, Emit emit) {
-  bool replaced = false;
-  for (; !edits.empty() && edits.front().step == index; edits = edits.subspan(1)) {
-    edits.front().instruction->origin = instruction->origin;
-    emit(edits.front().instruction);
-    replaced |= edits.front().replaces;
-  }
-  if (!replaced) emit(instruction);
-}
-
 BlockId label_of(const Step& step) {
   for (const Operand operand : step.instruction->operands()) {
     if (operand.is_label()) return operand.block();
   }
   return {};
+}
+
+/// Works from the end, so that each instruction moves once. `first` is the step of the block's first instruction.
+void edit_block(std::vector<Instruction*>& instructions, std::uint32_t first, std::span<const Edit> edits) {
+  const auto old_size = static_cast<std::ptrdiff_t>(instructions.size());
+  instructions.resize(instructions.size() +
+                      std::count_if(edits.begin(), edits.end(), [](auto& e) { return !e.replaces; }));
+  auto unmoved_end = instructions.begin() + old_size;
+  auto filled = instructions.end();
+  for (auto edit = edits.rbegin(); edit != edits.rend();) {
+    const std::uint32_t step = edit->step;
+    const auto place = instructions.begin() + (step - first);
+    const std::uint32_t origin = (*place)->origin;
+    const auto last = std::find_if(edit, edits.rend(), [&](const Edit& e) { return e.step != step; });
+    const bool replaced = std::any_of(edit, last, [](const Edit& e) { return e.replaces; });
+    filled = std::copy_backward(place + (replaced ? 1 : 0), unmoved_end, filled);
+    unmoved_end = place;
+    for (; edit != last; ++edit) {
+      edit->instruction->origin = origin;
+      *--filled = edit->instruction;
+    }
+  }
 }
 
 /// Joins every indirect jump to every block, and to every return address, through one empty node.
@@ -52,12 +62,17 @@ void Graph::apply(std::span<const Edit> edits) {
   if (edits.empty()) return;
   const std::vector<Step> old = std::exchange(steps, {});
   steps.reserve(old.size() + edits.size());
+  auto edit = edits.begin();
   for (Node& node : nodes) {
     const auto begin = static_cast<std::uint32_t>(steps.size());
     for (std::uint32_t i = node.begin; i < node.end; ++i) {
-      emit_edited(old[i].instruction, i, edits, [&](Instruction* instruction) {
-        add_step(*instruction).kinds |= instruction == old[i].instruction ? old[i].kinds : 0;
-      });
+      bool replaced = false;
+      for (; edit != edits.end() && edit->step == i; ++edit) {
+        edit->instruction->origin = old[i].instruction->origin;
+        add_step(*edit->instruction);
+        replaced |= edit->replaces;
+      }
+      if (!replaced) steps.push_back(old[i]);
     }
     node.begin = begin;
     node.end = static_cast<std::uint32_t>(steps.size());
@@ -68,61 +83,57 @@ Graph make_graph(Program& program) {
   Graph graph{program};
   std::size_t size = 0;
   for (const Block& block : program.blocks) size += block.instructions.size();
-  graph.steps.reserve(size);
-  graph.nodes.reserve(program.blocks.size() + 1);
+  graph.steps.resize(size);
+  graph.nodes.reserve(2 * program.blocks.size());
   graph.edges.reserve(2 * program.blocks.size());
 
   std::vector<std::uint32_t> block_nodes;
   block_nodes.reserve(program.blocks.size());
   std::vector<Edge> jumps;  // To blocks, whose nodes may not exist yet.
+  jumps.reserve(program.blocks.size());
+  const Target& target = program.target();
+  std::uint32_t index = 0;
+  Kinds kinds = 0;
   bool falls_through = false;
-  bool has_indirect_jump = false;
-  const auto start_node = [&] {
-    const auto index = static_cast<std::uint32_t>(graph.nodes.size());
-    const auto here = static_cast<std::uint32_t>(graph.steps.size());
-    if (falls_through) graph.edges.push_back({index - 1, index});
-    graph.nodes.push_back({here, here, index == 0 ? Entry::program : Entry::none});
-    falls_through = true;
-  };
   for (const Block& block : program.blocks) {
     block_nodes.push_back(static_cast<std::uint32_t>(graph.nodes.size()));
-    start_node();
-    bool node_ended = false;
-    for (Instruction* instruction : block.instructions) {
-      if (node_ended) start_node();
-      Step& step = graph.add_step(*instruction);
-      ++graph.nodes.back().end;
-      node_ended = step.is(is::branch | is::ends_program);
-      if (!node_ended) continue;
+    auto next = block.instructions.begin();
+    const auto end = block.instructions.end();
+    do {
+      const auto node = static_cast<std::uint32_t>(graph.nodes.size());
+      if (falls_through) graph.edges.push_back({node - 1, node});
+      const std::uint32_t begin = index;
+      Step step;
+      while (next != end && !step.is(is::branch | is::ends_program)) {
+        graph.steps[index++] = step = make_step(**next++, target);
+        kinds |= step.kinds;
+      }
+      graph.nodes.push_back({begin, index, node == 0 ? Entry::program : Entry::none});
+      falls_through = !step.is(is::ends_program);
+      if (!step.is(is::branch)) continue;
       falls_through = step.is(is::call) || info(step.opcode()).has(flag::conditional);
       if (const BlockId label = label_of(step); label.index < program.blocks.size()) {
-        jumps.push_back({static_cast<std::uint32_t>(graph.nodes.size() - 1), label.index});
-      } else if (!step.is(is::ends_program)) {
-        step.kinds |= step.is(is::call) ? is::calls_out : is::returns_out;
-        has_indirect_jump = true;
+        jumps.push_back({node, label.index});
+      } else {
+        graph.mark(graph.steps[index - 1], step.is(is::call) ? is::calls_out : is::returns_out);
       }
-    }
+    } while (next != end);
   }
+  graph.kinds |= kinds;
   for (const Edge jump : jumps) graph.edges.push_back({jump.from, block_nodes[jump.to]});
-  if (has_indirect_jump) link_indirect_jumps(graph, block_nodes);
+  if (graph.has(is::calls_out | is::returns_out)) link_indirect_jumps(graph, block_nodes);
   return graph;
 }
 
 void edit_program(Program& program, std::span<const Edit> edits) {
-  std::uint32_t index = 0;
-  std::vector<Instruction*> edited;
-  for (Block& block : program.blocks) {
-    if (edits.empty()) return;
-    const auto end = static_cast<std::uint32_t>(index + block.instructions.size());
-    if (edits.front().step < end) {
-      edited.clear();
-      edited.reserve(block.instructions.size() + std::min(edits.size(), block.instructions.size()));
-      for (Instruction* instruction : block.instructions) {
-        emit_edited(instruction, index++, edits, [&](Instruction* next) { edited.push_back(next); });
-      }
-      block.instructions.swap(edited);
-    }
-    index = end;
+  std::uint32_t begin = 0;
+  for (auto block = program.blocks.begin(); !edits.empty(); ++block) {
+    const auto end = static_cast<std::uint32_t>(begin + block->instructions.size());
+    std::size_t count = 0;
+    while (count < edits.size() && edits[count].step < end) ++count;
+    if (count != 0) edit_block(block->instructions, begin, edits.first(count));
+    edits = edits.subspan(count);
+    begin = end;
   }
 }
 
@@ -147,14 +158,19 @@ Worklist::Worklist(const Graph& graph) : links_(graph.nodes.size() + 1), success
   }
   for (std::size_t i = 1; i < links_.size(); ++i) links_[i].first_successor += links_[i - 1].first_successor;
   for (const Edge edge : graph.edges) successors_[--links_[edge.from].first_successor] = edge.to;
-  rank_nodes();
+  for (const Edge edge : graph.edges) links_[edge.to].follows_predecessor |= edge.from < edge.to;
+  const auto is_in_order = [](const Links& node) { return node.follows_predecessor || node.predecessor_count == 0; };
+  if (std::all_of(links_.begin(), links_.end(), is_in_order)) {
+    for (std::uint32_t i = 0; i < links_.size(); ++i) links_[i].rank = i;
+    return;
+  }
+  rank_in_reverse_postorder();
   for (const Edge edge : graph.edges) {
-    Links& to = links_[edge.to];
-    to.continues = to.predecessor_count == 1 && links_[edge.from].rank < to.rank;
+    links_[edge.to].follows_predecessor = links_[edge.from].rank < links_[edge.to].rank;
   }
 }
 
-void Worklist::rank_nodes() {
+void Worklist::rank_in_reverse_postorder() {
   struct Frame {
     std::uint32_t node;
     std::uint32_t next_successor;
@@ -182,26 +198,16 @@ void Worklist::rank_nodes() {
   }
 }
 
-bool Worklist::pop(std::uint32_t& node) {
-  if (first_sweep_ < order_.size()) {
-    now_ = first_sweep_++;
-  } else if (later_.empty()) {
-    return false;
-  } else {
-    std::pop_heap(later_.begin(), later_.end(), std::greater{});
-    now_ = later_.back();
-    later_.pop_back();
-  }
-  node = order_[static_cast<std::uint32_t>(now_)];
-  links_[node].queued = false;
-  return true;
+void Worklist::take_next() {
+  std::pop_heap(later_.begin(), later_.end(), std::greater{});
+  now_ = later_.back();
+  later_.pop_back();
 }
 
-void Worklist::push(std::uint32_t node) {
-  if (std::exchange(links_[node].queued, true)) return;
-  const std::uint32_t rank = links_[node].rank;
-  const std::uint64_t sweep = (now_ >> 32U) + (rank <= static_cast<std::uint32_t>(now_) ? 1 : 0);
-  later_.push_back(sweep << 32U | rank);
+void Worklist::schedule(std::uint32_t rank) {
+  const std::uint32_t place = goes_backwards() ? ~rank : rank;
+  const std::uint64_t sweep = now_ >> 32U;
+  later_.push_back(place > static_cast<std::uint32_t>(now_) ? sweep << 32U | place : (sweep + 1) << 32U | ~place);
   std::push_heap(later_.begin(), later_.end(), std::greater{});
 }
 

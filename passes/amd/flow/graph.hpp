@@ -48,11 +48,13 @@ struct Edit {
 struct Fault {
   std::uint32_t first = no_step;  ///< The step that it comes too close to; none if that lies outside the graph.
   std::uint32_t second = 0;
-  std::uint32_t cured_at = 0;  ///< The step whose edits cure it, together with a replacement of the one before.
+  /// The step whose edits cure it, together with a replacement of the one before; none if no edit can.
+  std::uint32_t cured_at = 0;
   std::string_view name;
   std::string_view problem;  ///< What the second does wrong, as a predicate of a sentence about it.
   std::string_view source;
   Span registers{};
+  std::string_view advice{};  ///< What to do, if the edits do not say it.
 };
 
 /// Both lists follow the order of the steps.
@@ -69,7 +71,7 @@ struct Graph {
   std::vector<Step> steps;
   std::vector<Node> nodes;  ///< In the order of the steps, which they cover.
   std::vector<Edge> edges;
-  Kinds kinds = 0;  ///< Of all steps, by opcode.
+  Kinds kinds = 0;  ///< Of all steps.
 
   const Target& target() const { return program->target(); }
 
@@ -81,10 +83,10 @@ struct Graph {
 
   /// Whether some step has any of `mask`.
   bool has(Kinds mask) const { return (kinds & mask) != 0; }
-  Step& add_step(Instruction& instruction) {
-    Step& step = steps.emplace_back(make_step(instruction, target()));
-    kinds |= step.kinds;
-    return step;
+  void add_step(Instruction& instruction) { kinds |= steps.emplace_back(make_step(instruction, target())).kinds; }
+  void mark(Step& step, Kinds more) {
+    step.kinds |= more;
+    kinds |= more;
   }
 
   /// Carries out edits. A new instruction takes the origin of its step.
@@ -105,37 +107,57 @@ inline std::uint32_t clause_end(const Graph& graph, std::uint32_t clause) {
 /// Adds edits that end each `s_clause` before the first new instruction in it, which might not be allowed there.
 void shorten_clauses(const Graph& graph, std::vector<Edit>& edits);
 
-/// Visits each node once, and again whenever it is told to, in reverse postorder.
+/// Visits each node once, and again whenever it is told to. It sweeps forwards and backwards by turns, so that what
+/// travels along a chain of back edges does so in one sweep.
 class Worklist {
  public:
   explicit Worklist(const Graph& graph);
 
   /// False when nothing is left.
-  bool pop(std::uint32_t& node);
-  void push(std::uint32_t node);
+  bool pop(std::uint32_t& node) {
+    if (first_sweep_ < links_.size() - 1) {
+      now_ = first_sweep_++;
+    } else if (later_.empty()) {
+      return false;
+    } else {
+      take_next();
+    }
+    const auto rank = static_cast<std::uint32_t>(goes_backwards() ? ~now_ : now_);
+    node = order_.empty() ? rank : order_[rank];
+    links_[node].queued = false;
+    return true;
+  }
+  void push(std::uint32_t node) {
+    if (!std::exchange(links_[node].queued, true)) schedule(links_[node].rank);
+  }
 
   std::span<const std::uint32_t> successors(std::uint32_t node) const {
     return {successors_.data() + links_[node].first_successor, successors_.data() + links_[node + 1].first_successor};
   }
   /// Whether the only way into a node is from one that comes earlier.
-  bool continues(std::uint32_t node) const { return links_[node].continues; }
+  bool continues(std::uint32_t node) const {
+    return links_[node].predecessor_count == 1 && links_[node].follows_predecessor;
+  }
 
  private:
   struct Links {
     std::uint32_t first_successor = 0;
     std::uint32_t predecessor_count = 0;
     std::uint32_t rank = 0;
-    bool continues = false;
+    bool follows_predecessor = false;
     bool queued = true;
   };
 
-  void rank_nodes();
+  void rank_in_reverse_postorder();
+  bool goes_backwards() const { return (now_ >> 32U) % 2 != 0; }
+  void take_next();
+  void schedule(std::uint32_t rank);
 
   std::vector<Links> links_;
   std::vector<std::uint32_t> successors_;
-  std::vector<std::uint32_t> order_;
+  std::vector<std::uint32_t> order_;  // Empty if the nodes are in order.
   std::uint32_t first_sweep_ = 0;     // The next rank to visit for the first time.
-  std::uint64_t now_ = 0;             // The sweep and the rank of the latest visit.
+  std::uint64_t now_ = 0;             // The sweep of the latest visit, and its place in that sweep.
   std::vector<std::uint64_t> later_;  // A heap of the same.
 };
 
@@ -144,7 +166,7 @@ class Worklist {
 ///
 /// `State` starts empty and has `==`, and `merge`, which returns whether it changed.
 template <class State, class Visit>
-Plan solve(const Graph& graph, Visit visit) {
+Plan solve(const Graph& graph, Visit& visit) {
   struct Result {
     State entry;
     std::size_t edits_begin, edits_end, faults_begin, faults_end;
@@ -152,6 +174,7 @@ Plan solve(const Graph& graph, Visit visit) {
   std::vector<Result> results(graph.nodes.size());
   Worklist worklist{graph};
   Plan log;
+  log.edits.reserve(graph.steps.size() / 8);
   State state;
   for (std::uint32_t node = 0; worklist.pop(node);) {
     Result& result = results[node];
@@ -172,10 +195,10 @@ Plan solve(const Graph& graph, Visit visit) {
     }
   }
   Plan plan;
+  plan.edits.reserve(log.edits.size());
   for (const Result& result : results) {
-    plan.edits.insert(plan.edits.end(), log.edits.data() + result.edits_begin, log.edits.data() + result.edits_end);
-    plan.faults.insert(plan.faults.end(), log.faults.data() + result.faults_begin,
-                       log.faults.data() + result.faults_end);
+    for (std::size_t i = result.edits_begin; i < result.edits_end; ++i) plan.edits.push_back(log.edits[i]);
+    for (std::size_t i = result.faults_begin; i < result.faults_end; ++i) plan.faults.push_back(log.faults[i]);
   }
   if (graph.has(is::clause)) shorten_clauses(graph, plan.edits);
   return plan;

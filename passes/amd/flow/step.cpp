@@ -28,6 +28,15 @@ constexpr Kinds kinds_of(Format format) {
   }
 }
 
+/// The half of its data register that a load or store of at most 16 bits uses.
+constexpr Kinds memory_half(std::string_view name, bool stores) {
+  if (name.ends_with("_b32") || name.find("format") != std::string_view::npos) return 0;
+  if (name.find("d16_hi") != std::string_view::npos) return is::high_half;
+  const bool narrow =
+      stores ? name.ends_with("_b8") || name.ends_with("_b16") : name.find("d16") != std::string_view::npos;
+  return narrow ? is::low_half : 0;
+}
+
 constexpr Kinds kinds_of(const OpcodeInfo& row) {
   Kinds kinds = kinds_of(row.format);
   if (row.flags == flag::plain && !is_valu(row.format)) return kinds;
@@ -43,10 +52,13 @@ constexpr Kinds kinds_of(const OpcodeInfo& row) {
   add(flag::gds_only, is::gds);
   add(flag::matrix, row.name[2] == 'w' || row.name[3] == 'w' ? is::wmma : is::mfma);  // v_wmma and v_swmmac.
   if (row.format == Format::vopc && row.name[5] == 'x') kinds |= is::cmpx;
+  if (row.has(flag::load | flag::store) && (kinds & (is::smem | is::image)) == 0) {
+    kinds |= memory_half(row.name, row.has(flag::store));
+  }
   return kinds;
 }
 
-constexpr auto opcode_kinds = [] {
+constexpr auto kinds_table() {
   std::array<Kinds, opcode_count> table{};
   for (std::size_t i = 0; i < opcode_count; ++i) table[i] = kinds_of(info(static_cast<Opcode>(i)));
   const auto mark = [&](Kinds kinds, std::initializer_list<Opcode> opcodes) {
@@ -63,7 +75,7 @@ constexpr auto opcode_kinds = [] {
   mark(is::setreg, {s_setreg_b32, s_setreg_imm32_b32});
   mark(is::getreg, {s_getreg_b32});
   mark(is::message, {s_sendmsg, s_sendmsghalt, s_ttracedata});
-  mark(is::barrier, {s_barrier});
+  mark(is::barrier, {s_barrier, s_barrier_wait});
   mark(is::clause, {s_clause});
   mark(is::trap_return, {s_rfe_b64, s_rfe_restore_b64});
   mark(is::denorm_mode, {s_denorm_mode});
@@ -81,27 +93,18 @@ constexpr auto opcode_kinds = [] {
   mark(is::invalidation, {buffer_wbinvl1, buffer_wbinvl1_sc, buffer_wbinvl1_vol, buffer_gl0_inv, buffer_gl1_inv,
                           buffer_invl2, buffer_inv});
   mark(is::add_tid, {ds_load_addtid_b32, ds_store_addtid_b32});
+  mark(is::mad64, {v_mad_u64_u32, v_mad_i64_i32});
   return table;
-}();
-
-constexpr Kinds kinds_of(Opcode opcode) { return opcode_kinds[static_cast<std::size_t>(opcode)]; }
+}
 
 constexpr Span half(Span span, bool high) {
   const auto begin = static_cast<std::uint16_t>(span.begin + (high ? 1 : 0));
   return {begin, static_cast<std::uint16_t>(begin + 1)};
 }
 
-/// The half of its data register that a load or store of at most 16 bits uses.
-Span memory_half(const Step& step, Span span) {
-  const std::string_view name = step.name();
-  if (step.is(is::atomic | is::image) || name.find("format") != std::string_view::npos) return span;
-  if (name.find("d16_hi") != std::string_view::npos) return half(span, true);
-  const bool narrow =
-      step.is(is::store) ? name.ends_with("_b8") || name.ends_with("_b16") : name.find("d16") != std::string_view::npos;
-  return narrow ? half(span, false) : span;
-}
-
 }  // namespace
+
+constinit const std::array<Kinds, opcode_count> opcode_kinds = kinds_table();
 
 std::uint32_t Step::immediate() const {
   for (const Operand operand : instruction->operands()) {
@@ -110,12 +113,12 @@ std::uint32_t Step::immediate() const {
   return 0;
 }
 
-Span Step::exact_span(unsigned slot, const Target& target) const {
+Span Step::half_in_use(unsigned slot) const {
   const Span whole = span(slot);
-  if (!target.has(Feature::true16) || !whole.overlaps(registers::vgprs) || whole.end - whole.begin != 2) return whole;
+  if (!whole.overlaps(registers::vgprs) || whole.end - whole.begin != 2) return whole;
   const Slot& description = slot_of(*instruction, slot);
-  if (is(is::vmem | is::ds)) return description.role == Role::address ? whole : memory_half(*this, whole);
-  if (fields_kind(opcode(), instruction->form) != FieldsKind::valu || !is_16_bit(description.type) ||
+  if (!is(is::valu)) return description.role == Role::address ? whole : half(whole, is(is::high_half));
+  if (!is_16_bit(description.type) || fields_kind(opcode(), instruction->form) != FieldsKind::valu ||
       info(opcode()).format == Format::vop3p) {
     return whole;
   }
@@ -123,22 +126,14 @@ Span Step::exact_span(unsigned slot, const Target& target) const {
   return half(whole, (fields().valu.op_sel >> bit & 1U) != 0);
 }
 
-Step make_step(Instruction& instruction, const Target& target) {
-  Step step{&instruction, kinds_of(instruction.opcode)};
-  switch (instruction.form) {
-    case Form::vopd: step.kinds |= kinds_of(instruction.fields.vopd.y); break;
-    case Form::dpp16:
-    case Form::dpp8:
-    case Form::vop3_dpp16:
-    case Form::vop3_dpp8: step.kinds |= is::dpp; break;
-    default: break;
+Kinds particular_kinds(const Step& step, const Target& target) {
+  if (step.is(is::ds)) return step.fields().ds.gds ? is::gds : 0;
+  if (step.is(is::message)) {
+    const bool deallocates = step.opcode() == Opcode::s_sendmsg && target.generation >= Generation::gfx11 &&
+                             step.immediate() == message::deallocate_vgprs;
+    return deallocates ? is::deallocation : 0;
   }
-  if (step.is(is::ds) && instruction.fields.ds.gds) step.kinds |= is::gds;
-  if (instruction.opcode == Opcode::s_sendmsg && target.generation >= Generation::gfx11 &&
-      step.immediate() == message::deallocate_vgprs) {
-    step.kinds |= is::deallocation;
-  }
-  return step;
+  return step.instruction->form == Form::vopd ? opcode_kinds[static_cast<std::size_t>(step.fields().vopd.y)] : is::dpp;
 }
 
 }  // namespace gpuir::amd::detail::flow

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -71,10 +72,17 @@ inline constexpr Kinds gds = bit(47);
 inline constexpr Kinds to_lds = bit(48);
 inline constexpr Kinds invalidation = bit(49);
 inline constexpr Kinds add_tid = bit(50);
+inline constexpr Kinds low_half = bit(51);   ///< A load or store that uses only the low half of its data register.
+inline constexpr Kinds high_half = bit(52);  ///< Likewise.
+inline constexpr Kinds mad64 = bit(53);
+
+// The hazard analysis finds these among the operands, on the targets where they matter.
+inline constexpr Kinds reads_status = bit(54);  ///< A VALU instruction that reads `vccz`, `execz` or `lds_direct`.
+inline constexpr Kinds valu_to_exec = bit(55);
 
 // Only the control-flow graph can tell these.
-inline constexpr Kinds calls_out = bit(51);    ///< A call that may reach code we cannot see.
-inline constexpr Kinds returns_out = bit(52);  ///< A return or jump that may.
+inline constexpr Kinds calls_out = bit(56);    ///< A call that may reach code we cannot see.
+inline constexpr Kinds returns_out = bit(57);  ///< A return or jump that may.
 }  // namespace is
 
 /// A range of registers, in halves of a register.
@@ -139,9 +147,14 @@ struct Step {
   std::uint32_t immediate() const;
 
   /// Like `span`, but only the half in use for a 16-bit operand on a target that keeps the halves apart.
-  Span exact_span(unsigned slot, const Target& target) const;
+  Span exact_span(unsigned slot, const Target& target) const {
+    const bool may_be_half = target.has(Feature::true16) && is(is::valu | is::low_half | is::high_half);
+    return may_be_half ? half_in_use(slot) : span(slot);
+  }
 
  private:
+  Span half_in_use(unsigned slot) const;
+
   static bool touches(std::span<const Operand> operands, Span span) {
     for (const Operand operand : operands) {
       if (Span::of(operand).overlaps(span)) return true;
@@ -150,6 +163,15 @@ struct Step {
   }
 };
 
-Step make_step(Instruction& instruction, const Target& target);
+extern const std::array<Kinds, opcode_count> opcode_kinds;
+
+/// The kinds that an instruction has by its form or its fields rather than by its opcode.
+Kinds particular_kinds(const Step& step, const Target& target);
+
+inline Step make_step(Instruction& instruction, const Target& target) {
+  Step step{&instruction, opcode_kinds[static_cast<std::size_t>(instruction.opcode)]};
+  if (instruction.form > Form::sdwa || step.is(is::ds | is::message)) step.kinds |= particular_kinds(step, target);
+  return step;
+}
 
 }  // namespace gpuir::amd::detail::flow

@@ -185,7 +185,7 @@ constexpr Hazard rows[] = {  // NOLINT(modernize-avoid-c-arrays): the rows give 
     {.name = "ReadM0MovRelInterp", .problem = "reads m0 too soon after a SALU write",
      .source = "LLVM checkReadM0Hazards", .affects = gfx9_or_cautious,
      .first = {is::salu, writes, r::m0},
-     .second = {is::valu | is::relative | is::add_tid | is::to_lds, no_slot, r::all, reads_m0_early}},
+     .second = {is::vintrp | is::reads_status | is::relative | is::add_tid | is::to_lds, no_slot, r::all, reads_m0_early}},
 
     {.name = "TransForwarding", .problem = "reads a transcendental result too soon",
      .source = "LLVM checkVALUHazards", .affects = cdna3,
@@ -221,13 +221,13 @@ constexpr Hazard rows[] = {  // NOLINT(modernize-avoid-c-arrays): the rows give 
     {.name = "VALUReadVCCZ", .problem = "reads vccz too soon after a VALU write to vcc",
      .source = "Vega ISA, section 4.5", .affects = gcn,
      .first = {is::valu, writes, r::vcc},
-     .second = {is::valu, no_slot, r::all, [](const Use& use) { return use.step.reads(Span::of(reg::vccz)); }},
+     .second = {is::reads_status, no_slot, r::all, [](const Use& use) { return use.step.reads(Span::of(reg::vccz)); }},
      .distance = 5},
 
     {.name = "VALUReadExecZ", .problem = "reads execz too soon after a VALU write to exec",
      .source = "Vega ISA, section 4.5", .affects = gcn,
      .first = {is::valu, writes, r::exec},
-     .second = {is::valu, no_slot, r::all, [](const Use& use) { return use.step.reads(Span::of(reg::execz)); }},
+     .second = {is::reads_status, no_slot, r::all, [](const Use& use) { return use.step.reads(Span::of(reg::execz)); }},
      .distance = 5},
 };
 // clang-format on

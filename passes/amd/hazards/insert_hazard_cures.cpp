@@ -1,7 +1,7 @@
 #include "gpuir/passes/amd/hazards/insert_hazard_cures.hpp"
 
 #include "gpuir/amd/controls/waits.hpp"
-#include "gpuir/passes/amd/hazards/hazard.hpp"
+#include "gpuir/passes/amd/hazards/hazard_set.hpp"
 #include "gpuir/passes/amd/hazards/plan_cures.hpp"
 
 namespace gpuir::amd::detail::flow {
@@ -49,31 +49,28 @@ void for_each_part(const Side& side, Use& use, Visit visit) {
 
 class CurePlanner {
  public:
-  CurePlanner(const Graph& graph, const HazardSettings& settings)
+  CurePlanner(const Graph& graph, const Machine& machine, const HazardSet& hazards, bool record_faults)
       : graph_(graph),
-        machine_{graph.target(), graph.program->wave(), settings.xnack && graph.target().has(Feature::xnack),
-                 settings.cautious},
-        record_faults_(settings.record_faults) {
-    // Cures are scalar instructions or plain VALU ones.
-    const Kinds present = graph.kinds | is::salu | is::valu;
-    for (const auto family : {gcn_hazards(), matrix_hazards(), rdna_hazards()}) {
-      for (const Hazard& hazard : family) {
-        if ((hazard.first.kinds & present) == 0 || (hazard.second.kinds & present) == 0) continue;
-        if (!hazard.affects(machine_)) continue;
-        hazards_.push_back(&hazard);
-        openers_ |= hazard.first.kinds | hazard.observes;
-      }
-    }
-  }
-
-  bool has_hazards() const { return !hazards_.empty(); }
+        machine_(machine),
+        hazards_(hazards),
+        openings_(hazards.find_openings(graph)),
+        record_faults_(record_faults) {}
 
   void operator()(const Node& node, Pipeline& pipeline, Plan& plan) {
     pipeline_ = &pipeline;
     plan_ = &plan;
     if (node.entry == Entry::function && machine_.target.generation >= Generation::gfx12) pipeline.watched.set();
-    for (at_ = node.begin; at_ < node.end; ++at_) {
-      if (const Step& step = graph_.steps[at_]; step.kinds != 0) run(step);
+    const Step* const steps = graph_.steps.data();
+    const HazardSet::Mask* const openings = openings_.data();
+    const Kinds observed = hazards_.observed_kinds();
+    for (std::uint32_t i = node.begin; i < node.end; ++i) {
+      if (pipeline.windows.empty()) {
+        while (openings[i] == 0 && !steps[i].is(observed)) {
+          if (++i == node.end) return;
+        }
+      }
+      at_ = i;
+      if (steps[i].kinds != 0) run(steps[i], openings[i]);
     }
   }
 
@@ -83,24 +80,24 @@ class CurePlanner {
     unsigned wait_states = 0;
   };
 
-  void run(const Step& step) {
+  void run(const Step& step, HazardSet::Mask openings) {
     if (!pipeline_->windows.empty()) {
       // Each cure is an instruction too, and may do away with the need for the others.
       for (Needs needs = find_needs(step, record_faults_); needs.cures != 0; needs = find_needs(step, false)) {
-        Instruction* const cure = make_cure(needs, step);
-        run(make_step(*cure, machine_.target));
-        plan_->edits.push_back({at_, cure});
+        const Step cure = make_step(*make_cure(needs, step), machine_.target);
+        run(cure, hazards_.as_first(cure));
+        plan_->edits.push_back({at_, cure.instruction});
       }
       pass(step);
     }
-    if (step.is(openers_)) open(step);
+    open(step, openings);
   }
 
   Needs find_needs(const Step& step, bool record) {
     Needs needs;
     Use use{machine_, *pipeline_, step};
     for (const Window& window : pipeline_->windows) {
-      const Hazard& hazard = *hazards_[window.hazard];
+      const Hazard& hazard = hazards_[window.hazard];
       if (!step.is(hazard.second.kinds)) continue;
       unsigned distance = 0;
       for_each_part(hazard.second, use, [&](Span span) {
@@ -156,7 +153,7 @@ class CurePlanner {
     const unsigned cures = cures_of(step);
     const Use use{machine_, *pipeline_, step};
     pipeline_->windows.update([&](Window& window) {
-      const Hazard& hazard = *hazards_[window.hazard];
+      const Hazard& hazard = hazards_[window.hazard];
       if (step.is(hazard.ended_by) || (cures & bit(hazard.cure)) != 0) return false;
       if (hazard.ends != nullptr && hazard.ends(window, use)) return false;
       if (hazard.clock == Clock::wait_states) window.age = static_cast<std::uint8_t>(window.age + wait_states);
@@ -165,40 +162,78 @@ class CurePlanner {
     });
   }
 
-  void open(const Step& step) {
+  void open(const Step& step, HazardSet::Mask openings) {
     Use use{machine_, *pipeline_, step};
-    for (std::size_t i = 0; i < hazards_.size(); ++i) {
-      const Hazard& hazard = *hazards_[i];
-      if (!step.is(hazard.first.kinds)) continue;
+    for_each_hazard(openings, [&](std::uint8_t index) {
+      const Hazard& hazard = hazards_[index];
       for_each_part(hazard.first, use, [&](Span span) {
-        const Window window{.registers = span, .hazard = static_cast<std::uint8_t>(i), .step = at_};
+        const Window window{.registers = span, .hazard = index, .step = at_};
         if (hazard.open != nullptr) {
           hazard.open(window, use, *pipeline_);
         } else {
           pipeline_->windows.add(window);
         }
       });
-    }
-    for (std::size_t i = 0; i < hazards_.size(); ++i) {
-      if (step.is(hazards_[i]->observes)) hazards_[i]->observe(use, static_cast<std::uint8_t>(i), at_, *pipeline_);
-    }
+    });
+    for_each_hazard(hazards_.observing(step),
+                    [&](std::uint8_t index) { hazards_[index].observe(use, index, at_, *pipeline_); });
   }
 
   const Graph& graph_;
-  Machine machine_;
+  const Machine& machine_;
+  const HazardSet& hazards_;
+  std::vector<HazardSet::Mask> openings_;
   bool record_faults_;
-  std::vector<const Hazard*> hazards_;  // Those that the target has and the code could meet.
-  Kinds openers_ = 0;
   Pipeline* pipeline_ = nullptr;
   Plan* plan_ = nullptr;
   std::uint32_t at_ = 0;
 };
 
+Machine machine_of(const Program& program, const HazardSettings& settings) {
+  return {program.target(), program.wave(), settings.xnack && program.target().has(Feature::xnack), settings.cautious};
+}
+
+/// These cases are too rare to weigh their hazards at every VALU instruction of every program.
+void mark_special_registers(Graph& graph) {
+  const Generation generation = graph.target().generation;
+  if (generation > Generation::gfx10) return;
+  const auto is_status = [](Operand source) { return source.reg() >= reg::vccz && source.reg() <= reg::lds_direct; };
+  for (Step& step : graph.steps) {
+    if (!step.is(is::valu)) continue;
+    if (generation == Generation::gfx10) {
+      if (step.writes(registers::exec)) graph.mark(step, is::valu_to_exec);
+      continue;
+    }
+    for (const Operand operand : step.instruction->operands()) {
+      if (is_status(operand)) graph.mark(step, is::reads_status);
+    }
+  }
+}
+
+/// Whether the kinds of a program's instructions show that it needs no graph, as is usual from GFX10.3 on.
+bool is_plainly_safe(Program& program, const HazardSettings& settings) {
+  const Target& target = program.target();
+  if (target.generation < Generation::gfx10_3) return false;
+  Kinds kinds = 0;
+  for (const Block& block : program.blocks) {
+    for (Instruction* const instruction : block.instructions) {
+      const Step step = make_step(*instruction, target);
+      if (step.is(is::mad64) && has_mad_forwarding_bug(step, target)) return false;
+      kinds |= step.kinds;
+    }
+  }
+  return (kinds & is::exp) == 0 && HazardSet{machine_of(program, settings), kinds}.empty();
+}
+
 }  // namespace
 
-Plan plan_cures(const Graph& graph, const HazardSettings& settings) {
-  CurePlanner planner{graph, settings};
-  return planner.has_hazards() ? solve<Pipeline>(graph, std::move(planner)) : Plan{};
+Plan plan_cures(Graph& graph, const HazardSettings& settings) {
+  mark_special_registers(graph);
+  const Machine machine = machine_of(*graph.program, settings);
+  const HazardSet hazards{machine, graph.kinds};
+  if (hazards.empty()) return {};
+  CurePlanner planner{graph, machine, hazards, settings.record_faults};
+  return solve<Pipeline>(graph, planner);
 }
 
 }  // namespace gpuir::amd::detail::flow
@@ -207,11 +242,20 @@ namespace gpuir::amd {
 
 Status insert_hazard_cures(Program& program, const HazardOptions& options) {
   using namespace detail::flow;
+  const HazardSettings settings{.xnack = options.xnack};
+  if (is_plainly_safe(program, settings)) return {};
   Graph graph = make_graph(program);
   const Plan rewrites = plan_rewrites(graph);
+  for (const Fault& fault : rewrites.faults) {
+    if (fault.cured_at != no_step) continue;
+    const Step& step = graph.steps[fault.second];
+    return Error{ErrorCode::illegal,
+                 std::string{step.name()}.append(" ").append(fault.problem).append("; ").append(fault.advice),
+                 program.properties.location(step.instruction->origin)};
+  }
   edit_program(program, rewrites.edits);
   graph.apply(rewrites.edits);
-  edit_program(program, plan_cures(graph, {.xnack = options.xnack}).edits);
+  edit_program(program, plan_cures(graph, settings).edits);
   return {};
 }
 

@@ -13,6 +13,7 @@ struct HazardOptions {
 /// Inserts the nops and dependency waits that the target's pipeline hazards need in a physical, lowered program.
 ///
 /// Run it after `insert_waits`: waits count towards the distance between instructions, and end some hazards.
+/// It is an error if the program has a hazard that only other registers could cure.
 Status insert_hazard_cures(Program& program, const HazardOptions& options = {});
 
 }  // namespace gpuir::amd

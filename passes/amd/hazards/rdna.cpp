@@ -230,7 +230,9 @@ void watch_reads(const Use& use, std::uint8_t, std::uint32_t, Pipeline& pipeline
     pipeline.watched.set();
     return;
   }
-  for (const Operand operand : use.step.instruction->operands()) watch(pipeline, pairs(Span::of(operand)), true);
+  for (const Operand operand : use.step.instruction->operands()) {
+    if (operand.reg() < reg::m0) watch(pipeline, pairs(Span::of(operand)), true);
+  }
 }
 
 /// A SALU read of a register that the VALU may have written waits for all such writes.
@@ -310,7 +312,7 @@ constexpr Hazard rows[] = {  // NOLINT(modernize-avoid-c-arrays): the rows give 
 
     {.name = "VcmpxExecWAR", .problem = "overwrites exec while another unit may have yet to read it",
      .source = "LLVM fixVcmpxExecWARHazard", .affects = only_gfx10_1,
-     .first = {is::anything & ~is::valu, reads_with_exec, r::exec}, .second = {is::valu, writes, r::exec},
+     .first = {is::anything & ~is::valu, reads_with_exec, r::exec}, .second = {is::valu_to_exec, writes, r::exec},
      .clock = Clock::stopped, .cure = Cure::sa_sdst, .ends = is_valu_with_scalar_result},
 
     {.name = "LdsBranchVmemWAR", .problem = "may overtake an access of the other kind, LDS or memory, across a branch",

@@ -99,14 +99,54 @@ void require_export_priority(const Graph& graph, Entry entry, std::uint32_t begi
   }
 }
 
+/// GFX10.1 can mistake a branch over exactly 63 words. Branches to labels are kept clear of that when they are encoded.
+void avoid_branch_distance(const Graph& graph, std::uint32_t begin, std::uint32_t end, Plan& plan) {
+  for (std::uint32_t i = begin; i < end; ++i) {
+    const Step& step = graph.steps[i];
+    if (!step.is(is::branch) || !step.is(is::sopp) || step.immediate() != 0x3f) continue;
+    plan.faults.push_back({.second = i,
+                           .cured_at = i + 1,
+                           .name = "Offset3fBug",
+                           .problem = "branches over exactly 63 words, which this target can mistake",
+                           .source = "LLVM AMDGPUAsmBackend",
+                           .advice = "insert `s_nop 0` after it, and branch over 64"});
+    if (i + 1 < end) plan.edits.push_back({i + 1, graph.make(Opcode::s_nop, 0)});
+  }
+}
+
+void report_mad_forwarding(const Graph& graph, std::uint32_t begin, std::uint32_t end, Plan& plan) {
+  for (std::uint32_t i = begin; i < end; ++i) {
+    if (!graph.steps[i].is(is::mad64) || !has_mad_forwarding_bug(graph.steps[i], graph.target())) continue;
+    plan.faults.push_back({.second = i,
+                           .cured_at = no_step,
+                           .name = "MADIntraFwdBug",
+                           .problem = "overwrites a source that its own second pass still needs",
+                           .source = "LLVM FeatureMADIntraFwdBug",
+                           .advice = "give the result registers of its own"});
+  }
+}
+
 }  // namespace
+
+bool has_mad_forwarding_bug(const Step& step, const Target& target) {
+  const Span result = step.result();
+  if (target.generation != Generation::gfx11 || !step.reads(result)) return false;
+  // Where only the low half of the result counts, LLVM lets it share a register with the high half of the addend.
+  const auto source = [&](unsigned i) { return Span::of(step.instruction->operand(i)); };
+  return source(0).overlaps(result) || source(1).overlaps(result) || source(2).begin >= result.begin;
+}
 
 Plan plan_rewrites(const Graph& graph) {
   const Target& target = graph.target();
+  const Generation generation = target.generation;
+  const bool shifts = target.has(Feature::cdna2) && !target.has(Feature::cdna3) && graph.has(is::shift64);
   Plan plan;
   for_each_routine(graph, [&](Entry entry, std::uint32_t begin, std::uint32_t end) {
-    if (target.has(Feature::cdna2) && !target.has(Feature::cdna3)) avoid_shift64_high_register(graph, begin, end, plan);
-    if (target.generation == Generation::gfx11_5) require_export_priority(graph, entry, begin, end, plan);
+    if (shifts) avoid_shift64_high_register(graph, begin, end, plan);
+    if (generation == Generation::gfx10) avoid_branch_distance(graph, begin, end, plan);
+    if (generation == Generation::gfx11 && graph.has(is::mad64)) report_mad_forwarding(graph, begin, end, plan);
+    if (generation == Generation::gfx11_5 && graph.has(is::exp))
+      require_export_priority(graph, entry, begin, end, plan);
   });
   return plan;
 }

@@ -41,6 +41,12 @@ bool can_back_off_barrier(const Target& target) {
 /// Whether a scalar load that is outstanding while `vcc` is written can corrupt `vccz`.
 bool has_vccz_bug(const Target& target) { return target.generation <= Generation::gfx7; }
 
+/// The kinds that may have to wait for an operation that holds no register.
+Kinds kinds_that_drain(const Target& target) {
+  return is::invalidation | is::gds | is::returns_out | (can_back_off_barrier(target) ? 0 : is::barrier) |
+         (target.generation < Generation::gfx11 ? is::message : 0);
+}
+
 bool is_gds_synchronization(const Step& step) { return info(step.opcode()).has(flag::gds_only); }
 
 class WaitPlanner {
@@ -49,33 +55,56 @@ class WaitPlanner {
       : graph_(graph),
         target_(graph.target()),
         settings_(settings),
-        tracks_vccz_(target_.generation < Generation::gfx10 && graph.has(is::vcc_branch)) {}
+        tracks_vccz_(target_.generation < Generation::gfx10 && graph.has(is::vcc_branch)),
+        tracks_counts_(settings.force || has_vccz_bug(target_) || graph.has(kinds_that_drain(target_))) {
+    for (const Counter counter : all_counters) capacities_.limit(counter, capacity(counter, target_));
+  }
 
-  void operator()(const Node& node, Scoreboard& board, Plan& plan) {
-    board_ = &board;
+  void operator()(const Node& node, Outstanding& state, Plan& plan) {
+    board_.attach(state.pending);
+    stale_vccz_ = &state.stale_vccz;
     plan_ = &plan;
     if (node.entry == Entry::function) assume_everything_pending();
-    for (std::uint32_t i = node.begin; i < node.end; ++i) {
-      const Step& step = graph_.steps[i];
-      if (step.is(is::counter_wait | is::vinterp)) board.wait(awaited_counts(step, target_));
-      if (!board.pending().empty() && !step.is(is::counter_wait) && step.kinds != 0) {
-        at_ = i;
-        find_needs(i, node);
-        if (needed_.any()) insert_wait(i, node);
-      }
-      if (tracks_vccz_) track_vccz(i);
-      if (step.is(counted_kinds)) issue(i);
-    }
+    const Step* const steps = graph_.steps.data();
+    for (std::uint32_t i = node.begin; (i = next_of_note(steps, i, node.end)) < node.end; ++i) visit(i, node);
   }
 
  private:
+  /// Skips the steps that can neither need a wait nor change what is outstanding, which are most.
+  std::uint32_t next_of_note(const Step* steps, std::uint32_t i, std::uint32_t end) const {
+    Kinds notable = counted_kinds | demanding_kinds | is::counter_wait | is::vinterp;
+    // In a wave64, only these can write half of vcc.
+    if (tracks_vccz_) notable |= is::salu | is::lane_access | (vccz_needs_care() ? is::anything : 0);
+    if (settings_.force || board_.has(Duty::synchronize) || board_.has(Duty::read)) return i;
+    if (board_.holds_registers()) {
+      while (i < end && !steps[i].is(notable) && !board_.may_hold(*steps[i].instruction)) ++i;
+    } else {
+      while (i < end && !steps[i].is(notable)) ++i;
+    }
+    return i;
+  }
+
+  bool vccz_needs_care() const { return *stale_vccz_ != no_step || has_vccz_bug(target_); }
+
+  void visit(std::uint32_t index, const Node& node) {
+    const Step& step = graph_.steps[index];
+    if (step.is(is::counter_wait | is::vinterp)) board_.wait(awaited_counts(step, target_));
+    if (!board_.pending().empty() && !step.is(is::counter_wait) && step.kinds != 0) {
+      at_ = index;
+      find_needs(index, node);
+      if (needed_.any()) insert_wait(index, node);
+    }
+    if (tracks_vccz_) track_vccz(index);
+    if (step.is(counted_kinds)) issue(index);
+  }
+
   void assume_everything_pending() {
     for (const Counter counter : all_counters) {
       const bool exists =
           counter < Counter::store || (counter > Counter::store && target_.has(Feature::split_counters));
-      if (exists) board_->add({registers::all, counter, Queue::unordered, Duty::write});
+      if (exists) board_.add({registers::all, counter, Queue::unordered, Duty::write});
     }
-    board_->add({{}, Counter::store, Queue::memory, Duty::store_scratch});
+    board_.add({{}, Counter::store, Queue::memory, Duty::store_scratch});
   }
 
   void need(const Pending& operation, const Reason& reason, std::uint32_t step, unsigned count, Span touched = {}) {
@@ -88,13 +117,13 @@ class WaitPlanner {
   /// Needs every operation that `matches` to have finished.
   template <class Matches>
   void need_all(const Reason& reason, std::uint32_t step, Matches matches) {
-    for (const Pending& operation : board_->pending()) {
+    for (const Pending& operation : board_.pending()) {
       if (matches(operation)) need(operation, reason, step, operation.age);
     }
   }
 
   void need_duty(Duty duty, const Reason& reason, std::uint32_t step) {
-    if (board_->has(duty)) need_all(reason, step, [&](const Pending& operation) { return operation.duty == duty; });
+    if (board_.has(duty)) need_all(reason, step, [&](const Pending& operation) { return operation.duty == duty; });
   }
 
   void find_needs(std::uint32_t index, const Node& node) {
@@ -103,7 +132,7 @@ class WaitPlanner {
     if (step.is(demanding_kinds)) find_special_needs(index, node);
     if (step.is(is::ds | is::flat | is::ldsdir)) need_duty(Duty::fill_lds, lds_not_filled, index);
     need_duty(Duty::synchronize, gds_unfinished, index);
-    if (board_->has(Duty::read) && step.writes(registers::exec)) {
+    if (board_.has(Duty::read) && step.writes(registers::exec)) {
       need_all(exec_overwritten, index, [](const Pending& operation) {
         return operation.duty == Duty::read && operation.queue != Queue::store_data;
       });
@@ -114,7 +143,7 @@ class WaitPlanner {
   void find_register_needs(std::uint32_t index) {
     const Step& step = graph_.steps[index];
     for (unsigned slot = 0; slot < step.slot_count(); ++slot) {
-      if (board_->may_hold(step.instruction->slot_data[slot])) find_slot_needs(index, slot);
+      if (board_.held_part(step.instruction->slot_data[slot]) != 0) find_slot_needs(index, slot);
     }
   }
 
@@ -126,7 +155,7 @@ class WaitPlanner {
     const Span whole = step.span(slot);
     const bool writes = step.is_definition(slot);
     const WritePath path = writes && !may_reach_lds(step, settings_.flat) ? write_path(step, target_) : WritePath::none;
-    for (const Pending& operation : board_->pending()) {
+    for (const Pending& operation : board_.pending()) {
       if (!operation.registers.overlaps(whole) || (is_memory && uses_other_half(step, slot, operation))) continue;
       if (operation.duty == Duty::read) {
         if (writes) need(operation, source_overwritten, index, operation.age, whole);
@@ -149,6 +178,14 @@ class WaitPlanner {
     };
     if (step.is(is::barrier) && !can_back_off_barrier(target_)) {
       need_all(barrier_too_early, index, [](const Pending& operation) { return operation.counter != Counter::store; });
+    }
+    if (step.opcode() == Opcode::s_barrier_wait) {
+      // The barrier cannot complete before its signal has answered.
+      board_.forget([&](const Pending& operation) {
+        const Step* const signal = operation.step != no_step ? &graph_.steps[operation.step] : nullptr;
+        return signal != nullptr && signal->opcode() == Opcode::s_barrier_signal_isfirst &&
+               signal->instruction->operand(0).is_constant() && signal->immediate() == step.immediate();
+      });
     }
     if (step.is(is::invalidation) && step.opcode() != Opcode::buffer_inv && step.opcode() != Opcode::buffer_invl2) {
       need_all(invalidates_too_early, index, on(Counter::load));
@@ -194,18 +231,18 @@ class WaitPlanner {
       counts.limit(Counter::load, 0);
       counts.limit(Counter::ds, 0);
     }
-    for (const Pending& operation : board_->pending()) {
+    for (const Pending& operation : board_.pending()) {
       // One wait at the entry of a function settles all that its caller left.
       if (operation.registers == registers::all) counts.limit(operation.counter, 0);
     }
-    board_->wait(counts);
+    board_.wait(counts);
     const bool follows_wait = index > node.begin && graph_.steps[index - 1].is(is::counter_wait);
     if (follows_wait) strengthen(index - 1, counts);
     while (counts.any()) plan_->edits.push_back({index, take_wait(counts)});
   }
 
   bool has_pending_flat() const {
-    return std::any_of(board_->pending().begin(), board_->pending().end(), [&](const Pending& operation) {
+    return std::any_of(board_.pending().begin(), board_.pending().end(), [&](const Pending& operation) {
       return operation.step != no_step && graph_.steps[operation.step].is(is::flat) && operation.duty == Duty::write;
     });
   }
@@ -228,7 +265,7 @@ class WaitPlanner {
   /// One instruction that waits for as many of `counts` as it can. Those are lifted.
   Instruction* take_wait(Counts& counts) const {
     const auto take = [&](Counter counter) {
-      const unsigned count = counts.limits(counter) ? counts[counter] : capacity(counter, target_);
+      const unsigned count = counts.limits(counter) ? counts[counter] : capacities_[counter];
       counts.lift(counter);
       return static_cast<std::uint16_t>(count);
     };
@@ -256,7 +293,7 @@ class WaitPlanner {
   /// Before GFX10, only a write to the whole of `vcc` brings `vccz` up to date.
   void track_vccz(std::uint32_t index) {
     const Step& step = graph_.steps[index];
-    std::uint32_t& stale = board_->stale_vccz;
+    std::uint32_t& stale = *stale_vccz_;
     if (step.is(is::vcc_branch) && stale != no_step) {
       const Operand vcc = physical(reg::vcc, 2);
       plan_->edits.push_back({index, graph_.make(Opcode::s_mov_b64, {vcc, vcc})});
@@ -274,7 +311,7 @@ class WaitPlanner {
 
   std::uint32_t pending_scalar_load() const {
     if (!has_vccz_bug(target_)) return no_step;
-    for (const Pending& operation : board_->pending()) {
+    for (const Pending& operation : board_.pending()) {
       if (is_scalar_load(operation)) return operation.step;
     }
     return no_step;
@@ -283,32 +320,35 @@ class WaitPlanner {
   void issue(std::uint32_t index) {
     const Step& step = graph_.steps[index];
     for (const Operation operation : Operations{step, target_, settings_.flat}) {
-      board_->advance(operation.counter, operation.queue, capacity(operation.counter, target_) - 1);
+      board_.advance(operation.counter, operation.queue, capacities_[operation.counter] - 1);
       Pending pending{.counter = operation.counter, .queue = operation.queue, .step = index};
       if (operation.holds == Holds::results) {
         pending.duty = duty_beside_registers(step);
-        if (pending.duty != Duty::none || step.result().empty()) board_->add(pending);
+        const bool may_be_drained = operation.counter == Counter::store ? settings_.force : tracks_counts_;
+        if (pending.duty != Duty::none || (may_be_drained && step.result().empty())) board_.add(pending);
       }
-      for (unsigned slot = 0; slot < step.slot_count(); ++slot) {
+      const unsigned slots = operation.holds == Holds::results ? step.instruction->definition_count : step.slot_count();
+      for (unsigned slot = 0; slot < slots; ++slot) {
         if (!holds(operation.holds, step, slot)) continue;
         const bool writes = operation.holds == Holds::results;
         pending.registers = step.exact_span(slot, target_);
         pending.duty = writes ? Duty::write : Duty::read;
         pending.path = writes && operation.counter != Counter::ds ? write_path(step, target_) : WritePath::none;
-        board_->add(pending);
+        board_.add(pending);
       }
     }
   }
 
   static bool holds(Holds what, const Step& step, unsigned slot) {
-    if (what == Holds::results) return step.is_definition(slot) && !step.span(slot).empty();
+    if (what == Holds::results) return !step.span(slot).empty();
     if (step.is_definition(slot) || !step.span(slot).overlaps(registers::vector)) return false;
     return what == Holds::vector_sources || step.role(slot) == Role::data;
   }
 
-  static Duty duty_beside_registers(const Step& step) {
+  Duty duty_beside_registers(const Step& step) const {
     if (step.is(is::to_lds) && !step.is(is::store)) return Duty::fill_lds;
-    if (step.is(is::scratch | is::flat) && step.is(is::store)) return Duty::store_scratch;
+    if (step.is(is::scratch | is::flat) && step.is(is::store) && graph_.has(is::deallocation))
+      return Duty::store_scratch;
     return step.is(is::gds) && is_gds_synchronization(step) ? Duty::synchronize : Duty::none;
   }
 
@@ -316,7 +356,10 @@ class WaitPlanner {
   const Target& target_;
   WaitSettings settings_;
   bool tracks_vccz_;
-  Scoreboard* board_ = nullptr;
+  bool tracks_counts_;  // Whether operations that hold no register matter.
+  Counts capacities_;
+  Scoreboard board_;
+  std::uint32_t* stale_vccz_ = nullptr;
   Plan* plan_ = nullptr;
   std::uint32_t at_ = 0;  // The step at hand,
   Counts needed_;         // and what must be waited for before it.
@@ -325,7 +368,8 @@ class WaitPlanner {
 }  // namespace
 
 Plan plan_waits(const Graph& graph, const WaitSettings& settings) {
-  return solve<Scoreboard>(graph, WaitPlanner{graph, settings});
+  WaitPlanner planner{graph, settings};
+  return solve<Outstanding>(graph, planner);
 }
 
 }  // namespace gpuir::amd::detail::flow

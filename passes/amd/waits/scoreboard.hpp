@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "gpuir/passes/amd/flow/aged_set.hpp"
 #include "gpuir/passes/amd/flow/counters.hpp"
@@ -32,31 +34,55 @@ struct Pending {
   std::uint8_t age = 0;
   std::uint32_t step = no_step;
 
+  /// Its first eight bytes, which hold all but the age and the step.
   std::uint64_t key() const {
-    const auto byte = [](auto value, unsigned index) {
-      return std::uint64_t{static_cast<std::uint8_t>(value)} << 8 * index;
-    };
-    return std::uint64_t{registers.key()} << 32U | byte(counter, 3) | byte(queue, 2) | byte(duty, 1) | byte(path, 0);
+    std::uint64_t bytes = 0;
+    std::memcpy(&bytes, this, sizeof bytes);
+    return bytes;
   }
 };
+static_assert(offsetof(Pending, age) == 8);
 
 /// The state of the wait analysis.
+struct Outstanding {
+  AgedSet<Pending> pending;
+  /// The step since which `vccz` may disagree with `vcc`.
+  std::uint32_t stale_vccz = no_step;
+
+  bool merge(const Outstanding& other) {
+    const bool gets_stale = stale_vccz == no_step && other.stale_vccz != no_step;
+    if (gets_stale) stale_vccz = other.stale_vccz;
+    return pending.merge(other.pending) || gets_stale;
+  }
+  friend bool operator==(const Outstanding&, const Outstanding&) = default;
+};
+
+/// The outstanding operations of the node at hand, indexed so that most instructions are seen at a glance to need none.
 class Scoreboard {
  public:
-  const AgedSet<Pending>& pending() const { return pending_; }
-
-  /// A quick test that is true of at least every operand that overlaps something pending.
-  bool may_hold(Operand operand) const {
-    if (!operand.has_register()) return false;
-    const unsigned first = operand.reg().index();
-    const std::uint64_t bits = (std::uint64_t{1} << operand.dwords()) - 1;  // Operands have at most 32 registers.
-    const unsigned shift = first % 64;
-    return (held_[first / 64] & bits << shift) != 0 || (held_[first / 64 + 1] & bits >> 1U >> (63 - shift)) != 0;
+  void attach(AgedSet<Pending>& pending) {
+    pending_ = &pending;
+    clear_index();
+    for (const Pending& operation : pending) index(operation);
   }
+
+  const AgedSet<Pending>& pending() const { return *pending_; }
   bool has(Duty duty) const { return (duties_ & bit(duty)) != 0; }
+  bool holds_registers() const { return (duties_ & (bit(Duty::write) | bit(Duty::read))) != 0; }
+
+  /// Not zero for at least every operand that overlaps something pending. One with no register lands in the spare bits.
+  std::uint64_t held_part(Operand operand) const {
+    const unsigned first = operand.reg().index();
+    return bits_from(first) >> first % 8 & ((std::uint64_t{1} << operand.dwords()) - 1);  // At most 32 registers.
+  }
+  bool may_hold(const Instruction& instruction) const {
+    std::uint64_t held = 0;
+    for (const Operand operand : instruction.slots()) held |= held_part(operand);
+    return held != 0;
+  }
 
   void add(const Pending& operation) {
-    pending_.add(operation);
+    pending_->add(operation);
     index(operation);
   }
 
@@ -64,7 +90,7 @@ class Scoreboard {
   void advance(Counter counter, Queue queue, unsigned oldest) {
     if (queue == Queue::unordered) return;
     // The export counter stalls the wave when it is full, which proves that the oldest operation has finished.
-    pending_.update([&](Pending& operation) {
+    pending_->update([&](Pending& operation) {
       if (operation.counter != counter || operation.queue != queue) return true;
       if (operation.age == oldest) return counter != Counter::exp;
       ++operation.age;
@@ -73,35 +99,35 @@ class Scoreboard {
   }
 
   void wait(const Counts& counts) {
-    held_ = {};
-    duties_ = 0;
-    pending_.update([&](const Pending& operation) {
+    clear_index();
+    pending_->update([&](const Pending& operation) {
       if (counts[operation.counter] <= operation.age) return false;
       index(operation);
       return true;
     });
   }
 
-  /// The step since which `vccz` may disagree with `vcc`.
-  std::uint32_t stale_vccz = no_step;
-
-  bool merge(const Scoreboard& other) {
-    bool changed = pending_.merge(other.pending_);
-    for (std::size_t i = 0; i < held_.size(); ++i) held_[i] |= other.held_[i];
-    duties_ |= other.duties_;
-    if (stale_vccz == no_step && other.stale_vccz != no_step) {
-      stale_vccz = other.stale_vccz;
-      changed = true;
-    }
-    return changed;
-  }
-
-  friend bool operator==(const Scoreboard& a, const Scoreboard& b) {
-    return a.pending_ == b.pending_ && a.stale_vccz == b.stale_vccz;
+  template <class Matches>
+  void forget(Matches matches) {
+    pending_->update([&](const Pending& operation) { return !matches(operation); });
   }
 
  private:
   static constexpr unsigned bit(Duty duty) { return 1U << static_cast<unsigned>(duty); }
+
+  /// The 64 bits from the byte of register `first` on.
+  std::uint64_t bits_from(unsigned first) const {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, reinterpret_cast<const std::uint8_t*>(held_.data()) + first / 8, sizeof bits);
+    return bits;
+  }
+
+  void clear_index() {
+    if (holds_registers()) {
+      for (unsigned i = 0; i <= reg::count / 64; ++i) held_[i] = 0;
+    }
+    duties_ = 0;
+  }
 
   void index(const Pending& operation) {
     duties_ |= bit(operation.duty);
@@ -110,7 +136,7 @@ class Scoreboard {
     }
   }
 
-  AgedSet<Pending> pending_;
+  AgedSet<Pending>* pending_ = nullptr;
   std::array<std::uint64_t, 17> held_{};  // A bit for each register that an operand can name, and a spare word.
   unsigned duties_ = 0;
 };

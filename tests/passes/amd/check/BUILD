@@ -10,6 +10,7 @@ gpuir_test(
     deps = [
         "//object",
         "//passes/amd/check",
+        "//passes/amd/flow",
         "//passes/amd/hazards",
         "//passes/amd/waits",
         "//tests/support",

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <catch2/generators/catch_generators_range.hpp>
 
+#include "gpuir/passes/amd/hazards/hazard.hpp"
 #include "tests/passes/amd/check/helpers.hpp"
 #include "tests/support/support.hpp"
 
@@ -108,6 +109,18 @@ TEST_CASE("each case gets its cure, and llc confirms the need") {
   }
 }
 
+TEST_CASE("every hazard has a case") {
+  std::string cases;
+  for (const std::string& path : list_files("tests/passes/amd/check/data", ".cases")) cases += read_file(path);
+  using namespace amd::detail::flow;
+  for (const auto family : {gcn_hazards(), matrix_hazards(), rdna_hazards()}) {
+    for (const Hazard& hazard : family) {
+      INFO(hazard.name);
+      CHECK(cases.find("== " + std::string{hazard.name} + " |") != std::string::npos);
+    }
+  }
+}
+
 /// Straight code, or code with two labels that any branch may go to, which makes loops too.
 Lines random_program(const Vocabulary& vocabulary, std::mt19937& random, bool with_branches) {
   Lines lines;
@@ -119,6 +132,14 @@ Lines random_program(const Vocabulary& vocabulary, std::mt19937& random, bool wi
   }
   lines.emplace_back("s_endpgm");
   return lines;
+}
+
+/// llc weighs only the nearest MFMA that wrote a register, and only the first path that it finds to a block. For a GDS
+/// instruction it looks no further than `m0`, and it forgets that a sample can overtake a `flat_` load.
+bool is_overlooked_by_llc(const amd::Finding& finding) {
+  if (finding.name.ends_with("LdSt")) return finding.second.text.ends_with("gds");
+  if (finding.name != "WriteBeforeWait") return finding.name.starts_with("MFMA");
+  return finding.second.text.starts_with("image_sample") && finding.first.value().text.starts_with("flat_load");
 }
 
 TEST_CASE("random programs: llc's cures pass the check, and ours are mostly the same and no more") {
@@ -137,8 +158,7 @@ TEST_CASE("random programs: llc's cures pass the check, and ours are mostly the 
     const std::string ours = checker.fix(join(programs[i]));
     for (const amd::Finding& finding : checker.check(theirs)) {
       INFO(machine.name << ":\n" << theirs << amd::to_error(finding).message);
-      // llc weighs only the nearest MFMA that wrote a register, and only the first path that it finds to a block.
-      CHECK(finding.name.starts_with("MFMA"));
+      CHECK(is_overlooked_by_llc(finding));
     }
     same += ours == theirs ? 1 : 0;
     our_size += split(ours, '\n').size();

@@ -64,6 +64,14 @@ TEST_CASE("the options force every wait, trust flat addresses, and rule out repl
         "flat_load_b32; flat_load_b32; s_waitcnt vmcnt(0) lgkmcnt(0); v_mov_b32; s_endpgm; | ");
 }
 
+TEST_CASE("a hazard that only other registers could cure is an error") {
+  amd::Program program = value_of(object::parse_program(
+      "gpuir machine 1 gfx1100 wave32\n.stage lowered\nbb0:\n  v[0:1], s0 = v_mad_u64_u32 v0, v2, 0\n  s_endpgm\n"));
+  const Status status = amd::insert_hazard_cures(program);
+  REQUIRE(!status);
+  CHECK(status.error().message.starts_with("v_mad_u64_u32 overwrites a source"));
+}
+
 TEST_CASE("compiled code also avoids on GFX7 what LLVM avoids only later") {
   CHECK(cured("gfx700 wave64", "bb0:\n  m0 = s_mov_b32 s0\n  s1 = s_movrels_b32 s2\n  s_endpgm\n") ==
         "s_mov_b32; s_nop 0; s_movrels_b32; s_endpgm; | ");
