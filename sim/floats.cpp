@@ -53,4 +53,38 @@ std::uint16_t to_bfloat(float value) {
   return static_cast<std::uint16_t>((bits + 0x7fffU + ((bits >> 16U) & 1U)) >> 16U);
 }
 
+double SmallFloat::decode(std::uint32_t bits) const {
+  const std::uint32_t sign = 1U << (exponent_bits + fraction_bits);
+  const std::uint32_t one = 1U << fraction_bits;
+  const std::uint32_t magnitude = bits & (sign - 1);
+  const auto exponent = static_cast<int>(magnitude >> fraction_bits);
+  double value = std::ldexp(magnitude % one + (exponent != 0 ? one : 0),
+                            std::max(exponent, 1) - bias - static_cast<int>(fraction_bits));
+  if (specials == Specials::ieee && magnitude >= sign - one) value = magnitude == sign - one ? INFINITY : NAN;
+  if (specials == Specials::one_nan && magnitude == sign - 1) value = NAN;
+  if (specials == Specials::negative_zero && bits == sign) value = NAN;
+  return (bits & sign) != 0 ? -value : value;
+}
+
+std::uint32_t SmallFloat::encode(double value, bool saturate) const {
+  const std::uint32_t sign_bit = 1U << (exponent_bits + fraction_bits);
+  const std::uint32_t one = 1U << fraction_bits;
+  const std::uint32_t sign = std::signbit(value) ? sign_bit : 0;
+  const std::uint32_t nan = specials == Specials::negative_zero ? sign_bit : sign | (sign_bit - 1);
+  const std::uint32_t beyond = specials == Specials::ieee ? sign | (sign_bit - one) : nan;
+  if (!std::isfinite(value)) return std::isnan(value) ? nan : beyond;
+
+  // The significand's leading one, and any carry out of rounding, add to the exponent field.
+  const int exponent = std::max(value == 0 ? 0 : std::ilogb(value) + bias, 1);
+  const double significand = round_even(std::ldexp(std::abs(value), bias + static_cast<int>(fraction_bits) - exponent));
+  const std::uint32_t magnitude =
+      static_cast<std::uint32_t>(exponent - 1) * one + static_cast<std::uint32_t>(significand);
+  const std::uint32_t largest = sign_bit - 1 -
+                                (specials == Specials::ieee      ? one
+                                 : specials == Specials::one_nan ? 1
+                                                                 : 0);
+  if (magnitude > largest) return saturate ? sign | largest : beyond;
+  return magnitude == 0 && specials == Specials::negative_zero ? 0 : sign | magnitude;
+}
+
 }  // namespace gpuir::sim::detail

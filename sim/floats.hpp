@@ -38,6 +38,36 @@ std::uint16_t to_half(double value, Rounding rounding = Rounding::nearest_even, 
 inline float from_bfloat(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
 std::uint16_t to_bfloat(float value);
 
+/// A float format of a few bits.
+struct SmallFloat {
+  enum class Specials : std::uint8_t {
+    ieee,           ///< The highest exponent is for infinity and NaN.
+    one_nan,        ///< All ones are NaN, and there is no infinity.
+    negative_zero,  ///< The bits of -0 are NaN, and there is no infinity.
+    none,
+  };
+
+  unsigned exponent_bits;
+  unsigned fraction_bits;
+  int bias;
+  Specials specials;
+
+  [[nodiscard]] constexpr unsigned bits() const { return 1 + exponent_bits + fraction_bits; }
+  [[nodiscard]] double decode(std::uint32_t bits) const;
+  /// Rounds to nearest even. A finite value that is too large becomes the largest if `saturate` is set or the format
+  /// has no specials, and otherwise infinity or else NaN.
+  [[nodiscard]] std::uint32_t encode(double value, bool saturate = false) const;
+};
+
+// The Open Compute Project's formats, and the two that came before them.
+inline constexpr SmallFloat e4m3{4, 3, 7, SmallFloat::Specials::one_nan};
+inline constexpr SmallFloat e5m2{5, 2, 15, SmallFloat::Specials::ieee};
+inline constexpr SmallFloat e2m3{2, 3, 1, SmallFloat::Specials::none};
+inline constexpr SmallFloat e3m2{3, 2, 3, SmallFloat::Specials::none};
+inline constexpr SmallFloat e2m1{2, 1, 1, SmallFloat::Specials::none};
+inline constexpr SmallFloat e4m3_fnuz{4, 3, 8, SmallFloat::Specials::negative_zero};
+inline constexpr SmallFloat e5m2_fnuz{5, 2, 16, SmallFloat::Specials::negative_zero};
+
 template <std::floating_point F>
 using BitsOf = std::conditional_t<sizeof(F) == 4, std::uint32_t, std::uint64_t>;
 

@@ -81,6 +81,9 @@ Machine make_machine(const Loaded& loaded, const Launch& launch, const Memory& m
     const u32 stack = descriptor.uses_dynamic_stack != 0 ? dynamic_stack_bytes : 0;
     machine.scratch_bytes = (descriptor.private_segment_fixed_size + stack + 3) / 4 * 4;
   }
+  if (target.has(Feature::sramecc) && loaded.object.sramecc != object::Setting::off) {
+    machine.ecc = loaded.object.sramecc == object::Setting::on ? std::optional{true} : std::nullopt;
+  }
   return machine;
 }
 

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "gpuir/amd/mnemonics.hpp"
+#include "gpuir/sim/amd/memory/transfer.hpp"
 
 namespace gpuir::sim::amd::detail {
 namespace {
@@ -16,26 +17,29 @@ void list_registers(Step& step, const Machine& machine) {
   const Format format = info(instruction.opcode).format;
   const bool is_memory = format == Format::smem || format == Format::ds || is_vmem(format);
   for (std::size_t i = 0; i < instruction.slot_count(); ++i) {
-    const RegisterRange range = range_of(instruction.slots()[i]);
+    RegisterRange range = range_of(instruction.slots()[i]);
     if (range.count == 0) continue;
     machine.require_allocated(range);
     if (i < instruction.definition_count) {
       if (!is_memory) step.writes.push_back(range);
     } else if (!is_memory || role_of(instruction, i) != Role::previous) {
+      if (is_memory && role_of(instruction, i) == Role::data)
+        range.halves = halves_in_use(instruction.opcode, machine.target);
       step.reads.push_back(range);
     }
   }
 }
 
+}  // namespace
+
 Action prepare(const Instruction& instruction, const Machine& machine) {
   for (const auto family : {prepare_vector_alu, prepare_scalar_alu, prepare_control, prepare_cross_lane, prepare_matrix,
-                            prepare_scalar_memory, prepare_vector_memory}) {
+                            prepare_small_floats, prepare_scalar_memory, prepare_lds_operation,
+                            prepare_formatted_memory, prepare_vector_memory}) {
     if (Action action = family(instruction, machine)) return action;
   }
   unmodelled("this instruction");
 }
-
-}  // namespace
 
 RegisterRange range_of(Operand operand) {
   if (!operand.has_register()) return {};

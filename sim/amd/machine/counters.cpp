@@ -12,6 +12,7 @@ Counters::Counters(const Target& target) {
 void Counters::clear() {
   for (const Claim& claim : claims_) mark(claim, -1);
   claims_.clear();
+  done_ = issued_;
 }
 
 void Counters::claim(const Claim& claim) {
@@ -21,6 +22,7 @@ void Counters::claim(const Claim& claim) {
 }
 
 void Counters::wait(Counter counter, unsigned count) {
+  if (issued(counter) - done(counter) > count) done_[static_cast<unsigned>(counter)] = issued(counter) - count;
   std::size_t kept = 0;
   for (Claim& claim : claims_) {
     if (count <= count_needed(claim, counter)) claim.tickets[static_cast<unsigned>(counter)] = not_needed;

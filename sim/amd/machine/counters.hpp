@@ -17,6 +17,7 @@ inline constexpr unsigned counter_count = 4;
 struct RegisterRange {
   u16 first = 0;
   u16 count = 0;
+  u8 halves = 3;  ///< A bit for the low half of each, and one for the high half.
 
   [[nodiscard]] constexpr bool contains(unsigned index) const { return index - first < count; }
 };
@@ -46,6 +47,9 @@ class Counters {
 
   /// Counts an access that returns in order, and gives its ticket.
   u64 issue(Counter counter) { return ++issued_[static_cast<unsigned>(counter)]; }
+  /// The latest ticket, and the latest of an access that is known to be done.
+  [[nodiscard]] u64 issued(Counter counter) const { return issued_[static_cast<unsigned>(counter)]; }
+  [[nodiscard]] u64 done(Counter counter) const { return done_[static_cast<unsigned>(counter)]; }
   void claim(const Claim& claim);
   void wait(Counter counter, unsigned count);
   /// Frees what must be done because the hardware stalls rather than let a counter overflow.
@@ -62,6 +66,7 @@ class Counters {
 
   std::array<unsigned, counter_count> capacities_{};
   Tickets issued_{};
+  Tickets done_{};
   std::vector<Claim> claims_;
   std::array<u16, reg::count> claimed_{};
 };

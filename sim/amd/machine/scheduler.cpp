@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace gpuir::sim::amd::detail {
 namespace {
@@ -53,6 +54,7 @@ class Scheduler {
     group_.at_barrier = 0;
     group_.lds.resize(0);
     group_.lds.resize(group_.waves.front().machine.lds_bytes);
+    group_.lds_writes.start_group(group_.waves.size(), group_.waves.front().machine.lds_bytes);
     for (Wave& wave : group_.waves) start_wave(wave, values, size);
     const auto started = static_cast<unsigned>(std::count_if(
         group_.waves.begin(), group_.waves.end(), [](const Wave& wave) { return wave.state == Wave::State::running; }));
@@ -134,15 +136,19 @@ class Scheduler {
     const Instruction& instruction = step.instruction;
     const u64 active = instruction.opcode == Opcode::v_writelane_b32 ? wave.machine.all_lanes() : wave.unchecked_exec();
     std::string changes;
+    const Mode mode = wave.mode;
     wave.trace = &changes;
+    wave.result_displacement = 0;
     step.action(wave);
     wave.trace = nullptr;
     for (const Operand definition : instruction.definitions()) {
-      const RegisterRange range = range_of(definition);
+      RegisterRange range = range_of(definition);
+      range.first += std::exchange(wave.result_displacement, 0);
       for (unsigned i = range.first; range.contains(i); ++i) {
         changes += fmt::format(" {}={}", register_name(i), register_text(wave, i, active));
       }
     }
+    if (wave.mode.bits != mode.bits) changes += fmt::format(" mode={:08x}", wave.mode.bits);
     options_.trace(fmt::format("{}: {}: {}{}{}", wave_name(wave), step.place,
                                object::to_string(instruction, wave.machine.target), changes.empty() ? "" : "  ;",
                                changes));

@@ -40,7 +40,13 @@ Action prepare_scalar_alu(const Instruction& instruction, const Machine& machine
 Action prepare_vector_alu(const Instruction& instruction, const Machine& machine);
 Action prepare_cross_lane(const Instruction& instruction, const Machine& machine);
 Action prepare_matrix(const Instruction& instruction, const Machine& machine);
+Action prepare_small_floats(const Instruction& instruction, const Machine& machine);
 Action prepare_scalar_memory(const Instruction& instruction, const Machine& machine);
 Action prepare_vector_memory(const Instruction& instruction, const Machine& machine);
+Action prepare_formatted_memory(const Instruction& instruction, const Machine& machine);
+Action prepare_lds_operation(const Instruction& instruction, const Machine& machine);
+
+/// Asks each family, and stops if the instruction belongs to none.
+Action prepare(const Instruction& instruction, const Machine& machine);
 
 }  // namespace gpuir::sim::amd::detail

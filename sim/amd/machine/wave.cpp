@@ -14,19 +14,14 @@ namespace {
 constexpr unsigned first_vgpr = reg::vgpr(0).index();
 constexpr unsigned first_agpr = reg::agpr(0).index();
 
-std::string wait_text(Counter counter, u64 count, const Target& target) {
-  constexpr std::array split{"loadcnt", "dscnt", "kmcnt", "expcnt"};
-  constexpr std::array joined{"vmcnt", "lgkmcnt", "lgkmcnt", "expcnt"};
-  const auto i = static_cast<unsigned>(counter);
-  if (target.has(Feature::split_counters)) return fmt::format("`s_wait_{} {}`", split[i], count);
-  return fmt::format("`s_waitcnt {}({})`", joined[i], count);
-}
-
-/// Whether a new result is sure to arrive after that of `earlier`.
-bool arrives_later(const Counters::Tickets& tickets, const Counters::Claim& earlier, const Target& target) {
+/// Whether a new result is sure to arrive after that of `earlier`, or beside it from the same queue.
+bool can_follow(RegisterRange registers, const Counters::Tickets& tickets, const Counters::Claim& earlier,
+                const Target& target) {
   const auto is_ordered = [](u64 ticket) { return ticket != Counters::not_needed && ticket != Counters::unordered; };
   // GFX12 counts vector loads in order, but may write their registers in any.
-  if (target.has(Feature::split_counters) && earlier.tickets[static_cast<unsigned>(Counter::vector)] != 0) return false;
+  const bool overlaps = (registers.halves & earlier.registers.halves) != 0;
+  if (target.has(Feature::split_counters) && overlaps && earlier.tickets[static_cast<unsigned>(Counter::vector)] != 0)
+    return false;
   for (unsigned i = 0; i < counter_count; ++i) {
     if (earlier.tickets[i] == Counters::not_needed) continue;
     if (!is_ordered(earlier.tickets[i]) || !is_ordered(tickets[i])) return false;
@@ -40,6 +35,14 @@ void stop(std::string reason, unsigned lane) { throw Stop{ErrorCode::fault, std:
 
 void unmodelled(std::string_view what) {
   throw Stop{ErrorCode::unsupported, fmt::format("the simulator does not model {}", what), no_lane};
+}
+
+std::string wait_text(Counter counter, u64 count, const Target& target) {
+  constexpr std::array split{"loadcnt", "dscnt", "kmcnt", "expcnt"};
+  constexpr std::array joined{"vmcnt", "lgkmcnt", "lgkmcnt", "expcnt"};
+  const auto i = static_cast<unsigned>(counter);
+  if (target.has(Feature::split_counters)) return fmt::format("`s_wait_{} {}`", split[i], count);
+  return fmt::format("`s_waitcnt {}({})`", joined[i], count);
 }
 
 std::string register_name(unsigned index) {
@@ -106,6 +109,7 @@ void Group::update_barrier() {
       std::count_if(waves.begin(), waves.end(), [](const Wave& wave) { return wave.state != Wave::State::ended; });
   if (at_barrier == 0 || at_barrier < live) return;
   at_barrier = 0;
+  lds_writes.note_barrier_complete(*this);
   for (Wave& wave : waves) {
     if (wave.state == Wave::State::at_barrier) {
       wave.state = Wave::State::running;
@@ -180,7 +184,8 @@ void Wave::write_vector(unsigned index, const Plane& values, const Plane* undefi
 }
 
 void Wave::stop_at_undefined(std::string_view use, unsigned lane) const {
-  constexpr std::array memories{"unwritten LDS", "unwritten scratch", "a scalar load out of bounds"};
+  constexpr std::array memories{"unwritten LDS", "unwritten scratch", "a scalar load out of bounds",
+                                "the other half of a D16 load's register, which ECC clears"};
   const std::string origin =
       blamed_ < reg::count ? "unwritten bits of " + register_name(blamed_) : memories[blamed_ - reg::count];
   stop(fmt::format("{} is undefined: it depends on {}", use, origin), lane);
@@ -191,7 +196,8 @@ void Wave::require_free(RegisterRange registers, bool writing) {
     if (!counters.is_claimed(i)) continue;
     counters.wait_for_room();
     for (const Counters::Claim& claim : counters.claims()) {
-      if (claim.registers.contains(i) && (writing || !claim.only_reads)) stop_at_claim(claim, i, writing);
+      const bool overlaps = claim.registers.contains(i) && (claim.registers.halves & registers.halves) != 0;
+      if (overlaps && (writing || !claim.only_reads)) stop_at_claim(claim, i, writing);
     }
   }
 }
@@ -201,7 +207,8 @@ void Wave::claim_result(RegisterRange registers, const Counters::Tickets& ticket
     if (!counters.is_claimed(i)) continue;
     counters.wait_for_room();
     for (const Counters::Claim& claim : counters.claims()) {
-      if (claim.registers.contains(i) && !arrives_later(tickets, claim, machine.target)) stop_at_claim(claim, i, true);
+      if (claim.registers.contains(i) && !can_follow(registers, tickets, claim, machine.target))
+        stop_at_claim(claim, i, true);
     }
   }
   if (registers.count != 0) counters.claim({registers, tickets, step});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "gpuir/object/kernel_descriptor.hpp"
 #include "gpuir/sim/amd/machine/common.hpp"
 #include "gpuir/sim/amd/machine/counters.hpp"
+#include "gpuir/sim/amd/machine/lds_writes.hpp"
 #include "gpuir/sim/dispatch.hpp"
 #include "gpuir/sim/memory.hpp"
 
@@ -33,6 +35,8 @@ struct Machine {
   unsigned agprs = 0;
   u32 lds_bytes = 0;
   u32 scratch_bytes = 0;  ///< For each lane.
+  /// With ECC, a load into half of a register clears the other half. Nothing if the code may run either way.
+  std::optional<bool> ecc = false;
 
   [[nodiscard]] u64 all_lanes() const { return low_bits(lanes); }
   /// Stops unless the kernel descriptor allocates all of `range`.
@@ -97,11 +101,10 @@ struct VectorRegister {
   u64 undefined_lanes = 0;  ///< The lanes with any undefined bit.
 };
 
-class Wave;
-
 struct Group {
   Extent id{};
   ShadowedBytes lds;
+  LdsWrites lds_writes;
   std::vector<Wave> waves;
   unsigned at_barrier = 0;
 
@@ -117,6 +120,7 @@ class Wave {
   static constexpr u16 from_lds = reg::count;
   static constexpr u16 from_scratch = reg::count + 1;
   static constexpr u16 from_beyond_buffer = reg::count + 2;
+  static constexpr u16 from_other_half = reg::count + 3;
 
   Wave(const Machine& machine, Group& group, unsigned index);
 
@@ -182,7 +186,8 @@ class Wave {
   Counters counters;
   ShadowedBytes scratch;  ///< Grows as it is touched.
   bool barrier_complete = false;
-  std::string* trace = nullptr;  ///< If set, stores describe themselves here.
+  std::string* trace = nullptr;      ///< If set, stores describe themselves here.
+  unsigned result_displacement = 0;  ///< For the trace: what an index added to the register of the result.
 
  private:
   void write_dword(unsigned i, u64 value, u64 undefined) {
@@ -202,6 +207,9 @@ class Wave {
 
 /// As assembly text spells the register with this `Register::index`.
 std::string register_name(unsigned index);
+
+/// The instruction that waits for a counter.
+std::string wait_text(Counter counter, u64 count, const Target& target);
 
 /// Calls `visit` for each lane, in a shape that the host's compiler can turn into vector code.
 template <class Visit>

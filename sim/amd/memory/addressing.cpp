@@ -7,10 +7,6 @@
 namespace gpuir::sim::amd::detail {
 namespace {
 
-constexpr u8 all_bytes = 0xff;
-
-constexpr Address linear(Space space, u64 at) { return {space, all_bytes, 0, 0, 0, at}; }
-
 /// Where `flat_scratch` points, from the start of the wave's own scratch.
 u64 flat_scratch_offset(Wave& wave) {
   const u64 bits = wave.defined(Scalar::at(reg::flat_scratch, true), "the scratch base");
@@ -59,6 +55,8 @@ BufferDescriptor read_descriptor(Wave& wave, const Scalar& first_half) {
     buffer.swizzle_bytes = generation <= Generation::gfx8 ? 2U << field(controls, 19, 2) : 4;
   }
   const u32 format = generation < Generation::gfx10 ? field(controls, 15, 4) : field(controls, 12, 7);
+  buffer.selects = field(controls, 0, 12);
+  buffer.format = generation < Generation::gfx10 ? format + 16 * field(controls, 12, 3) : format;
   buffer.is_unbound = format == 0 && !buffer.adds_lane;
   return buffer;
 }
@@ -70,7 +68,6 @@ Addressing::Addressing(const Instruction& instruction, const Transfer& transfer)
       vector_(range_of(operand_in(instruction, Role::address))),
       base_(Scalar::of(operand_in(instruction, is_buffer(format_) ? Role::resource : Role::base))),
       soffset_(Scalar::of(operand_in(instruction, Role::soffset))) {
-  if (format_ == Format::ds && fields_.ds.gds) unmodelled("GDS");
   if (is_buffer(format_) && fields_.buffer.tfe) unmodelled("tfe");
 }
 
@@ -149,8 +146,7 @@ void Addressing::resolve_buffer(Wave& wave, u64 lanes, Addresses& addresses) con
   const Plane& second = vector_part(wave, lanes, 1);
   const bool is_scratch = buffer.base / scratch_window == 1;
   const u64 base = buffer.base + soffset - (is_scratch ? scratch_window + wave.scratch_offset() : 0);
-  // An atomic is checked whole, anything else a dword at a time.
-  const unsigned unit = transfer_.kind == Transfer::Kind::atomic ? transfer_.bytes : std::min(transfer_.bytes, 4U);
+  const unsigned unit = transfer_.is_one_element ? transfer_.bytes : std::min(transfer_.bytes, 4U);
   for_each_bit(lanes, [&](unsigned lane) {
     const u32 index = (fields.idxen ? first[lane] : 0) + (buffer.adds_lane ? lane : 0);
     const u32 offset = (fields.offen ? (fields.idxen ? second : first)[lane] : 0) + static_cast<u32>(fields.offset);

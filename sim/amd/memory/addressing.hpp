@@ -19,6 +19,10 @@ struct Address {
   u64 at;    ///< In scratch, from the start of the wave's own.
 };
 
+inline constexpr u8 all_bytes = 0xff;
+
+constexpr Address linear(Space space, u64 at) { return {space, all_bytes, 0, 0, 0, at}; }
+
 using Addresses = std::array<Address, max_lanes>;
 
 /// The address operands of a DS, buffer, FLAT, GLOBAL or SCRATCH instruction.
@@ -44,7 +48,7 @@ class Addressing {
   Scalar soffset_;
 };
 
-/// The fields of a buffer descriptor that untyped accesses use.
+/// The fields of a buffer descriptor that accesses use.
 struct BufferDescriptor {
   u64 base = 0;
   u32 stride = 0;
@@ -52,6 +56,8 @@ struct BufferDescriptor {
   u32 swizzle_bytes = 0;  ///< 0 if the records are not interleaved.
   u32 index_stride = 0;
   u32 range_mode = 0;  ///< OOB_SELECT, from GFX10 on.
+  u32 selects = 0;     ///< Three bits for each component of a formatted access.
+  u32 format = 0;      ///< As in `BufferFields`.
   bool adds_lane = false;
   bool is_unbound = true;
 };

@@ -109,6 +109,12 @@ Action prepare_scalar_memory(const Instruction& instruction, const Machine& /*ma
       wave.write(Scalar::of(result), {wave.clock});
     };
   }
+  if (opcode == Opcode::s_get_waveid_in_workgroup) {
+    return [result = instruction.definition(0)](Wave& wave) {
+      claim_unordered(wave, range_of(result));
+      wave.write(Scalar::of(result), {wave.index});
+    };
+  }
   if (info(opcode).format != Format::smem) return {};
   for (const std::string_view hint : {"s_dcache_", "s_gl1_", "s_prefetch_", "s_buffer_prefetch_", "s_atc_probe"}) {
     if (name(opcode).starts_with(hint)) return [](Wave& /*wave*/) {};

@@ -41,6 +41,10 @@ u64 add_halves(In in) {
 
 u64 swap(In in) { return in.data; }
 u64 swap_if_second(In in) { return is_equal(in.old, in.second, in) ? in.data : in.old; }
+u64 swap_marked_dwords(In in) {
+  const u64 marked = join(bit(in.data, 31) ? ~0U : 0, bit(in.data, 63) ? ~0U : 0);
+  return (in.old & ~marked) | (in.data & marked & 0x7fff'ffff'7fff'ffffU);
+}
 u64 subtract_to_zero(In in) { return in.old < in.data ? 0 : in.old - in.data; }
 
 struct AtomicRow {
@@ -71,6 +75,8 @@ constexpr auto atomics = std::to_array<AtomicRow>({
     {"and",       [](In in) { return in.old & in.data; }},
     {"or",        [](In in) { return in.old | in.data; }},
     {"xor",       [](In in) { return in.old ^ in.data; }},
+    {"condxchg32", swap_marked_dwords},
+    {"write",     swap},
     {"mskor",     [](In in) { return (in.old & ~in.data) | in.second; }, true},
 });
 // clang-format on
@@ -109,7 +115,8 @@ std::optional<Transfer> transfer_of(Opcode opcode) {
       operation = word.substr(1);
     } else if (word == "addtid") {
       transfer.adds_lane = true;
-    } else if (word != "atomic" && word != "rtn" && word != "buffer" && !read_type(word, transfer)) {
+    } else if (word != "atomic" && word != "rtn" && word != "buffer" && word != "src2" && word != "lds" &&
+               !read_type(word, transfer)) {
       operation += (operation.empty() ? "" : "_") + std::string{word};
     }
   }
@@ -126,7 +133,15 @@ std::optional<Transfer> transfer_of(Opcode opcode) {
   transfer.has_second = row->has_second;
   transfer.replaces = row->update == swap;
   transfer.is_sum = row->update == add;
+  transfer.is_one_element = true;
   return transfer;
+}
+
+u8 halves_in_use(Opcode opcode, const Target& target) {
+  const std::optional<Transfer> transfer = target.has(Feature::true16) ? transfer_of(opcode) : std::nullopt;
+  if (!transfer || transfer->bytes > 2) return 3;
+  if (transfer->half == Transfer::Half::high) return 2;
+  return transfer->half == Transfer::Half::low || transfer->kind == Transfer::Kind::store ? 1 : 3;
 }
 
 }  // namespace gpuir::sim::amd::detail

@@ -31,6 +31,7 @@ struct Transfer {
   bool has_second = false;  ///< An atomic with two data values.
   bool replaces = false;    ///< An atomic that ignores the old value.
   bool is_sum = false;
+  bool is_one_element = false;  ///< A buffer's range check takes it whole, rather than a dword at a time.
 
   [[nodiscard]] unsigned dwords() const { return (bytes + 3) / 4; }
   [[nodiscard]] u64 extend(u64 value) const {
@@ -41,6 +42,9 @@ struct Transfer {
 
 /// Nothing if the opcode is no plain load, store or atomic.
 std::optional<Transfer> transfer_of(Opcode opcode);
+
+/// The halves of its data register that a load or store uses, as far as waits tell them apart.
+u8 halves_in_use(Opcode opcode, const Target& target);
 
 /// `Operand{}` if the instruction has none with that role.
 inline Operand operand_in(const Instruction& instruction, Role role) {

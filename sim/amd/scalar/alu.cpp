@@ -194,7 +194,8 @@ class Operation {
   Operation(const Instruction& instruction, const ScalarRow& row)
       : row_(&row),
         source_count_(instruction.operand_count),
-        is_compare_(name(instruction.opcode).starts_with("s_cmp")) {
+        is_compare_(name(instruction.opcode).starts_with("s_cmp")),
+        repeats_source_(source_count_ > 1 && instruction.operand(0) == instruction.operand(1)) {
     for (unsigned i = 0; i < source_count_; ++i) sources_[i] = Scalar::of(instruction.operand(i));
     for (unsigned i = 0; i < instruction.definition_count; ++i) {
       const Fixed fixed = slot_of(instruction, i).fixed;
@@ -221,12 +222,12 @@ class Operation {
  private:
   [[nodiscard]] Outcome find_undefined(const Sources& values, const Sources& shadows, const Outcome& outcome) const {
     // Probes would rarely hit the one value that makes a compare true.
-    if (is_compare_) return {.scc = true};
+    if (is_compare_ && !repeats_source_) return {.scc = true};
     Outcome undefined;
     for (unsigned probe = 0; probe < probe_count; ++probe) {
       Sources changed{};
       for (unsigned i = 0; i < source_count_; ++i)
-        changed[i] = values[i] ^ ((values[i] ^ probe_pattern(probe, i)) & shadows[i]);
+        changed[i] = values[i] ^ ((values[i] ^ probe_pattern(probe, i == 1 && repeats_source_ ? 0 : i)) & shadows[i]);
       const Outcome other = row_->compute(changed);
       undefined = {undefined.value | (other.value ^ outcome.value), undefined.scc || other.scc != outcome.scc,
                    undefined.exec | (other.exec ^ outcome.exec)};
@@ -240,22 +241,28 @@ class Operation {
   const ScalarRow* row_;
   unsigned source_count_;
   bool is_compare_;
+  bool repeats_source_;  // As in `s_xor_b32 s0, s0, s0`, whose result is defined.
   std::array<Scalar, 3> sources_{};
   Scalar result_, scc_, exec_;
 };
 
-/// `s_movrels` and `s_movreld` add `m0` to one of their registers.
-Action relative_move(const Instruction& instruction, bool to_relative) {
+/// Adds the bits `part` of `m0` to the number of a register.
+Scalar displaced(Wave& wave, Scalar named, u64 part, bool writing) {
+  if (part == 0) return named;
+  const u64 distance = (wave.defined(Scalar::at(reg::m0), "the register index") & part) >> std::countr_zero(part);
+  if (named.index + distance >= reg::vcc.index()) stop("the register index in m0 leads beyond the register file");
+  named.index = static_cast<u16>(named.index + distance);
+  const RegisterRange range{named.index, static_cast<u16>(named.wide ? 2 : 1)};
+  wave.machine.require_allocated(range);
+  wave.require_free(range, writing);
+  if (writing) wave.result_displacement = static_cast<unsigned>(distance);
+  return named;
+}
+
+Action relative_move(const Instruction& instruction, u32 source_part, u32 result_part) {
   return [=, source = Scalar::of(instruction.operand(0)), result = Scalar::of(instruction.definition(0))](Wave& wave) {
-    std::array<Scalar, 2> ends{source, result};
-    Scalar& moved = ends[to_relative ? 1 : 0];
-    const u64 index = moved.index + wave.defined(Scalar::at(reg::m0), "the register index");
-    if (index >= reg::vcc.index()) stop("the register index in m0 leads beyond the register file");
-    moved.index = static_cast<u16>(index);
-    const RegisterRange range{moved.index, static_cast<u16>(moved.wide ? 2 : 1)};
-    wave.machine.require_allocated(range);
-    wave.require_free(range, to_relative);
-    wave.write(ends[1], wave.read(ends[0]));
+    const Scalar destination = displaced(wave, result, result_part, true);
+    wave.write(destination, wave.read(displaced(wave, source, source_part, false)));
   };
 }
 
@@ -263,8 +270,9 @@ Action relative_move(const Instruction& instruction, bool to_relative) {
 
 Action prepare_scalar_alu(const Instruction& instruction, const Machine& /*machine*/) {
   const Opcode opcode = instruction.opcode;
-  if (opcode == s_movrels_b32 || opcode == s_movrels_b64) return relative_move(instruction, false);
-  if (opcode == s_movreld_b32 || opcode == s_movreld_b64) return relative_move(instruction, true);
+  if (opcode == s_movrels_b32 || opcode == s_movrels_b64) return relative_move(instruction, ~0U, 0);
+  if (opcode == s_movreld_b32 || opcode == s_movreld_b64) return relative_move(instruction, 0, ~0U);
+  if (opcode == s_movrelsd_2_b32) return relative_move(instruction, 0x3ff, 0x3ff0000);
   const auto* found =
       std::find_if(rows.begin(), rows.end(), [&](const ScalarRow& known) { return known.opcode == opcode; });
   if (found == rows.end()) return {};

@@ -35,6 +35,11 @@ Action prepare_branch(const Instruction& instruction) {
     case s_cbranch_vccnz: return branch_if(instruction, {Scalar::Kind::vccz}, 0);
     case s_cbranch_execz: return branch_if(instruction, {Scalar::Kind::execz}, 1);
     case s_cbranch_execnz: return branch_if(instruction, {Scalar::Kind::execz}, 0);
+    // No debugger is attached.
+    case s_cbranch_cdbgsys:
+    case s_cbranch_cdbguser:
+    case s_cbranch_cdbgsys_or_user:
+    case s_cbranch_cdbgsys_and_user: return do_nothing;
     case s_getpc_b64: return [link = link()](Wave& wave) { wave.write(link, {wave.pc}); };
     case s_call_b64:
       return [link = link(), distance = distance_of(instruction)](Wave& wave) {
@@ -95,6 +100,7 @@ Action prepare_wait(const Instruction& instruction, const Target& target) {
 }
 
 void signal_barrier(Wave& wave) {
+  wave.group.lds_writes.note_signal(wave);
   ++wave.group.at_barrier;
   wave.group.update_barrier();
 }
@@ -111,6 +117,8 @@ Action prepare_barrier(const Instruction& instruction) {
   };
   switch (instruction.opcode) {
     case s_endpgm:
+    case s_endpgm_saved:
+    case s_endpgm_ordered_ps_done:
       return [](Wave& wave) {
         wave.state = Wave::State::ended;
         wave.group.update_barrier();
@@ -199,19 +207,29 @@ Action prepare_state(const Instruction& instruction) {
   }
 }
 
+void give_up_vgprs(Wave& wave) {
+  const Plane all = expand_mask(~u64{0});
+  for (unsigned i = reg::vgpr(0).index(); i < reg::vgpr(wave.machine.vgprs).index(); ++i) {
+    wave.blame(i);
+    wave.write_vector(i, all, &all, wave.machine.all_lanes());
+  }
+}
+
 Action prepare_other(const Instruction& instruction, const Target& target) {
   switch (instruction.opcode) {
     case s_trap:
       return
           [id = instruction.operand(0).bits()](Wave& /*wave*/) { stop(fmt::format("the program raises trap {}", id)); };
     case s_code_end: return [](Wave& /*wave*/) { stop("the program runs off the end of its code"); };
+    case v_illegal: return [](Wave& /*wave*/) { stop("the instruction is illegal; the wave may have run into zeros"); };
     case s_sendmsg:
       if (target.generation < Generation::gfx11 || instruction.operand(0).bits() != message::deallocate_vgprs)
         unmodelled("this message");
-      return do_nothing;
+      return give_up_vgprs;
     // These change only when things happen.
     case v_nop:
     case v_pipeflush:
+    case v_clrexcp:
     case s_nop:
     case s_sleep:
     case s_sleep_var:

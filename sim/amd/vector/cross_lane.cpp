@@ -96,6 +96,24 @@ Action swap_halves(const Instruction& instruction) {
   };
 }
 
+/// Exchanges the upper `width` lanes of each 2 * `width` of the result with the lower ones of the source.
+Action swap_rows(const Instruction& instruction, unsigned width) {
+  return [=, result = index_of(instruction.definition(0)), source = index_of(instruction.operand(0))](Wave& wave) {
+    if (wave.exec() != wave.machine.all_lanes()) unmodelled("a lane swap with inactive lanes");
+    Gathered down;
+    Gathered up;
+    u64 lower = 0;
+    for (unsigned lane = 0; lane < wave.machine.lanes; ++lane) {
+      if ((lane & width) != 0) continue;
+      lower |= u64{1} << lane;
+      down.take(wave, lane, result, lane + width);
+      up.take(wave, lane + width, source, lane);
+    }
+    down.write(wave, source, lower);
+    up.write(wave, result, ~lower);
+  };
+}
+
 /// The lane that `ds_swizzle_b32` reads, within each 32.
 unsigned swizzle_source(unsigned pattern, unsigned lane, Generation generation) {
   const unsigned mask = pattern & 31U;
@@ -155,6 +173,8 @@ Action prepare_cross_lane(const Instruction& instruction, const Machine& machine
     case v_permlane16_var_b32: return permute_rows(instruction, false, true);
     case v_permlanex16_var_b32: return permute_rows(instruction, true, true);
     case v_permlane64_b32: return swap_halves(instruction);
+    case v_permlane16_swap_b32: return swap_rows(instruction, 16);
+    case v_permlane32_swap_b32: return swap_rows(instruction, 32);
     case ds_swizzle_b32:
     case ds_permute_b32:
     case ds_bpermute_b32:

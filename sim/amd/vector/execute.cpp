@@ -1,23 +1,18 @@
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 
 #include "gpuir/sim/amd/vector/plan.hpp"
 
 namespace gpuir::sim::amd::detail {
 namespace {
 
-using Planes = std::array<Plane, 2>;
-
-constexpr unsigned dwords_of(LaneType type) { return width_of(type) == 64 ? 2 : 1; }
-
-void flush_denormals(Planes& planes, LaneType type, unsigned lanes) {
-  if (type == LaneType::float64) {
-    for_each_lane(lanes, [&](std::size_t i) { planes[0][i] = (planes[1][i] & 0x7ff00000U) != 0 ? planes[0][i] : 0; });
-  }
-  const u32 exponent = type == LaneType::float16 ? 0x7c00U : type == LaneType::float32 ? 0x7f800000U : 0x7ff00000U;
-  const u32 sign = type == LaneType::float16 ? 0x8000U : 0x80000000U;
-  Plane& top = planes[dwords_of(type) - 1];
-  for_each_lane(lanes, [&](std::size_t i) { top[i] &= (top[i] & exponent) != 0 ? ~0U : sign; });
+bool are_alike(const Source& a, const Source& b) {
+  const auto bits = [](const Source& source) {
+    return std::tuple{source.vector, source.scalar.kind, source.scalar.index, source.shift,       source.width,
+                      source.type,   source.absolute,    source.negates,      source.sign_extends};
+  };
+  return bits(a) == bits(b) && !is_float(a.type);
 }
 
 /// One part of an instruction, from its sources to its results.
@@ -27,15 +22,8 @@ class Evaluation {
       : part_(part), kernel_(*part.row.kernel), wave_(wave), shuffle_(shuffle), lanes_(lanes), enabled_(enabled) {}
 
   void compute() {
-    const Mode mode = wave_.mode;
     inputs_.lanes = lanes_;
-    inputs_.controls = {
-        is_float(kernel_.result) ? mode.rounding(kernel_.result == LaneType::float32) : Rounding::nearest_even,
-        bit(mode.bits, Mode::ieee_bit),
-        part_.clamp,
-        bit(mode.bits, Mode::fp16_overflow_bit),
-        wave_.machine.target.generation,
-        part_.row.parameter};
+    inputs_.controls = part_.controls(wave_.mode, wave_.machine.target.generation);
     for (unsigned i = 0; i < kernel_.source_count; ++i) fetch(i);
     const RoundingScope rounding{inputs_.controls.rounding};
     kernel_.run(inputs_, outputs_);
@@ -70,22 +58,10 @@ class Evaluation {
     return shuffle_ != nullptr && index < (part_.row.layout == Layout::pairs ? 2U : 1U);
   }
 
-  [[nodiscard]] bool flushes_input(LaneType type) const {
-    const Denormals denormals = part_.row.denormals;
-    if (!is_float(type) || denormals == Denormals::kept || denormals == Denormals::inputs_kept) return false;
-    return denormals == Denormals::flushed || !wave_.mode.keeps_denormal_inputs(type == LaneType::float32);
-  }
-
-  [[nodiscard]] bool flushes_result() const {
-    const Denormals denormals = part_.row.denormals;
-    if (denormals == Denormals::kept || denormals == Denormals::by_input_mode) return false;
-    return denormals == Denormals::flushed || !wave_.mode.keeps_denormal_results(kernel_.result == LaneType::float32);
-  }
-
   void fetch(unsigned index) {
     const Source& source = part_.sources[index];
     const bool shuffled = is_shuffled(index);
-    const bool flushes = flushes_input(source.type);
+    const bool flushes = part_.flushes_input(source.type, wave_.mode);
     const bool as_stored =
         source.vector != 0 && source.width == 32 && !shuffled && !flushes && !source.absolute && !source.negates;
     Planes& planes = values_[index];
@@ -106,7 +82,7 @@ class Evaluation {
       }
     }
     if (source.absolute || source.negates) {
-      const u32 sign = 1U << ((width_of(source.type) - 1) % 32);
+      const u32 sign = sign_bit_of(source.type);
       const u32 kept = source.absolute ? ~sign : ~0U;
       const u32 flipped = source.negates ? sign : 0;
       Plane& top = planes[dwords_of(source.type) - 1];
@@ -162,11 +138,20 @@ class Evaluation {
     meets_undefined_ = lanes != 0;
     if (!meets_undefined_) return;
     // Probes would rarely hit the one value that makes a compare true.
-    if (kernel_.result == LaneType::none) {
+    if (kernel_.result == LaneType::none && first_like(1) != 0) {
       undefined_.flags = lanes;
       return;
     }
     for (unsigned probe = 0; probe < probe_count; ++probe) run_probe(probe, shadows);
+  }
+
+  /// The first source that is the same bits as this one. They get one pattern, so that `x ^ x` is defined.
+  [[nodiscard]] unsigned first_like(unsigned index) const {
+    const Source& source = part_.sources[index];
+    for (unsigned i = 0; i < index; ++i) {
+      if (are_alike(part_.sources[i], source) && !is_shuffled(i)) return i;
+    }
+    return index;
   }
 
   /// Returns the enabled lanes in which the source has undefined bits.
@@ -194,8 +179,8 @@ class Evaluation {
     for (unsigned index = 0; index < kernel_.source_count; ++index) {
       const LaneType type = part_.sources[index].type;
       for (unsigned i = 0; i < dwords_of(type); ++i) {
-        const auto noise = static_cast<u32>(probe_pattern(probe, index) >> (32 - 32 * i));
-        const u32 pattern = type == LaneType::flag ? noise & 1U : noise;
+        const auto noise = static_cast<u32>(probe_pattern(probe, first_like(index)) >> (32 - 32 * i));
+        const u32 pattern = type == LaneType::flag ? -(noise & 1U) : noise;
         Plane& plane = changed[index][i];
         const Plane& shadow = shadows[index][i];
         std::memcpy(plane.data(), inputs_.planes[index][i], sizeof plane);
@@ -214,7 +199,7 @@ class Evaluation {
   }
 
   void finish_floats() {
-    const bool flushes = flushes_result();
+    const bool flushes = part_.flushes_result(wave_.mode);
     const bool single = kernel_.result == LaneType::float32;
     const bool heeds_omod = wave_.machine.target.generation >= Generation::gfx12 ||
                             (!inputs_.controls.ieee && (flushes || !wave_.mode.keeps_denormal_results(single)));
@@ -314,18 +299,33 @@ Plan indexed(Plan plan, Wave& wave) {
     const u32 distance = by_mode && bit(m0, index_bit) ? m0 & 0xffU : field(m0, relative.offset, relative.width);
     if (place.vector % 256U + u64{distance} >= 256) stop("the register index in m0 leads beyond the register file");
     place.vector = static_cast<u16>(place.vector + distance);
+    if (writing) wave.result_displacement = distance;
     const RegisterRange range{place.vector, static_cast<u16>(dwords_of(type))};
     wave.machine.require_allocated(range);
     wave.require_free(range, writing);
   };
-  for (Part& part : plan.parts) {
-    for (Source& source : part.sources) move(source, source.type, source.index_bit, plan.relative_source, false);
-    move(part.destination, part.row.kernel->result, 15, plan.relative_destination, true);
+  // The second part of an indexed instruction is the way back of a swap.
+  for (auto part = plan.parts.rbegin(); part != plan.parts.rend(); ++part) {
+    const bool is_back = &*part != &plan.parts.front();
+    const Relative from = is_back ? plan.relative_destination : plan.relative_source;
+    const Relative to = is_back ? plan.relative_source : plan.relative_destination;
+    for (Source& source : part->sources) move(source, source.type, source.index_bit, from, false);
+    move(part->destination, part->row.kernel->result, 15, to, true);
   }
   return plan;
 }
 
 }  // namespace
+
+void flush_denormals(Planes& planes, LaneType type, unsigned lanes) {
+  if (type == LaneType::float64) {
+    for_each_lane(lanes, [&](std::size_t i) { planes[0][i] = (planes[1][i] & 0x7ff00000U) != 0 ? planes[0][i] : 0; });
+  }
+  const u32 exponent = exponent_bits_of(type);
+  const u32 sign = sign_bit_of(type);
+  Plane& top = planes[dwords_of(type) - 1];
+  for_each_lane(lanes, [&](std::size_t i) { top[i] &= (top[i] & exponent) != 0 ? ~0U : sign; });
+}
 
 void execute(const Plan& plan, Wave& wave) {
   const bool is_relative = plan.relative_source.width != 0 || plan.relative_destination.width != 0;

@@ -152,6 +152,34 @@ template <class T> constexpr auto maximum = pick_2019<T, Pick::greatest>;
 template <class T, auto First, auto Then = First> T chain(Controls controls, T a, T b, T c) { return Then(controls, First(controls, a, b), c); }
 // clang-format on
 
+/// Without a NaN among the lanes, which is usual, the host can compare them all at once.
+template <Pick Which>
+void pick_floats(const LaneInputs& in, LaneOutputs& __restrict out) {
+  u32 unordered = 0;
+  for (std::size_t first = 0; first < in.lanes; first += 32) {
+    for (std::size_t i = 0; i < 32; ++i) {
+      const u32 a = in.planes[0][0][first + i];
+      const u32 b = in.planes[1][0][first + i];
+      const auto rank = [](u32 bits) {
+        return static_cast<i32>(bits ^ (static_cast<u32>(static_cast<i32>(bits) >> 31) >> 1U));
+      };
+      const auto is_nan = [](u32 bits) { return static_cast<u32>(static_cast<i32>(bits & 0x7fffffffU) > 0x7f800000); };
+      out.planes[0][first + i] = (Which == Pick::least ? rank(a) < rank(b) : rank(a) > rank(b)) ? a : b;
+      unordered |= is_nan(a) | is_nan(b);
+    }
+  }
+  out.flags = 0;
+  if (unordered != 0) kernel_of<pick<float, Which>>(pick<float, Which>)->run(in, out);
+}
+
+template <Pick Which>
+constexpr LaneKernel float_pick{pick_floats<Which>, {LaneType::float32, LaneType::float32}, 2, LaneType::float32};
+
+template <Pick Which>
+constexpr VectorRow pick_row(Opcode opcode, Layout layout = plain) {
+  return {opcode, &float_pick<Which>, layout, by_input_mode};
+}
+
 template <class T>
 T median(Controls controls, T a, T b, T c) {
   if (std::isunordered(Real<T>{a}, Real<T>{b}) || std::isnan(Real<T>{c})) return chain<T, least<T>>(controls, a, b, c);
@@ -181,6 +209,13 @@ Sum dot2(Half a0, Half a1, Half b0, Half b1, Sum c) {
 float dot2_bfloat(u16 a0, u16 a1, u16 b0, u16 b1, float c) {
   const auto read = [](u16 bits) { return double{flush_denormal(from_bfloat(bits))}; };
   return flush_denormal(static_cast<float>(read(a0) * read(b0) + read(a1) * read(b1) + flush_denormal(c)));
+}
+
+template <const SmallFloat& A, const SmallFloat& B>
+float dot4(u32 a, u32 b, float c) {
+  double sum = c;
+  for (unsigned i = 0; i < 32; i += 8) sum += A.decode(field(a, i, 8)) * B.decode(field(b, i, 8));
+  return static_cast<float>(sum);
 }
 
 // clang-format off
@@ -215,6 +250,8 @@ constexpr auto rows = std::to_array<VectorRow>({
     row<dot2<float>>(v_dot2_f32_f16, pairs), row<dot2<float>>(v_dot2acc_f32_f16, pairs), row<dot2<Half>>(v_dot2_f16_f16, pairs, kept),
     row<dot2_bfloat>(v_dot2_f32_bf16, pairs), row<dot2_bfloat>(v_dot2acc_f32_bf16, pairs), row<dot2_bfloat>(v_dot2c_f32_bf16, pairs),
     row<[](u16 a0, u16 a1, u16 b0, u16 b1, u16 c) { return to_bfloat(dot2_bfloat(a0, a1, b0, b1, from_bfloat(c))); }>(v_dot2_bf16_bf16, pairs),
+    row<dot4<e4m3, e4m3>>(v_dot4_f32_fp8_fp8), row<dot4<e4m3, e5m2>>(v_dot4_f32_fp8_bf8),
+    row<dot4<e5m2, e4m3>>(v_dot4_f32_bf8_fp8), row<dot4<e5m2, e5m2>>(v_dot4_f32_bf8_bf8),
 
     // Whole numbers and exponents.
     row<truncate<Half>>(v_trunc_f16),       row<truncate<float>>(v_trunc_f32),       row<truncate<double>>(v_trunc_f64),
@@ -259,11 +296,11 @@ constexpr auto rows = std::to_array<VectorRow>({
 
     // Order.
     row<least<Half>>(v_min_f16, by_input_mode),              row<greatest<Half>>(v_max_f16, by_input_mode),
-    row<least<float>>(v_min_f32, by_input_mode),             row<greatest<float>>(v_max_f32, by_input_mode),
+    pick_row<Pick::least>(v_min_f32),                        pick_row<Pick::greatest>(v_max_f32),
     row<least<double>>(v_min_f64, by_input_mode),            row<greatest<double>>(v_max_f64, by_input_mode),
     row<least<Half>>(v_pk_min_f16, packed, by_input_mode),   row<greatest<Half>>(v_pk_max_f16, packed, by_input_mode),
     row<least<Half>>(s_min_f16, scalar, by_input_mode),      row<greatest<Half>>(s_max_f16, scalar, by_input_mode),
-    row<least<float>>(s_min_f32, scalar, by_input_mode),     row<greatest<float>>(s_max_f32, scalar, by_input_mode),
+    pick_row<Pick::least>(s_min_f32, scalar),                pick_row<Pick::greatest>(s_max_f32, scalar),
     row<chain<Half, least<Half>>>(v_min3_f16, by_input_mode),   row<chain<Half, greatest<Half>>>(v_max3_f16, by_input_mode),
     row<chain<float, least<float>>>(v_min3_f32, by_input_mode), row<chain<float, greatest<float>>>(v_max3_f32, by_input_mode),
     row<median<Half>>(v_med3_f16, by_input_mode),            row<median<float>>(v_med3_f32, by_input_mode),

@@ -15,10 +15,11 @@ i64 low24(T a) {
   return field(a, 0, 24);
 }
 
+u32 carry(LaneBit bit) { return static_cast<u32>(bit) & 1U; }
 Flagged<Saturating<u32>> with_carry(i64 exact) { return {{exact}, exact >> 32 != 0}; }
 
 // clang-format off
-template <class T> T select(T a, T b, bool mask) { return a ^ ((a ^ b) & -u32{mask}); }
+template <class T> T select(T a, T b, LaneBit mask) { return a ^ ((a ^ b) & static_cast<u32>(mask)); }
 template <class T> Saturating<T> add(T a, T b) { return {i64{a} + b}; }
 template <class T> Saturating<T> subtract(T a, T b) { return {i64{a} - b}; }
 template <class T> Saturating<T> subtract_reversed(T a, T b) { return {i64{b} - a}; }
@@ -89,6 +90,15 @@ u64 sliding_differences(u64 a, u32 b, u64 c) {
   return result;
 }
 
+/// Two of the four sums of `v_mqsad_u32_u8`, from the byte that the parameter names.
+u64 two_masked_differences(const LaneControls& controls, u64 a, u32 b, u64 c) {
+  const auto sum = [&](unsigned i) {
+    const auto window = static_cast<u32>(a >> (8 * (controls.parameter + i)));
+    return static_cast<u32>(differences<8, true>(window, b, static_cast<u32>(c >> (32 * i))).exact);
+  };
+  return join(sum(0), sum(1));
+}
+
 template <unsigned Width>
 i64 dot_product(u32 a, bool a_signed, u32 b, bool b_signed) {
   const auto element = [](u32 bits, unsigned at, bool is_signed) -> i64 {
@@ -127,7 +137,7 @@ constexpr auto rows = std::to_array<VectorRow>({
     row<copy<u16>>(v_mov_b16),                   row<copy<u32>>(v_mov_b32),                 row<copy<u64>>(v_mov_b64),
     row<copy<u32>>(v_accvgpr_mov_b32),           row<copy<u32>>(v_accvgpr_read_b32),        row<copy<u32>>(v_accvgpr_write_b32),
     row<copy<u32>>(v_movreld_b32),               row<copy<u32>>(v_movrels_b32),
-    row<copy<u32>>(v_movrelsd_b32),              row<copy<u32>>(v_movrelsd_2_b32),
+    row<copy<u32>>(v_movrelsd_b32),              row<copy<u32>>(v_movrelsd_2_b32),          row<copy<u32>>(v_swaprel_b32),
     row<copy<u16>>(v_swap_b16),                  row<copy<u32>>(v_swap_b32),                row<copy<u32>>(v_pk_mov_b32, packed),
     row<select<u16>>(v_cndmask_b16),             row<select<u32>>(v_cndmask_b32),
 
@@ -140,9 +150,9 @@ constexpr auto rows = std::to_array<VectorRow>({
     row<[](u32 a, u32 b) { return with_carry(i64{a} + b); }>(v_add_co_u32),
     row<[](u32 a, u32 b) { return with_carry(i64{a} - b); }>(v_sub_co_u32),
     row<[](u32 a, u32 b) { return with_carry(i64{b} - a); }>(v_subrev_co_u32),
-    row<[](u32 a, u32 b, bool c) { return with_carry(i64{a} + b + c); }>(v_add_co_ci_u32),
-    row<[](u32 a, u32 b, bool c) { return with_carry(i64{a} - b - c); }>(v_sub_co_ci_u32),
-    row<[](u32 a, u32 b, bool c) { return with_carry(i64{b} - a - c); }>(v_subrev_co_ci_u32),
+    row<[](u32 a, u32 b, LaneBit c) { return with_carry(i64{a} + b + carry(c)); }>(v_add_co_ci_u32),
+    row<[](u32 a, u32 b, LaneBit c) { return with_carry(i64{a} - b - carry(c)); }>(v_sub_co_ci_u32),
+    row<[](u32 a, u32 b, LaneBit c) { return with_carry(i64{b} - a - carry(c)); }>(v_subrev_co_ci_u32),
     row<[](u32 a, u32 b, u32 c) { return a + b + c; }>(v_add3_u32),
     row<[](u32 a, u32 b, u32 c) { return (a ^ b) + c; }>(v_xad_u32),
     row<[](u32 a, u32 b, u32 c) { return shift_left(a, b) + c; }>(v_lshl_add_u32),
@@ -199,6 +209,7 @@ constexpr auto rows = std::to_array<VectorRow>({
     row<extract<u32>>(v_bfe_u32),                row<extract<i32>>(v_bfe_i32),              row<make_mask<u32>>(v_bfm_b32),
     row<leading_zeros<u32>>(v_clz_i32_u32),      row<trailing_zeros<u32>>(v_ctz_i32_b32),   row<leading_signs<u32>>(v_cls_i32),
     row<reverse_bits<u32>>(v_bfrev_b32),
+    row<[](u32 a) { return a << 1U ^ (bit(a, 31) ? 197U : 0U); }>(v_prng_b32),
     row<[](u32 a, u32 b) { return static_cast<u32>(std::popcount(a)) + b; }>(v_bcnt_u32_b32),
     row<count_lanes_below<0>>(v_mbcnt_lo_u32_b32), row<count_lanes_below<32>>(v_mbcnt_hi_u32_b32),
     row<[](u32 a, u32 b, u16 c) { return static_cast<u32>(join(b, a) >> (c % 32)); }>(v_alignbit_b32),
@@ -209,6 +220,7 @@ constexpr auto rows = std::to_array<VectorRow>({
     row<differences<8>>(v_sad_u8),               row<differences<16>>(v_sad_u16),           row<differences<32>>(v_sad_u32),
     row<differences<8, false, 16>>(v_sad_hi_u8), row<differences<8, true>>(v_msad_u8),
     row<sliding_differences<false>>(v_qsad_pk_u16_u8), row<sliding_differences<true>>(v_mqsad_pk_u16_u8),
+    row<two_masked_differences>(v_mqsad_u32_u8, quad),
 });
 // clang-format on
 

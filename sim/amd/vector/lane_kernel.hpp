@@ -36,6 +36,9 @@ struct Flagged {
   bool flag;
 };
 
+/// A lane's bit of a lane mask, as all ones or all zeros. Unlike a `bool`, it lets the host use its vectors.
+enum class LaneBit : u32 {};
+
 /// As a function's last parameter, the lane's own number.
 enum class LaneNumber : u32 {};
 
@@ -71,6 +74,13 @@ constexpr unsigned width_of(LaneType type) {
   return widths[static_cast<unsigned>(type)];
 }
 
+constexpr unsigned dwords_of(LaneType type) { return width_of(type) == 64 ? 2 : 1; }
+/// These two are in the value's last dword.
+constexpr u32 sign_bit_of(LaneType type) { return 1U << (width_of(type) - 1) % 32; }
+constexpr u32 exponent_bits_of(LaneType type) {
+  return type == LaneType::float16 ? 0x7c00U : type == LaneType::float32 ? 0x7f800000U : 0x7ff00000U;
+}
+
 /// One function, looped over the lanes.
 struct LaneKernel {
   void (*run)(const LaneInputs&, LaneOutputs&) = nullptr;
@@ -85,6 +95,7 @@ enum class Layout : u8 {
   plain,
   packed,    ///< The function runs once for each half.
   pairs,     ///< The first two operands give two 16-bit parameters each.
+  quad,      ///< The function runs once for each half of a result and a last operand of four dwords.
   signs,     ///< `neg` marks an operand's elements as signed.
   scalar,    ///< Scalars in, a scalar out, whatever `exec` holds.
   mix,       ///< Each float operand may be a half instead.
@@ -110,7 +121,7 @@ VectorRow compare_row(Opcode opcode);
 template <class T>
 constexpr LaneType lane_type(std::type_identity<T> /*type*/ = {}) {
   using enum LaneType;
-  if constexpr (std::is_same_v<T, bool>) return flag;
+  if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, LaneBit>) return flag;
   if constexpr (std::is_same_v<T, Half>) return float16;
   if constexpr (std::is_floating_point_v<T>) return sizeof(T) == 4 ? float32 : float64;
   return sizeof(T) == 2 ? int16 : sizeof(T) == 4 ? int32 : int64;

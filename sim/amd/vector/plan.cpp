@@ -113,10 +113,16 @@ class Planner {
   }
 
   void add_to(Plan& plan) const {
-    if (row_.opcode == v_swap_b16 || row_.opcode == v_swap_b32) {
+    if (row_.opcode == v_swap_b16 || row_.opcode == v_swap_b32 || row_.opcode == v_swaprel_b32) {
       add_swap(plan);
     } else if (row_.layout == Layout::packed) {
       for (const bool high : {false, true}) plan.parts.push_back(packed_part(high));
+    } else if (row_.layout == Layout::quad) {
+      plan.parts.assign(2, single_part());
+      Part& upper = plan.parts.back();
+      upper.row.parameter = 2;
+      upper.sources[2].vector += 2;
+      upper.destination.vector += 2;
     } else {
       plan.parts.push_back(single_part());
     }
@@ -251,7 +257,7 @@ class Planner {
 void add_relative_addressing(Opcode opcode, Plan& plan) {
   if (opcode == v_movrels_b32 || opcode == v_movrelsd_b32) plan.relative_source = {0, 32};
   if (opcode == v_movreld_b32 || opcode == v_movrelsd_b32) plan.relative_destination = {0, 32};
-  if (opcode == v_movrelsd_2_b32) {
+  if (opcode == v_movrelsd_2_b32 || opcode == v_swaprel_b32) {
     plan.relative_source = {0, 10};
     plan.relative_destination = {16, 10};
   }
@@ -267,6 +273,7 @@ Action prepare_vector_alu(const Instruction& instruction, const Machine& machine
   const Form form = instruction.form;
   Plan plan;
   if (form == Form::vopd) {
+    if (machine.lanes != 32) stop("a dual instruction is illegal in a wave64");
     const VectorRow other = find_row(instruction.fields.vopd.y);
     if (other.kernel == nullptr) return {};
     const std::size_t count = signature(row.opcode).operand_count;
@@ -280,7 +287,7 @@ Action prepare_vector_alu(const Instruction& instruction, const Machine& machine
       plan.shuffle = shuffle_of(fields.dpp, by_eights, machine.lanes);
     add_relative_addressing(row.opcode, plan);
   }
-  return [plan = std::move(plan)](Wave& wave) { execute(plan, wave); };
+  return make_action(std::move(plan));
 }
 
 }  // namespace gpuir::sim::amd::detail

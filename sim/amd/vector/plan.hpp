@@ -39,6 +39,27 @@ struct Part {
   std::array<Scalar, 2> flag_destinations{};
   bool clamp = false;
   Omod omod = Omod::none;
+
+  [[nodiscard]] bool flushes_input(LaneType type, Mode mode) const {
+    if (!is_float(type) || row.denormals == Denormals::kept || row.denormals == Denormals::inputs_kept) return false;
+    return row.denormals == Denormals::flushed || !mode.keeps_denormal_inputs(type == LaneType::float32);
+  }
+
+  [[nodiscard]] bool flushes_result(Mode mode) const {
+    const LaneType type = row.kernel->result;
+    if (!is_float(type) || row.denormals == Denormals::kept || row.denormals == Denormals::by_input_mode) return false;
+    return row.denormals == Denormals::flushed || !mode.keeps_denormal_results(type == LaneType::float32);
+  }
+
+  [[nodiscard]] LaneControls controls(Mode mode, Generation generation) const {
+    const LaneType type = row.kernel->result;
+    return {is_float(type) ? mode.rounding(type == LaneType::float32) : Rounding::nearest_even,
+            bit(mode.bits, Mode::ieee_bit),
+            clamp,
+            bit(mode.bits, Mode::fp16_overflow_bit),
+            generation,
+            row.parameter};
+  }
 };
 
 /// DPP: where each lane finds its first source.
@@ -61,6 +82,14 @@ struct Plan {
   Relative relative_source, relative_destination;
 };
 
+using Planes = std::array<Plane, 2>;
+
+void flush_denormals(Planes& planes, LaneType type, unsigned lanes);
+
+/// Handles every case.
 void execute(const Plan& plan, Wave& wave);
+
+/// Takes a shortcut where it can, and otherwise calls `execute`.
+Action make_action(Plan plan);
 
 }  // namespace gpuir::sim::amd::detail

@@ -26,6 +26,7 @@ void check_product(const Bytes& object, const std::string& kernel, unsigned lane
     return values;
   };
   std::vector<float> a = matrices(blocks * size * depth);
+  for (std::size_t i = 0; i < a.size() && kernel.starts_with("sparse"); i += 2) a[i + random() % 2] = 0;
   std::vector<float> b = matrices(blocks * size * depth);
   std::vector<float> c = matrices(blocks * size * size);
   std::vector<float> expected = c;
@@ -33,7 +34,7 @@ void check_product(const Bytes& object, const std::string& kernel, unsigned lane
   for (std::size_t at = 0; at < c.size(); ++at) {
     const std::size_t block = at / size / size;
     for (std::size_t k = 0; k < depth; ++k) {
-      expected[at] += a[((broadcasts ? 2 : block) * size + at / size % size) * depth + k] *
+      expected[at] += a[((broadcasts ? block | 1U : block) * size + at / size % size) * depth + k] *
                       b[((broadcasts ? 1 : block) * depth + k) * size + at % size];
     }
   }

@@ -14,12 +14,12 @@ namespace gpuir::testing {
 
 using Bytes = std::vector<std::uint8_t>;
 
-/// A target, or TARGET-wave64.
+/// A target, perhaps with a feature as in `gfx906:sramecc+`, or TARGET-wave64.
 struct Variant {
   std::string target;
   unsigned lanes = 64;
 
-  explicit Variant(const std::string& name) : target(name.substr(0, name.find('-'))) {
+  explicit Variant(const std::string& name) : target(name.substr(0, name.find("-wave"))) {
     if (target == name && target.size() == 7) lanes = 32;
   }
 };
