@@ -75,7 +75,7 @@ constexpr auto kinds_table() {
   mark(is::setreg, {s_setreg_b32, s_setreg_imm32_b32});
   mark(is::getreg, {s_getreg_b32});
   mark(is::message, {s_sendmsg, s_sendmsghalt, s_ttracedata});
-  mark(is::barrier, {s_barrier, s_barrier_wait});
+  mark(is::barrier, {s_barrier, s_barrier_signal, s_barrier_signal_isfirst, s_barrier_wait});
   mark(is::clause, {s_clause});
   mark(is::trap_return, {s_rfe_b64, s_rfe_restore_b64});
   mark(is::denorm_mode, {s_denorm_mode});

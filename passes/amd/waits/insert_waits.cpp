@@ -23,6 +23,7 @@ constexpr Reason indexed_too_early{"IndexedBeforeWait", "may reach a register th
 constexpr Reason lds_not_filled{"LDSBeforeWait", "uses LDS that a load from memory may not have filled yet"};
 constexpr Reason leaves_too_early{"ReturnBeforeWait", "leaves for code that expects memory instructions to have finished"};
 constexpr Reason barrier_too_early{"BarrierBeforeWait", "waits with memory outstanding, which this target cannot recover from after a fault"};
+constexpr Reason lds_unfinished{"LDSBeforeBarrier", "lets other waves go on before this one has finished with LDS"};
 constexpr Reason invalidates_too_early{"InvalidateBeforeWait", "invalidates a cache that an unfinished access may fill again"};
 constexpr Reason done_too_early{"MessageBeforeWait", "signals the end of the wave's work before its stores have finished"};
 constexpr Reason gds_unfinished{"GDSBeforeWait", "runs next to a GWS or ordered GDS instruction that has not finished"};
@@ -179,6 +180,8 @@ class WaitPlanner {
     if (step.is(is::barrier) && !can_back_off_barrier(target_)) {
       need_all(barrier_too_early, index, [](const Pending& operation) { return operation.counter != Counter::store; });
     }
+    if (step.is(is::barrier) && step.opcode() != Opcode::s_barrier_wait)
+      need_duty(Duty::use_lds, lds_unfinished, index);
     if (step.opcode() == Opcode::s_barrier_wait) {
       // The barrier cannot complete before its signal has answered.
       board_.forget([&](const Pending& operation) {
@@ -349,7 +352,10 @@ class WaitPlanner {
     if (step.is(is::to_lds) && !step.is(is::store)) return Duty::fill_lds;
     if (step.is(is::scratch | is::flat) && step.is(is::store) && graph_.has(is::deallocation))
       return Duty::store_scratch;
-    return step.is(is::gds) && is_gds_synchronization(step) ? Duty::synchronize : Duty::none;
+    if (step.is(is::gds)) return is_gds_synchronization(step) ? Duty::synchronize : Duty::none;
+    // Older targets wait for everything at a barrier.
+    const bool meets_barrier = step.is(is::ds) && graph_.has(is::barrier) && can_back_off_barrier(target_);
+    return meets_barrier && !info(step.opcode()).has(flag::cross_lane) ? Duty::use_lds : Duty::none;
   }
 
   const Graph& graph_;

@@ -13,7 +13,8 @@ struct WaitOptions {
 
 /// Inserts the counter waits that a physical, lowered program needs, keeping those that it has.
 ///
-/// Only dependencies through registers are seen. To order memory, as for a barrier or a fence, emit the wait yourself.
+/// It sees dependencies through registers, and finishes LDS accesses before a barrier. For any other order of memory,
+/// as for a fence, emit the wait yourself.
 /// Control flow is read from the branch instructions and the order of the blocks.
 void insert_waits(Program& program, const WaitOptions& options = {});
 

@@ -17,6 +17,7 @@ enum class Duty : std::uint8_t {
   none,  ///< Nothing that a register shows; it only keeps its counter above zero.
   write,
   read,
+  use_lds,
   fill_lds,
   store_scratch,
   synchronize,  ///< A GDS operation that nothing may follow before it has finished.

@@ -1,4 +1,4 @@
-// The hazards that LLVM avoids outside its hazard recogniser, each confirmed by the tool that does so.
+// The faults that LLVM avoids outside its hazard recogniser, each confirmed by the tool that does so.
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "tests/passes/amd/check/helpers.hpp"
@@ -14,7 +14,8 @@ std::string llc_code(const amd::Target& target, const std::string& function) {
   std::string code;
   const std::string text = output_of({tool("llc"), "-mtriple=amdgcn", "-mcpu=" + std::string{target.name}}, function);
   for (const std::string& line : split(text, '\n')) {
-    if (line.starts_with("v_") || line.starts_with("s_") || line.starts_with("global_")) code += line + '\n';
+    if (line.starts_with("v_") || line.starts_with("s_") || line.starts_with("global_") || line.starts_with("ds_"))
+      code += line + '\n';
   }
   return code;
 }
@@ -73,6 +74,23 @@ TEST_CASE("NopBeforeDeallocVGPRs: llc puts the nop before its own message") {
     const Checker checker{*target};
     CHECK(checker.report(code) == "");
     CHECK(checker.fix(std::string{code}.erase(nop, 8)) == checker.listing(code));
+  }
+}
+
+TEST_CASE("LDSBeforeBarrier: llc waits there for the fence of a barrier") {
+  for (const amd::Target* target : {&amd::gfx90a, &amd::gfx1030, &amd::gfx1200}) {
+    const std::string code = llc_code(*target, R"(
+      define amdgpu_cs void @f(ptr addrspace(3) %shared, i32 %x) {
+        store i32 %x, ptr addrspace(3) %shared
+        fence syncscope("workgroup") release
+        call void @llvm.amdgcn.s.barrier()
+        ret void
+      })");
+    const std::size_t wait = code.find("s_wait");
+    REQUIRE(wait < code.find("s_barrier"));
+    const Checker checker{*target};
+    CHECK(checker.report(code) == "");
+    CHECK(checker.fix(code.substr(0, wait) + code.substr(code.find("s_barrier"))) == checker.listing(code));
   }
 }
 

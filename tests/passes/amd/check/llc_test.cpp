@@ -103,7 +103,8 @@ TEST_CASE("each case gets its cure, and llc confirms the need") {
     if (subjects[i]->difference.empty()) {
       CHECK(checker.fix(join(programs[i])) == theirs);
     } else {
-      CHECK(theirs != checker.listing(join(programs[i])));
+      const bool branch_suffices = subjects[i]->finding == "safe" && shapes[i % shapes.size()] == Shape::branch;
+      CHECK((theirs == checker.listing(join(programs[i]))) == branch_suffices);
       CHECK(checker.report(theirs) == "");
     }
   }
@@ -135,8 +136,10 @@ Lines random_program(const Vocabulary& vocabulary, std::mt19937& random, bool wi
 }
 
 /// llc weighs only the nearest MFMA that wrote a register, and only the first path that it finds to a block. For a GDS
-/// instruction it looks no further than `m0`, and it forgets that a sample can overtake a `flat_` load.
+/// instruction it looks no further than `m0`, and it forgets that a sample can overtake a `flat_` load. At a barrier
+/// it waits for LDS only if there is a fence.
 bool is_overlooked_by_llc(const amd::Finding& finding) {
+  if (finding.name == "LDSBeforeBarrier") return true;
   if (finding.name.ends_with("LdSt")) return finding.second.text.ends_with("gds");
   if (finding.name != "WriteBeforeWait") return finding.name.starts_with("MFMA");
   return finding.second.text.starts_with("image_sample") && finding.first.value().text.starts_with("flat_load");
