@@ -1,110 +1,143 @@
-"""Seeded random GLSL integer kernels, as glslang writes them and after spirv-opt -O, against lavapipe bit for bit."""
+"""Seeded random GLSL kernels, as glslang writes them and after spirv-opt -O, against lavapipe."""
 
 import argparse
-import shlex
 import sys
 import tempfile
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from tests.conformance.kernels.context import Feature
 from tests.conformance.kernels.generator import Kernel, generate
 from tests.conformance.kernels.reducer import reduce
-from tests.support.compiler import DEFAULT_TARGETS, GPUIR, compile_glsl, run_on_gpuir
-from tests.support.harness import CheckError, Tally, build, parallel_map, run, tool
-from tests.vulkan.drivers import PEER, run_on_lavapipe
+from tests.conformance.kernels.reference import Reference, cached_reference, kernel_difference, make_reference
+from tests.support.compiler import ALL_TARGETS, GPUIR, check_with_llvm, compile_and_check, target_flags, wave_size
+from tests.support.harness import CheckError, Tally, build, parallel_map
+from tests.vulkan.drivers import PEER
+
+_FORMS = ("plain", "optimized")
+_SEEDS_PER_BATCH = 20
+_ENOUGH_TO_SPILL = 200
 
 
-@dataclass(frozen=True)
-class Variant:
-    target: str
-    optimized: bool
-
-    def __str__(self) -> str:
-        return self.target + " after spirv-opt" * self.optimized
+@dataclass
+class Outcome:
+    failures: dict[str, str | None] = field(default_factory=dict)
+    counts: Counter[str] = field(default_factory=Counter)
 
 
-def write_modules(source: str, folder: Path) -> tuple[Path, Path]:
-    """The kernel's SPIR-V, plain and optimised."""
-    (folder / "kernel.comp").write_text(source)
-    plain, optimized = compile_glsl(folder / "kernel.comp"), folder / "optimized.spv"
-    run(tool("spirv-opt"), "-O", plain, "-o", optimized)
-    return plain, optimized
+def judge(kernel: Kernel, reference: Reference, form: str, target: str, stem: Path, counts: Counter[str]) -> str | None:
+    """Leaves the module and its code object at `stem`, and returns what is wrong."""
+    module, code_object = stem.with_suffix(".spv"), stem.with_suffix(".hsaco")
+    module.write_bytes(getattr(reference, form))
+    try:
+        stats = compile_and_check(module, code_object, target, *kernel.launch.compile_flags(), *kernel.budget_flags)
+        counts.update(f"runs that spill {kind.upper()}s" for kind in ("sgpr", "vgpr") if stats[f"{kind}_spills"])
+        return kernel_difference(kernel, reference.expected, kernel.launch.run(build(GPUIR), "run", code_object))
+    except CheckError as error:
+        return str(error).partition("\n  exit code")[0] or str(error)
 
 
-def difference(expected: dict[int, bytes], actual: dict[int, bytes]) -> str | None:
-    for binding, contents in expected.items():
-        want, got = memoryview(contents).cast("I"), memoryview(actual[binding]).cast("I")
-        if wrong := [i for i, (a, b) in enumerate(zip(want, got, strict=True)) if a != b]:
-            first = f"word {wrong[0]} is {got[wrong[0]]:#x}, and {want[wrong[0]]:#x} on lavapipe"
-            return f"wrong result: {len(wrong)} of {len(want)} words of binding {binding} differ; {first}"
-    return None
-
-
-def failures(kernel: Kernel, variants: list[Variant]) -> Iterator[tuple[Variant, str | None]]:
+def judge_batch(seeds: list[int], target: str, references_only: bool) -> Outcome:
+    outcome = Outcome()
     with tempfile.TemporaryDirectory() as folder:
-        modules = write_modules(kernel.source, Path(folder))
-        expected = run_on_lavapipe(modules[0], kernel.launch)
-        for variant in variants:
+        for seed in seeds:
+            kernel = generate(seed)
+            outcome.counts.update(f"kernels with {feature.name}" for feature in kernel.features)
             try:
-                actual = run_on_gpuir(modules[variant.optimized], variant.target, kernel.launch)
-                yield variant, difference(expected, actual)
+                reference = cached_reference(kernel, wave_size(target))
             except CheckError as error:
-                yield variant, str(error)
-
-
-def reduced(kernel: Kernel, variants: list[Variant]) -> Kernel:
-    """The kernel, cut down to what its first failing variant needs in order to fail in the same way."""
-    failing = next(((variant, text) for variant, text in failures(kernel, variants) if text), None)
-    if failing is None:
-        return kernel
-    variant, wrong_result = failing[0], failing[1].startswith("wrong result")
-
-    def still_fails(source: str) -> bool:
+                outcome.failures[f"seed {seed} has no reference"] = str(error)
+                continue
+            if references_only:
+                outcome.failures[f"seed {seed}"] = None
+                continue
+            for form in _FORMS:
+                failure = judge(kernel, reference, form, target, Path(folder, f"{seed}-{form}"), outcome.counts)
+                outcome.failures[f"seed {seed} on {target}, {form}"] = failure
         try:
-            [(_, text)] = failures(Kernel(source, kernel.launch), [variant])
+            if code_objects := sorted(Path(folder).glob("*.hsaco")):
+                check_with_llvm(code_objects, target)
+        except CheckError as error:
+            outcome.failures[f"one of seeds {seeds} on {target}"] = str(error)
+    return outcome
+
+
+def reduced(kernel: Kernel, target: str) -> Kernel:
+    """The kernel, cut down to what it needs in order to fail in the same way."""
+
+    def failure(source: str, form: str) -> str | None:
+        candidate = replace(kernel, source=source)
+        try:
+            reference = make_reference(candidate, wave_size(target))
         except CheckError:  # It is no longer GLSL.
-            return False
-        return text is not None and text.startswith("wrong result") == wrong_result
+            return None
+        with tempfile.TemporaryDirectory() as folder:
+            text = judge(candidate, reference, form, target, Path(folder, "kernel"), Counter())
+        return text and ("wrong result" if text.startswith("wrong result") else "error")
 
-    return Kernel(reduce(kernel.source, still_fails), kernel.launch)
+    for form in _FORMS:
+        if kind := failure(kernel.source, form):
+            return replace(kernel, source=reduce(kernel.source, lambda text: failure(text, form) == kind))
+    return kernel
 
 
-def save(kernel: Kernel, folder: Path) -> None:
+def save(kernel: Kernel, target: str, folder: Path) -> None:
     """Writes the kernel, its inputs, lavapipe's results and the flags with which `gpuir run` repeats it."""
     folder.mkdir(parents=True, exist_ok=True)
-    plain, _ = write_modules(kernel.source, folder)
-    (folder / "flags").write_text(shlex.join([*kernel.launch.compile_flags(), *kernel.launch.write(folder)]) + "\n")
-    for binding, contents in run_on_lavapipe(plain, kernel.launch).items():
+    (folder / "kernel.comp").write_text(kernel.source)
+    flags = [*target_flags(target), *kernel.launch.compile_flags(), *kernel.budget_flags, *kernel.launch.write(folder)]
+    (folder / "flags").write_text(" ".join(flags) + "\n")
+    reference = cached_reference(kernel, wave_size(target))
+    for form in _FORMS:
+        (folder / f"{form}.spv").write_bytes(getattr(reference, form))
+    for binding, contents in reference.expected.items():
         (folder / f"expected{binding}.bin").write_bytes(contents)
 
 
-def main() -> int:
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev conformance kernels --", description=__doc__)
     parser.add_argument("--first", type=int, default=0, metavar="SEED", help="default: 0")
-    parser.add_argument("--count", type=int, default=200, help="default: 200")
-    parser.add_argument("--targets", nargs="+", default=DEFAULT_TARGETS, metavar="PROCESSOR[:WAVE]")
+    parser.add_argument("--count", type=int, default=5000, help="default: 5000")
+    parser.add_argument("--seeds", type=int, nargs="+", metavar="SEED", help="instead of --first and --count")
+    parser.add_argument("--having", choices=Feature.__members__, metavar="FEATURE", help="skip the other seeds")
     parser.add_argument(
-        "--save", type=Path, metavar="FOLDER", help="write each kernel to FOLDER/SEED, and test nothing"
+        "--targets", nargs="+", default=ALL_TARGETS, metavar="PROCESSOR[:WAVE]", help="seeds take them in turn"
     )
+    parser.add_argument("--references-only", action="store_true", help="fill the cache, and do not run gpuir")
+    parser.add_argument("--save", type=Path, metavar="FOLDER", help="write each kernel to FOLDER/SEED, test nothing")
     parser.add_argument("--reduce", action="store_true", help="with --save, first shrink a kernel that fails")
-    options = parser.parse_args()
-    seeds = range(options.first, options.first + options.count)
-    variants = [Variant(target, optimized) for target in options.targets for optimized in (False, True)]
+    return parser.parse_args()
+
+
+def main() -> int:
+    options = parse_options()
+    seeds = options.seeds or range(options.first, options.first + options.count)
+    if options.having:
+        seeds = [seed for seed in seeds if Feature[options.having] in generate(seed).features]
+    target_of = {seed: options.targets[seed % len(options.targets)] for seed in seeds}
     build(PEER)
+    build(GPUIR)
     if options.save:
-        for seed in seeds:
+        for seed, target in target_of.items():
             kernel = generate(seed)
-            save(reduced(kernel, variants) if options.reduce else kernel, options.save.absolute() / str(seed))
+            save(reduced(kernel, target) if options.reduce else kernel, target, options.save.absolute() / str(seed))
         return 0
 
-    build(GPUIR)
-    tally = Tally()
-    outcomes = parallel_map(lambda seed: list(failures(generate(seed), variants)), seeds)
-    for seed, outcome in zip(seeds, outcomes, strict=True):
-        for variant, failure in outcome:
-            tally.record(f"seed {seed} on {variant}", failure)
-    return tally.finish(f"{len(seeds)} kernels on {', '.join(options.targets)}, before and after spirv-opt")
+    batches: dict[tuple[int, str], list[int]] = {}
+    for seed, target in target_of.items():
+        batches.setdefault((seed // len(options.targets) // _SEEDS_PER_BATCH, target), []).append(seed)
+    tally, counts = Tally(), Counter[str]()
+    for outcome in parallel_map(lambda key: judge_batch(batches[key], key[1], options.references_only), batches):
+        counts += outcome.counts
+        for case, failure in outcome.failures.items():
+            tally.record(case, failure)
+    print(", ".join(f"{count} {what}" for what, count in sorted(counts.items())))
+    if len(seeds) >= _ENOUGH_TO_SPILL and not options.references_only and not options.having:
+        for kind in ("SGPRs", "VGPRs"):
+            if not counts[f"runs that spill {kind}"]:
+                tally.record("coverage", f"no kernel spills {kind}")
+    return tally.finish(f"{len(seeds)} kernels on {len(set(target_of.values()))} targets, before and after spirv-opt")
 
 
 if __name__ == "__main__":

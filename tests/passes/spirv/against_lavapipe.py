@@ -12,12 +12,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 
-from tests.conformance.kernels.__main__ import difference, write_modules
-from tests.conformance.kernels.expressions import random_word
+from tests.conformance.kernels.context import NO_FEATURES
 from tests.conformance.kernels.generator import Kernel, generate
+from tests.conformance.kernels.reference import difference, make_reference
+from tests.conformance.kernels.values import random_word
 from tests.support.harness import CheckError, Tally, build, parallel_map
 from tests.support.launch import Launch
-from tests.vulkan.drivers import PEER, run_on_lavapipe
+from tests.vulkan.drivers import PEER
 
 INTERPRETER = "//tests/passes/spirv:interpret"
 DATA = Path(__file__).parent / "data"
@@ -52,8 +53,10 @@ def language_difference(expected: Buffers, actual: Buffers) -> str | None:
 
 def _check(kernel: Kernel, compare: Callable[[Buffers, Buffers], str | None]) -> Iterator[tuple[str, str | None]]:
     with tempfile.TemporaryDirectory() as folder:
-        plain, optimized = write_modules(kernel.source, Path(folder))
-        expected = run_on_lavapipe(plain, kernel.launch)
+        reference = make_reference(kernel, wave=32)
+        plain, optimized, expected = Path(folder, "plain.spv"), Path(folder, "optimized.spv"), reference.expected
+        plain.write_bytes(reference.plain)
+        optimized.write_bytes(reference.optimized)
         wave = memoryview(expected[1]).cast("I")[0] if "gl_SubgroupSize" in kernel.source else 32
         for module, form in ((plain, "translated"), (plain, "minimal"), (optimized, "translated"), (optimized, "full")):
             flags = [f"--form={form}", f"--wave={wave}", *kernel.launch.compile_flags()]
@@ -74,7 +77,7 @@ def main(kernels: int) -> int:
         p.name: _check(language_kernel(p, options.first), language_difference) for p in sorted(DATA.glob("*.comp"))
     }
     seeds = range(options.first, options.first + options.count)
-    cases |= {f"seed {seed}": _check(generate(seed), difference) for seed in seeds}
+    cases |= {f"seed {seed}": _check(generate(seed, NO_FEATURES), difference) for seed in seeds}
     tally = Tally()
     for name, outcomes in zip(cases, parallel_map(lambda checks: list(checks), cases.values()), strict=True):
         for variant, failure in outcomes:
