@@ -10,7 +10,6 @@ from tests.support.harness import CheckError, build, run, tool
 from tests.support.launch import Buffers, Launch
 
 GPUIR = "//tools:gpuir"
-DEFAULT_TARGETS = ["gfx1100", "gfx900"]
 ALL_TARGETS = [
     *("gfx600", "gfx700", "gfx803", "gfx900", "gfx90a", "gfx942"),
     *(f"{name}:{wave}" for name in ("gfx1010", "gfx1030", "gfx1100", "gfx1150", "gfx1200") for wave in (32, 64)),

@@ -20,8 +20,9 @@ RADV_FAMILIES = {
     "gfx1030": "navi21",
     "gfx1100": "gfx1100",
 }
+LAVAPIPE_WAVE = 8
 _RUNS_PER_PEER = 100
-_PATIENCE_SECONDS = 600
+_PATIENCE_SECONDS = 300
 
 
 class _Lavapipe(threading.local):
@@ -35,7 +36,7 @@ class _Lavapipe(threading.local):
             "VK_LOADER_LAYERS_DISABLE": "~all~",
             "MESA_SHADER_CACHE_DISABLE": "true",
             "LP_NUM_THREADS": "0",
-            "LP_NATIVE_VECTOR_WIDTH": "256",  # Subgroups of eight on every host.
+            "LP_NATIVE_VECTOR_WIDTH": str(32 * LAVAPIPE_WAVE),  # Otherwise it depends on the host.
             "GALLIVM_PERF": "nopt",  # Nearly all the time goes into compiling.
         }
         self.runs, self.errors = 0, tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115

@@ -1,70 +1,58 @@
-"""llama.cpp's element-wise f32 shaders on random tensors, against lavapipe: bit-equal, or within Vulkan's precision."""
+"""llama.cpp's shaders on random tensors, against lavapipe and against references computed on the host."""
 
 import argparse
+import re
 import sys
+from collections.abc import Callable, Mapping
+from functools import partial
 
-from tests.conformance.ggml.shaders import SHADERS, Shader
-from tests.conformance.ggml.tensors import Case, make_case
-from tests.corpus import sets
-from tests.support.compiler import DEFAULT_TARGETS, GPUIR, run_on_gpuir
+from tests.conformance.ggml import elementwise, matrices, operation, rows
+from tests.conformance.ggml.shaders import SHADERS
+from tests.support.compiler import GPUIR
 from tests.support.harness import CheckError, Tally, build, parallel_map
-from tests.vulkan.drivers import PEER, run_on_lavapipe
+from tests.vulkan.drivers import PEER
 
-Buffers = dict[int, bytes]
+_TARGETS = ["gfx700", "gfx900", "gfx1030:64", "gfx1100:32"]
+_MATRIX_TARGETS = ["gfx90a", "gfx942", "gfx1100:32", "gfx1100:64", "gfx1200:32", "gfx1200:64"]
 
-
-def check_precision(case: Case, buffers: Buffers, who: str) -> None:
-    """Every result must be one that Vulkan allows, and nothing else may have changed."""
-    for binding, initial in case.launch.buffers.items():
-        before, after = memoryview(initial).cast("f"), memoryview(buffers[binding]).cast("f")
-        for position, (old, new) in enumerate(zip(before, after, strict=True)):
-            allowed = case.allowed.get(position) if binding == case.output else None
-            if new != old if allowed is None else new not in allowed:
-                raise CheckError(f"{who} leaves {new} at {position} of binding {binding}, not {allowed or old}")
+Comparison = Callable[[list[str]], dict[str, str | CheckError]]
 
 
-def count_equal(case: Case, expected: Buffers, actual: Buffers) -> int:
-    want, got = (memoryview(buffers[case.output]).cast("I") for buffers in (expected, actual))
-    return sum(want[position] == got[position] for position in case.allowed)
-
-
-def compare(shader: Shader, targets: list[str]) -> dict[str, float | CheckError]:
-    """For each target, the share of results that equal lavapipe's bit for bit."""
-    module = sets.ggml() / shader.file_name
-    cases = [make_case(shader, views) for views in (False, True)]
-    references = [run_on_lavapipe(module, case.launch) for case in cases]
-    shares: dict[str, float | CheckError] = {}
-    for target in targets:
-        try:
-            equal = 0
-            for case, expected in zip(cases, references, strict=True):
-                check_precision(case, expected, "lavapipe")
-                actual = run_on_gpuir(module, target, case.launch)
-                check_precision(case, actual, "gpuir")
-                equal += count_equal(case, expected, actual)
-            shares[target] = equal / sum(len(case.allowed) for case in cases)
-        except CheckError as error:
-            shares[target] = error
-    return shares
+def run_table(title: str, comparisons: Mapping[str, Comparison], targets: list[str], tally: Tally) -> None:
+    print(f"\n{title:46}" + "".join(f"{target:>12}" for target in targets))
+    for name, cells in zip(comparisons, parallel_map(lambda run: run(targets), comparisons.values()), strict=True):
+        texts = ("FAIL" if isinstance(cell, CheckError) else cell for cell in cells.values())
+        print(f"{name:46}" + "".join(f"{text:>12}" for text in texts), flush=True)
+        for target, cell in cells.items():
+            tally.record(f"{name} on {target}", str(cell) if isinstance(cell, CheckError) else None)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev conformance ggml --", description=__doc__)
-    parser.add_argument("--targets", nargs="+", default=DEFAULT_TARGETS, metavar="PROCESSOR[:WAVE]")
-    parser.add_argument("--shaders", nargs="+", choices=[shader.name for shader in SHADERS], metavar="NAME")
+    parser.add_argument("--targets", nargs="+", metavar="PROCESSOR[:WAVE]", help=f"default: {' '.join(_TARGETS)}")
+    parser.add_argument("--match", default="", metavar="REGEX", help="only shaders with this in their name")
+    parser.add_argument("--host-only", action="store_true", help="skip lavapipe, but for element-wise shaders")
     options = parser.parse_args()
-    shaders = [shader for shader in SHADERS if not options.shaders or shader.name in options.shaders]
     build(GPUIR)
     build(PEER)
 
-    tally = Tally()
-    print(f"{'bit-equal with lavapipe':24}" + "".join(f"{target:>12}" for target in options.targets))
-    for shader, shares in zip(shaders, parallel_map(lambda s: compare(s, options.targets), shaders), strict=True):
-        cells = ("FAIL" if isinstance(share, CheckError) else f"{share:.2%}" for share in shares.values())
-        print(f"{shader.name:24}" + "".join(f"{cell:>12}" for cell in cells), flush=True)
-        for target, share in shares.items():
-            tally.record(f"{shader.name} on {target}", str(share) if isinstance(share, CheckError) else None)
-    return tally.finish(f"{len(shaders)} shaders on {', '.join(options.targets)}")
+    def against_host(operations: list[operation.Operation]) -> dict[str, Comparison]:
+        return {str(each): partial(operation.compare, each, not options.host_only) for each in operations}
+
+    targets = options.targets or _TARGETS
+    matrix_targets = [t for t in options.targets or _MATRIX_TARGETS if re.match(r"gfx(90[8a]|9[45]|1[12])", t)]
+    tables: list[tuple[str, Mapping[str, Comparison], list[str]]] = [
+        ("bit-equal with lavapipe", {s.name: partial(elementwise.compare, s) for s in SHADERS}, targets),
+        ("largest error, as a share of what is allowed", against_host(rows.OPERATIONS + matrices.OPERATIONS), targets),
+        ("the same, with cooperative matrices", against_host(matrices.COOPERATIVE), matrix_targets),
+    ]
+    tally, count = Tally(), 0
+    for title, comparisons, its_targets in tables:
+        chosen = {name: each for name, each in comparisons.items() if re.search(options.match, name)}
+        if chosen and its_targets:
+            run_table(title, chosen, its_targets, tally)
+            count += len(chosen)
+    return tally.finish(f"{count} shaders and settings")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,12 @@ _ROUND_VALUES = (0.0, -0.0, 0.5, -0.5, 1.0, -1.0, 1.5, 2.0, -2.5, 3.0, -3.0, 4.2
 Shape = tuple[int, ...]
 
 
+def fast_division(divisor: int) -> tuple[int, int]:
+    """The multiplier and shift with which ggml's shaders divide."""
+    shift = (divisor - 1).bit_length()
+    return 2**32 * (2**shift - divisor) // divisor + 1, shift
+
+
 @dataclass
 class Tensor:
     shape: Shape
@@ -35,9 +41,7 @@ class Tensor:
 
     def division_words(self) -> bytes:
         """Multipliers and shifts that divide by the volume, the plane and the row."""
-        divisors = [math.prod(self.shape[:rank]) for rank in (3, 2, 1)]
-        shifts = [(divisor - 1).bit_length() for divisor in divisors]
-        multipliers = [2**32 * (2**shift - d) // d + 1 for d, shift in zip(divisors, shifts, strict=True)]
+        multipliers, shifts = zip(*(fast_division(math.prod(self.shape[:rank])) for rank in (3, 2, 1)), strict=True)
         return struct.pack("<3I3Bx", *multipliers, *shifts)
 
 

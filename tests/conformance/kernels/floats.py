@@ -87,6 +87,16 @@ def bits_of(c: Context, type: Type, text: str) -> str:
     return f"bits({text})"
 
 
+def _mend_ties(c: Context, type: Type, text: str) -> str:
+    """lavapipe's roundEven takes a double's ties toward zero, so there a twin does it by hand."""
+    if type.bits < 64 or "roundEven" not in text:
+        return text
+    up = "step(0.5lf, x - f) * (1.0lf - step(x - f, T(0.5)) * (1.0lf - f + 2.0lf * floor(f * 0.5lf)))"
+    twin, real = f"T to_even(T x) {{ T f = floor(x); return f + {up}; }}", "T to_even(T x) { return roundEven(x); }"
+    c.declare(f"#ifdef WAVE\n{twin}\n#else\n{real}\n#endif".replace("T", str(type)))
+    return text.replace("roundEven", "to_even")
+
+
 def shorten(c: Context, real: Real, type: Type, digits: Digits) -> Real:
     """Rounds and bounds a value until it has at most these digits."""
     text, literal = real.text, type.scalar.literal
@@ -101,7 +111,7 @@ def shorten(c: Context, real: Real, type: Type, digits: Digits) -> Real:
         )
     if real.digits.fraction > digits.fraction:
         rounding, scale = c.rng.choice(("floor", "ceil", "trunc", "roundEven")), 1 << digits.fraction
-        text = f"({rounding}({text} * {literal(scale)}) * {literal(1 / scale)})"
+        text = f"({_mend_ties(c, type, rounding)}({text} * {literal(scale)}) * {literal(1 / scale)})"
     return Real(text, Digits(min(real.digits.whole, digits.whole), min(real.digits.fraction, digits.fraction)))
 
 
@@ -124,7 +134,7 @@ def _apply(c: Context, request: Request, template: str, rule: Rule, *types: Type
         if (digits := rule(*(real.digits for real in operands))).fit(request.type):
             constants = {n: request.type.scalar.literal(n) for n in (0, 1, 2, 4)}
             texts = dict(zip("abcdefgh", (real.text for real in operands), strict=False))
-            return Real(template.format(t=request.type, k=constants, **texts), digits)
+            return Real(_mend_ties(c, request.type, template).format(t=request.type, k=constants, **texts), digits)
     return None
 
 
