@@ -76,7 +76,17 @@ def all_cases() -> dict[str, list[Case]]:
 def _compile(batch: list[Case], target: str, llvm: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         paths = (case.path for case in batch)
-        run(build(GPUIR), "compile", *paths, *target_flags(target), *batch[0].flags, "--verify", "-o", folder)
+        run(
+            build(GPUIR),
+            "compile",
+            *paths,
+            *target_flags(target),
+            *batch[0].flags,
+            "--verify",
+            "--jobs=1",
+            "-o",
+            folder,
+        )
         objects = [Path(folder, case.path.name).with_suffix(".hsaco") for case in batch]
         for code_object in objects:
             run(build(GPUIR), "check", code_object)

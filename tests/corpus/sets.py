@@ -37,7 +37,7 @@ def mesa() -> Path:
     """A folder of the valid compute shaders inside Mesa's Vulkan drivers (MIT licence), as LIBRARY-HASH.comp.spv."""
 
     def fill(out: Path) -> None:
-        modules = {}
+        modules: dict[bytes, str] = {}
         for library in sorted(packages.debian("mesa-vulkan-drivers").glob("usr/lib/*/*.so")):
             data = memoryview(library.read_bytes())
             modules |= {spirv.carve(data[match.start() :]): library.stem for match in _SPIRV_HEADER.finditer(data)}

@@ -125,14 +125,11 @@ OPERATIONS = [
     Operation("flash_attn_f32_f16", partial(_flash_attention, _HALF_ARITHMETIC)),
 ]
 
-# lavapipe has no 16x16 matrices.
+_on_host_only = partial(Operation, on_lavapipe=False)  # lavapipe has no 16x16 matrices.
 COOPERATIVE = [
-    Operation(shader, problem, on_lavapipe=False)
-    for shader, problem in {
-        "cooperative.comp": _small_whole_numbers,
-        "matmul_f16_cm1": partial(_tiled, "f16", "f16", _F32, cooperative=True),
-        "matmul_f16_f16acc_cm1": partial(_tiled, "f16", "f16", _HALF_SUMS, aligned=False, cooperative=True),
-        "matmul_quant_f32_cm1": partial(_tiled, "q4_0", "f32", _HALF_ARITHMETIC, cooperative=True),
-        "flash_attn_f32_f16_cm1": partial(_flash_attention, _HALF_ARITHMETIC, cooperative=True),
-    }.items()
+    _on_host_only("cooperative.comp", _small_whole_numbers),
+    _on_host_only("matmul_f16_cm1", partial(_tiled, "f16", "f16", _F32, cooperative=True)),
+    _on_host_only("matmul_f16_f16acc_cm1", partial(_tiled, "f16", "f16", _HALF_SUMS, aligned=False, cooperative=True)),
+    _on_host_only("matmul_quant_f32_cm1", partial(_tiled, "q4_0", "f32", _HALF_ARITHMETIC, cooperative=True)),
+    _on_host_only("flash_attn_f32_f16_cm1", partial(_flash_attention, _HALF_ARITHMETIC, cooperative=True)),
 ]

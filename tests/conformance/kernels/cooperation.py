@@ -131,7 +131,7 @@ def _within_eight_lanes(c: Context, _: None) -> Lines:
 def _with_twin(c: Context, type: Type, real: str, start: str, step: str) -> Lines:
     """Lanes take part 0, 1 or 2 times. `real` sets `r` from their `x` and `n`.
 
-    The twin sets `r` to `start`, then does `step` for each lane `l` that takes part, from the last, with its `x` as `v`.
+    The twin sets `r` to `start`, then does `step` for each lane `l` that takes part, last first. `v` is its `x`.
     """
     name, rounds = c.name("wave"), 2 if type.is_integer and c.chance(0.3) else 1
     head, update = f"{type} {name}({type} x, uint times, uint n)", "x += r;" if rounds == 2 else "x = r;"
@@ -143,10 +143,12 @@ shared {type} x_{name}[{size}]; shared bool on_{name}[{size}];
 {head} {{ uint size = WAVE, lane = {own} % size, first = {own} - lane; \
 uint wave = {own} / size, waves = ({size} + size - 1u) / size; for (uint i = 0u; i < {rounds}u; i++) {{ \
 barrier(); x_{name}[{own}] = x; on_{name}[{own}] = i < times; barrier(); {type} r = {start}; \
-for (uint l = min(size, {size} - first); l-- > 0u;) if (on_{name}[first + l]) {{ {type} v = x_{name}[first + l]; {step} }} \
+for (uint l = min(size, {size} - first); l-- > 0u;) if (on_{name}[first + l]) {{ \
+{type} v = x_{name}[first + l]; {step} }} \
 if (i < times) {update} }} return x; }}
 #else
-{head} {{ uint size = gl_SubgroupSize, lane = gl_SubgroupInvocationID; {entry} {{ {type} r; {real} {update} }} return x; }}
+{head} {{ uint size = gl_SubgroupSize, lane = gl_SubgroupInvocationID; \
+{entry} {{ {type} r; {real} {update} }} return x; }}
 #endif""")
     times = c.rng.choice((f"{rounds}u", *[f"uint({c.condition(False)}) + (given.y & {rounds - 1}u)"] * 3))
     return _result(c, type, f"{name}({c.make(type, c.chance(0.15), 1)}, {times}, {c.make(UINT, False, 0)})")

@@ -83,8 +83,10 @@ def _idiom(c: Context, request: Request) -> str:
     type, rng = request.type, c.rng
     n, m = (rng.choice((1, 2, 3, 4, 7, rng.randrange(type.bits))) for _ in range(2))
     mask = type.literal((1 << rng.choice((3, 4, 8, 12, 16, 23, 24, 25))) - 1)
-    constants = {name: constant(rng, type) for name in "kl"}
-    return c.fill(request, rng.choice(_IDIOMS), n=n, m=m, mask=mask, byte=rng.randrange(0, type.bits, 8), **constants)
+    first, second = constant(rng, type), constant(rng, type)
+    return c.fill(
+        request, rng.choice(_IDIOMS), n=n, m=m, mask=mask, byte=rng.randrange(0, type.bits, 8), k=first, l=second
+    )
 
 
 @FORMS.add(2)

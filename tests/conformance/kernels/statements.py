@@ -210,9 +210,8 @@ def _store_floats(c: Context, place: Place) -> Lines:
     """The values are never zero, whose sign could differ."""
     type = c.float_type(c.rng.randint(1, 4))
     lanes = "xyzw"[c.rng.randint(0, 4 - type.width) :][: type.width]
-    return [
-        f"stored{type.bits}[id].{lanes} = {c.make(type, c.uniform())} + {type.literal(2.0 ** -(STORED[type.bits].fraction + 1))};"
-    ]
+    half_step = type.literal(2.0 ** -(STORED[type.bits].fraction + 1))
+    return [f"stored{type.bits}[id].{lanes} = {c.make(type, c.uniform())} + {half_step};"]
 
 
 @_SIMPLE.add(2, Feature.AGGREGATES | Feature.RECORDS)
