@@ -31,7 +31,7 @@ Result<Compiled> compile_valid(ssa::Function& function, const CompileOptions& op
 
 Result<Compiled> compile(std::span<const std::uint32_t> spirv_words, const CompileOptions& options) {
   if (Status status = check_skipped(options.skip); !status) return status.errors();
-  Result<ssa::Function> function = spirv::translate(spirv_words, options.spirv);
+  Result<ssa::Function> function = spirv::translate(spirv_words, detail::spirv_options(options));
   if (!function) return function.errors();
   detail::observe(options, "read", *function);
   return compile_valid(*function, options);

@@ -26,8 +26,9 @@ amd::WaveSize wave_of(const CompileOptions& options) { return options.wave.value
 
 Result<detail::Unit> parse(std::span<const std::uint8_t> content, const CompileOptions& options) {
   if (ssa::is_ssa_text(as_text(content))) return as_unit(ssa::parse(as_text(content)));
-  if (!object::is_machine_text(as_text(content)))
-    return as_unit(spirv::translate(std::as_bytes(content), options.spirv));
+  if (!object::is_machine_text(as_text(content))) {
+    return as_unit(spirv::translate(std::as_bytes(content), detail::spirv_options(options)));
+  }
   Result<amd::Program> program = object::parse_program(as_text(content));
   if (program) program->properties.places = Places::lines;
   if (Status status = program ? detail::check_target(*program, options) : Status{}; !status) return status.errors();
@@ -60,8 +61,19 @@ bool is_skipped(const CompileOptions& options, std::string_view pass) {
   return std::ranges::find(options.skip, pass) != options.skip.end();
 }
 
+spirv::Options spirv_options(const CompileOptions& options) {
+  spirv::Options spirv = options.spirv;
+  if (options.target != nullptr) spirv.matrices = amd::matrix_layout(*options.target, wave_of(options));
+  return spirv;
+}
+
 ssa::PrepareOptions prepare_options(const CompileOptions& options) {
-  return options.target != nullptr ? amd::prepare_options(*options.target, wave_of(options)) : ssa::PrepareOptions{};
+  ssa::PrepareOptions prepare;
+  if (options.target != nullptr) prepare = amd::prepare_options(*options.target, wave_of(options), {options.robust});
+  prepare.unroll = !is_skipped(options, "unroll");
+  prepare.merge = !is_skipped(options, "merge");
+  prepare.hoist = !is_skipped(options, "hoist");
+  return prepare;
 }
 
 Status prepare(ssa::Function& function, const CompileOptions& options) {

@@ -27,6 +27,7 @@ inline void observe(const CompileOptions& options, std::string_view pass, const 
 }
 
 /// Without a target, what any back end can select.
+spirv::Options spirv_options(const CompileOptions& options);
 ssa::PrepareOptions prepare_options(const CompileOptions& options);
 
 Status prepare(ssa::Function& function, const CompileOptions& options);

@@ -16,8 +16,14 @@ struct AllocationOptions {
   bool spill = true;   ///< If not, a program that does not fit is an error at the place of highest pressure.
 };
 
+/// Folds constants, modifiers and addresses, and joins instructions, in a program in SSA form. Leaves dead code behind.
+void optimize(Program& program);
+
 /// Removes what no side effect depends on. The program must be in SSA form.
 void remove_dead_code(Program& program);
+
+/// Moves the loads of a program in SSA form up and together, as far as the registers allow without losing a wave.
+void schedule(Program& program, const AllocationOptions& options = {});
 
 /// Gives every value of a program in SSA form a register, respecting pins and the registers that it names itself.
 /// What does not fit is spilled: SGPRs to the lanes of VGPRs, and VGPRs to scratch. Each instruction then

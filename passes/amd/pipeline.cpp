@@ -19,6 +19,11 @@ Status infallible(Program& program, const PipelineOptions& /*options*/) {
 Status lowering(Program& program, const PipelineOptions& /*options*/) { return lower(program); }
 Status hazards(Program& program, const PipelineOptions& /*options*/) { return insert_hazard_cures(program); }
 
+Status scheduling(Program& program, const PipelineOptions& options) {
+  schedule(program, options.allocation);
+  return {};
+}
+
 Status allocate(Program& program, const PipelineOptions& options) {
   const Status status = allocate_registers(program, options.allocation);
   return status && options.verify ? check_allocation(program) : status;
@@ -34,7 +39,9 @@ constexpr bool optional = true;
 
 // clang-format off
 constexpr std::array pipeline{
+  MachinePass{"optimize",  "fold operands and join instructions",            ssa,       infallible<optimize>, optional},
   MachinePass{"dead-code", "remove what no side effect depends on",          ssa,       infallible<remove_dead_code>},
+  MachinePass{"schedule",  "move loads up, within the registers to spare",   ssa,       scheduling, optional},
   MachinePass{"allocate",  "allocate registers, spilling what does not fit", ssa,       allocate},
   MachinePass{"lower",     "replace pseudo instructions with real ones",     allocated, lowering},
   MachinePass{"branches",  "remove blocks and branches that do nothing",     lowered,   infallible<simplify_branches>, optional},

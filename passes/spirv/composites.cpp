@@ -64,6 +64,7 @@ bool Translator::translate_composite(Words in) {
         if (side->kind > Kind::vector || side->scalar == Type::b1)
           in.fail("it casts only numbers, vectors and addresses");
       }
+      if (type.use != from.type->use) in.unsupported("it cannot change the use of a cooperative matrix");
       if (type.scalar == from.type->scalar && type.scalars == from.type->scalars) {
         define(in, from.first);
       } else {
@@ -106,6 +107,11 @@ Object Translator::part(Words in, Object whole, std::uint32_t first_index) {
 void Translator::construct(Words in) {
   const TypeInfo& type = data_type(in, 1);
   if (type.is_scalar()) in.fail("its type must be a composite");
+  if (type.use != MatrixUse::none) {
+    in.expect_size(4);
+    const Value each = operand(in, 3, *type.element)[0];
+    return define_each(in, type, [&](std::uint32_t) { return each; });
+  }
   if (type.kind != Kind::vector) in.expect_size(3 + type.length);
   charge(in, in.size());
   // Reading an address may add to the pool, so the result's place is taken first.
@@ -206,8 +212,9 @@ void Translator::multiply_matrices(Words in) {
   in.expect_size(5);
   const spv::Op op = in.op();
   const TypeInfo& type = module_.type(in, 1);
+  if (type.scalar_kind == Kind::real && module_.entry(in, 2).no_contraction) out_.float_flags = ssa::flag::precise;
+  if (type.use != MatrixUse::none && op == OpMatrixTimesScalar) return scale_cooperatively(in);
   if (type.scalar_kind != Kind::real) in.fail("its result must be made of floats");
-  if (module_.entry(in, 2).no_contraction) out_.float_flags = ssa::flag::precise;
   const bool scales = op == OpVectorTimesScalar || op == OpMatrixTimesScalar;
   const bool left_is_matrix = op == OpMatrixTimesScalar || op == OpMatrixTimesVector || op == OpMatrixTimesMatrix;
   const bool right_is_matrix = op == OpVectorTimesMatrix || op == OpMatrixTimesMatrix;

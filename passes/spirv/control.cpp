@@ -248,7 +248,9 @@ bool Translator::translate_body(Block& block) {
 
 void Translator::translate_instruction(Words in) {
   out_.float_flags = 0;
-  if (translate_memory(in) || translate_arithmetic(in) || translate_composite(in) || translate_subgroup(in)) return;
+  if (translate_memory(in) || translate_arithmetic(in) || translate_composite(in) || translate_subgroup(in) ||
+      translate_cooperative(in))
+    return;
   switch (in.op()) {
     case OpExtInst:
     case OpExtInstWithForwardRefsKHR: return extended_instruction(in);

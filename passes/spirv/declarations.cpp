@@ -95,6 +95,7 @@ void Translator::declare(Words in) {
       const bool is_specialized = module_.at(module_.entry(in, 3).defined_at).op() != OpConstant;
       return module_.declare_type(in, length == 0 && is_specialized ? 1 : length);
     }
+    case OpTypeCooperativeMatrixKHR: return declare_cooperative_type(in);
     case OpTypeVoid:
     case OpTypeBool:
     case OpTypeInt:

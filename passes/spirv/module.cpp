@@ -164,9 +164,10 @@ std::string Module::name(const Entry& target) const {
   return {};
 }
 
-void Module::declare_type(Words in, std::uint64_t length) {
+void Module::declare_type(Words in, std::uint64_t length, MatrixUse use) {
   if (in.op() == spv::Op::OpTypePointer || in.op() == spv::Op::OpTypeForwardPointer) return declare_pointer(in);
   TypeInfo& type = types_.emplace_back();
+  type.use = use;
   switch (in.op()) {
     case spv::Op::OpTypeVoid: type.kind = Kind::void_; break;
     case spv::Op::OpTypeBool: make_scalar(type, Kind::boolean, ssa::Type::b1); break;
@@ -174,6 +175,7 @@ void Module::declare_type(Words in, std::uint64_t length) {
     case spv::Op::OpTypeFloat: declare_scalar(in, type); break;
     case spv::Op::OpTypeVector:
     case spv::Op::OpTypeMatrix: declare_sequence(in, type, in[3]); break;
+    case spv::Op::OpTypeCooperativeMatrixKHR:
     case spv::Op::OpTypeArray:
     case spv::Op::OpTypeRuntimeArray: declare_sequence(in, type, length); break;
     case spv::Op::OpTypeStruct: declare_structure(in, type); break;
@@ -197,13 +199,15 @@ void Module::declare_sequence(Words in, TypeInfo& type, std::uint64_t length) {
   const TypeInfo& element = this->type(in, 2);
   type.kind = Kind::array;
   type.natural_alignment = element.natural_alignment;
-  if (in.op() == spv::Op::OpTypeVector || in.op() == spv::Op::OpTypeMatrix) {
-    type.kind = in.op() == spv::Op::OpTypeVector ? Kind::vector : Kind::matrix;
+  const bool is_cooperative = type.use != MatrixUse::none;
+  if (in.op() == spv::Op::OpTypeVector || in.op() == spv::Op::OpTypeMatrix || is_cooperative) {
+    type.kind = in.op() == spv::Op::OpTypeMatrix ? Kind::matrix : Kind::vector;
     if (type.kind == Kind::vector && element.kind > Kind::real) in.fail("a component must be a number or a boolean");
-    if (type.kind == Kind::matrix && (element.kind != Kind::vector || element.scalar_kind != Kind::real)) {
+    if (type.kind == Kind::matrix &&
+        (element.kind != Kind::vector || element.scalar_kind != Kind::real || element.use != MatrixUse::none)) {
       in.fail("a column must be a vector of floats");
     }
-    if (length < 2 || length > 4) in.unsupported("the count must be 2, 3 or 4, not {}", length);
+    if (!is_cooperative && (length < 2 || length > 4)) in.unsupported("the count must be 2, 3 or 4, not {}", length);
     type.scalar_kind = element.scalar_kind;
     type.scalar = element.scalar;
     type.is_signed = element.is_signed;

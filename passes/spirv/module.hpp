@@ -62,6 +62,9 @@ class Words {
 
 enum class Kind : std::uint8_t { boolean, integer, real, pointer, vector, matrix, array, structure, void_, opaque };
 
+/// Which operand of a product a cooperative matrix is.
+enum class MatrixUse : std::uint8_t { none, left, right, sum };
+
 struct TypeInfo;
 
 /// How a matrix lies in explicitly laid out memory. The member that holds it says so, not its type.
@@ -88,6 +91,7 @@ struct TypeInfo {
   Kind kind = Kind::opaque;
   Kind scalar_kind = Kind::opaque;     ///< Of a scalar, vector or matrix.
   ssa::Type scalar = ssa::Type::none;  ///< Likewise. A pointer has one only if it is a 64-bit address.
+  MatrixUse use = MatrixUse::none;     ///< A cooperative matrix is a vector that has one.
   bool is_signed = false;
   bool is_block = false;
   bool is_buffer_block = false;
@@ -159,8 +163,8 @@ class Module {
   std::uint8_t access_flags(const Entry& target) const;
   std::string name(const Entry& target) const;
 
-  /// `length` is the value of an array's length.
-  void declare_type(Words in, std::uint64_t length);
+  /// `length` is the value of an array's length, or a lane's share of a cooperative matrix.
+  void declare_type(Words in, std::uint64_t length, MatrixUse use = MatrixUse::none);
 
  private:
   struct Annotation {

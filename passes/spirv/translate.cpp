@@ -67,7 +67,7 @@ Object Translator::object(Words in, std::uint32_t index, const TypeInfo& type) {
   const TypeInfo& other = *found.type;
   if (&other != &type &&
       (other.kind != type.kind || other.scalar_kind != type.scalar_kind || other.scalar != type.scalar ||
-       other.scalars != type.scalars || other.length != type.length)) {
+       other.scalars != type.scalars || other.length != type.length || other.use != type.use)) {
     in.fail("%{} does not have the type that is needed here", in[index]);
   }
   return found;
@@ -83,6 +83,7 @@ Object Translator::checked(Words in, std::uint32_t index, Kind kind, std::uint32
   const Object found = object(in, index);
   if (!found.type->is_scalar_or_vector_of(kind))
     in.fail("%{} must be a scalar or vector of {}", in[index], describe(kind));
+  if (found.type->use != MatrixUse::none) check_elementwise(in, *found.type);
   if (count != 0 && found.type->scalars != count) {
     in.fail("%{} has {} components, but needs {}", in[index], found.type->scalars, count);
   }

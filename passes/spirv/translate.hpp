@@ -2,12 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "gpuir/core/error.hpp"
+#include "gpuir/passes/ssa/matrix_layout.hpp"
 #include "gpuir/ssa/function.hpp"
 
 namespace gpuir::spirv {
@@ -22,6 +24,8 @@ struct Specialization {
 struct Options {
   std::string entry;  ///< May be empty if the module has one compute entry point.
   std::vector<Specialization> specializations;
+  /// The target's, which `compile` fills in. Without one, cooperative matrices are refused.
+  std::optional<ssa::MatrixLayout> matrices{};
 };
 
 /// Translates a compute shader into a verified function. The module is not trusted.

@@ -1,5 +1,5 @@
 // The state of one translation. Its parts are in declarations.cpp, control.cpp, memory.cpp, composites.cpp,
-// arithmetic.cpp, glsl.cpp and subgroups.cpp.
+// arithmetic.cpp, glsl.cpp, subgroups.cpp and cooperative.cpp.
 #pragma once
 
 #include <array>
@@ -257,6 +257,16 @@ class Translator {
   void read_ballot(Words in);
   void exchange(Words in);
   void reduce(Words in, ssa::Combine combine, Kind kind);
+
+  // cooperative.cpp
+  void declare_cooperative_type(Words in);
+  void check_elementwise(Words in, const TypeInfo& operand);
+  bool translate_cooperative(Words in);
+  static const TypeInfo& cooperative(Words in, const TypeInfo& type);
+  void scale_cooperatively(Words in);
+  std::vector<Pointer> element_pointers(Words in, const TypeInfo& type, std::uint32_t pointer_index,
+                                        std::uint32_t layout_index);
+  void multiply_cooperatively(Words in);
 
   Module module_;
   const Options& options_;

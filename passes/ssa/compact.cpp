@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "gpuir/passes/ssa/hoisting.hpp"
 #include "gpuir/ssa/writer.hpp"
 
 namespace gpuir::ssa::detail {
@@ -19,6 +20,7 @@ class Compactor {
   Status run(Function& result) {
     survey();
     propagate();
+    if (options_.hoist) hoist();
     if (options_.close && !close()) {
       return Error{ErrorCode::limit, "closing the kernel needs more than 4194304 phi operands"};
     }
@@ -30,6 +32,7 @@ class Compactor {
   struct Extent {
     std::uint32_t first_break = 0;
     Value added_phi{};  // the latest
+    Value first_hoisted{};
     bool transparent = false;
   };
 
@@ -106,6 +109,18 @@ class Compactor {
       live_[construct.end.index] = 1;
       if (construct.middle) live_[construct.middle.index] = 1;
       for (std::uint32_t i = 0; i < construct.breaks; ++i) mark(breaks_[extents_[instruction.index].first_break + i]);
+    }
+  }
+
+  /// Gives the values that move their new owner, and links them to their loops.
+  void hoist() {
+    hoisted_to_ = plan_hoisting(function(), live_);
+    next_hoisted_.resize(hoisted_to_.size());
+    for (auto index = static_cast<std::uint32_t>(hoisted_to_.size()); index-- > 0;) {
+      const ConstructId loop = hoisted_to_[index];
+      if (!loop) continue;
+      owner_[index] = owner_[function()[loop].begin.index];
+      next_hoisted_[index] = std::exchange(extents_[loop.index].first_hoisted, Value{index});
     }
   }
 
@@ -203,10 +218,14 @@ class Compactor {
       const Instruction& instruction = in[value];
       if (live_[value.index] == 0 || instruction.is_placeless()) continue;
       if (!has(instruction.op, trait::control)) {
-        append(value);
+        if (hoisted_to_.empty() || !hoisted_to_[value.index]) append(value);
         continue;
       }
       const Construct& construct = in[instruction.construct()];
+      for (Value moved = std::exchange(extents_[instruction.index].first_hoisted, {}); moved;
+           moved = next_hoisted_[moved.index]) {
+        append(moved);
+      }
       out.place = instruction.place;
       if (value == construct.begin) {
         constructs[instruction.index] = out.begin(construct.kind, construct.hint, instruction.args[0]);
@@ -230,9 +249,11 @@ class Compactor {
   std::uint32_t size_;              // of the input
   std::vector<ConstructId> owner_;  // by value: the innermost construct around it that stays
   std::vector<std::uint8_t> live_;
-  std::vector<Value> markers_;     // by phi
-  std::vector<Value> latest_phi_;  // by value: the last phi that was added for it
-  std::vector<Extent> extents_;    // by construct
+  std::vector<Value> markers_;           // by phi
+  std::vector<Value> latest_phi_;        // by value: the last phi that was added for it
+  std::vector<Extent> extents_;          // by construct
+  std::vector<ConstructId> hoisted_to_;  // by value, or empty
+  std::vector<Value> next_hoisted_;
   std::vector<Value> breaks_;
   std::vector<Value> work_;
   std::vector<Value> operands_;

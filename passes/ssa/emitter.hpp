@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "gpuir/passes/ssa/prepare.hpp"
+#include "gpuir/passes/ssa/ranges.hpp"
 #include "gpuir/ssa/writer.hpp"
 
 namespace gpuir::ssa::detail {
@@ -30,6 +32,9 @@ class Emitter : private Writer {
   const Instruction& operator[](Value value) const { return function[value]; }
   Type type(Value value) const { return function.type(value); }
   const PrepareOptions* lowering() const { return lowering_; }
+  Range range(Value value) { return ranges_(function, value); }
+  /// Whether the host's arithmetic is what the kernel asks for.
+  bool may_fold_float(Type result, Type source) const;
 
   Value constant(Type type, std::uint64_t value) {
     const bool is_small = type == Type::b32 && value < small_words_.size();
@@ -72,6 +77,12 @@ class Emitter : private Writer {
   Value resize(Value value, Type to, bool is_signed = false);
   Value resize_float(Value value, Type to) { return type(value) == to ? value : op(Op::f_to_f, to, value); }
 
+  /// Keeps a constant element inside its buffer array: such an access is undefined only if it runs.
+  Value buffer_element(const Instruction& access, Value element) {
+    if (access.space != Space::buffer || function[element].op != Op::constant) return element;
+    return word(std::min(function[element].index, function.interface.buffers[access.index].array_size - 1));
+  }
+
   ConstructId begin(Op kind, Hint hint = Hint::none, Value condition = {});
   void begin_else();
   void end();
@@ -91,9 +102,9 @@ class Emitter : private Writer {
   void open_arm();
   void close_arm();
   Value defined(Value value) { return function[value].op == Op::undef ? constant(type(value), 0) : value; }
-  bool may_fold_float(Type result, Type source) const;
 
   const PrepareOptions* lowering_;
+  Ranges ranges_;
   std::vector<Entry> table_;
   std::size_t entries_ = 0;
   std::vector<std::uint8_t> arm_open_{1};
@@ -104,8 +115,11 @@ class Emitter : private Writer {
 
 // Each of these gives a value to use in place of the operation, or none.
 
-/// Algebraic identities (fold.cpp).
+/// Gives something simpler that is the same (fold.cpp).
 Value fold(Emitter& out, Op op, Type type, Value a, Value b, Value c);
+// Parts of `fold`.
+Value apply_identity(Emitter& out, Op op, Type type, Value a, Value b, Value c);
+Value fold_bits(Emitter& out, Op op, Type type, Value a, Value b, Value c);
 /// Rewrites what back ends do not select (lower.cpp).
 Value lower(Emitter& out, Op op, Type type, Value a, Value b, Value c);
 Value lower(Emitter& out, const Instruction& instruction, std::span<const Value> operands);
@@ -113,6 +127,8 @@ Value lower(Emitter& out, const Instruction& instruction, std::span<const Value>
 // Parts of `lower`.
 Value lower_division(Emitter& out, Op op, Value a, Value b);
 Value lower_float_function(Emitter& out, Op op, Value a, Value b);
+Value lower_double(Emitter& out, Op op, Value a, Value b);
+Value lower_access(Emitter& out, const Instruction& access, std::span<const Value> operands);
 Value lower_conversion(Emitter& out, Op op, Type type, Value a);
 
 }  // namespace gpuir::ssa::detail

@@ -36,8 +36,7 @@ bool ignores_high_bits(Op op) {
 Value widen_integer(Emitter& out, Op op, Type type, Value a, Value b) {
   const unsigned width = bits(out.type(a));
   const bool is_high = op == Op::mul_high_u || op == Op::mul_high_s;
-  const bool counts = op == Op::find_msb || op == Op::find_lsb || op == Op::popcount || op == Op::reverse_bits;
-  if (width == 16 && out.lowering()->int16 && !is_high && !counts && !has(op, trait::lowered)) return {};
+  if (width == 16 && out.lowering()->int16 && !is_high && op >= Op::add && op <= Op::max_s) return {};
   const auto extend = [&](Value value) {
     return ignores_high_bits(op) ? extend_anyhow(out, value) : out.resize(value, b32, is_signed(op));
   };
@@ -162,6 +161,7 @@ Value lower(Emitter& out, Op op, Type type, Value a, Value b, Value c) {
   const bool lowered = has(op, trait::lowered);
   if (has(op, trait::floating)) {
     if (source == Type::b16 && (lowered || !out.lowering()->float16)) return widen_float(out, op, type, a, b, c);
+    if (const Value result = source == b64 ? lower_double(out, op, a, b) : Value{}) return result;
     return lowered ? lower_float_function(out, op, a, b) : Value{};
   }
   if (source == Type::b8 || source == Type::b16) return widen_integer(out, op, type, a, b);
@@ -176,6 +176,10 @@ Value lower(Emitter& out, const Instruction& instruction, std::span<const Value>
     case Op::local_id: return out.function.interface.workgroup_size[instruction.index] == 1 ? out.word(0) : Value{};
     case Op::subgroup_size: return lanes != 0 ? out.word(lanes) : Value{};
     case Op::subgroup_id: return x * y * z <= lanes ? out.word(0) : Value{};
+    case Op::load:
+    case Op::store:
+    case Op::atomic:
+    case Op::compare_swap: return lower_access(out, instruction, operands);
     case Op::read_first:
     case Op::read_lane:
     case Op::shuffle: return lower_lane_access(out, instruction, operands);

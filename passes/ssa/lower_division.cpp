@@ -9,15 +9,21 @@ namespace {
 using U64 = std::uint64_t;
 using U128 = __uint128_t;
 
-/// Multiplies by m = ceil(2^(N + s) / d) and drops N + s bits, which is exact for every N-bit dividend if
-/// m * d - 2^(N + s) <= 2^s. `d` is not a power of two.
+/// Multiplies by m = ceil(2^s / d) and drops s bits, which is exact for every dividend up to `most` if
+/// (m * d - 2^s) * most < 2^s. `d` is not a power of two.
 Value divide_by_constant(Emitter& out, Value x, U64 d) {
   const unsigned width = bits(out.type(x));
+  const U64 most = width == 32 ? out.range(x).max : ~U64{0};
+  const auto is_exact = [&](U128 scale) { return (d - scale % d) * most < scale; };
+  for (unsigned shift = 1; shift < 32 && (U128{1} << shift) / d * most + most <= UINT32_MAX; ++shift) {
+    if (is_exact(U128{1} << shift)) return out.op(Op::shr_u, out.op(Op::mul, x, (U64{1} << shift) / d + 1), shift);
+  }
+  if (is_exact(U128{1} << width)) return out.op(Op::mul_high_u, x, static_cast<U64>((U128{1} << width) / d) + 1);
   const auto shift = static_cast<unsigned>(std::bit_width(d)) - 1;
   const U128 scale = U128{1} << (width + shift);
   const auto floor = static_cast<U64>(scale / d);
   const auto rest = static_cast<U64>(scale % d);
-  if (d - rest <= U64{1} << shift) return out.op(Op::shr_u, out.op(Op::mul_high_u, x, floor + 1), shift);
+  if (is_exact(scale)) return out.op(Op::shr_u, out.op(Op::mul_high_u, x, floor + 1), shift);
   // One more bit always suffices. The multiplier's top bit, which does not fit, stands for adding x.
   const Value product = out.op(Op::mul_high_u, x, 2 * floor + (rest >= d - rest ? 2 : 1));
   const Value half_gap = out.op(Op::shr_u, out.op(Op::sub, x, product), 1);

@@ -11,10 +11,21 @@ namespace gpuir::ssa {
 /// What a back end can select. The defaults ask least of it.
 struct PrepareOptions {
   unsigned subgroup_size = 0;  ///< If not 0, `subgroup_size` becomes this constant.
-  bool int16 = false;          ///< Keep 16-bit add, sub, mul, min, max, bit operations, shifts and compares.
+  bool int16 = false;          ///< Keep 16-bit add, sub, mul, min and max.
   bool float16 = false;        ///< Keep 16-bit float arithmetic and compares.
   bool dot4 = false;           ///< Keep `dot4_u` and `dot4_s`.
   bool dot4_mixed = false;     ///< Keep `dot4_su`.
+  bool round64 = false;        ///< Keep the rounding of 64-bit floats to whole numbers, and their `fract`.
+  bool shared_fadd = false;    ///< Keep atomic sums of 32-bit floats in shared memory,
+  bool global_fadd = false;    ///< and in buffers and global memory. Other float atomics become loops.
+  bool unaligned = false;      ///< Buffers and global memory take words at any address.
+  /// Buffer accesses are checked one by one through a descriptor, which all lanes must share.
+  bool robust = false;
+
+  // The optimisations that can be left out.
+  bool unroll = true;
+  bool merge = true;
+  bool hoist = true;
 };
 
 /// Makes a verified function ready for instruction selection. Afterwards:
@@ -23,7 +34,7 @@ struct PrepareOptions {
 ///   used where its edge starts. Vectors never pass through phis.
 /// - Every scope has a break, and every loop's body reaches its end.
 /// - Constants come first. Only phis use `undef`. A commutative operation has a constant second, not first.
-/// - Integer arithmetic and compares are 32-bit, or 16-bit if the options allow. At 64 bits there remain add, sub, and,
+/// - Integer arithmetic and compares are 32-bit, but for what `int16` keeps. At 64 bits there remain add, sub, and,
 ///   or, xor, not, shifts and compares. Any width may be loaded, stored, selected, resized, packed or in a phi.
 /// - Conversions between integer and float have a 32-bit integer and a 32- or 64-bit float; `f_to_f` is to or from 32
 ///   bits. `read_first`, `read_lane` and `shuffle` are 32-bit, and reductions 32- or 64-bit.

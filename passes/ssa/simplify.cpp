@@ -5,7 +5,10 @@
 #include <array>
 #include <vector>
 
+#include "gpuir/passes/ssa/addresses.hpp"
 #include "gpuir/passes/ssa/emitter.hpp"
+#include "gpuir/passes/ssa/merge_accesses.hpp"
+#include "gpuir/passes/ssa/unrolling.hpp"
 #include "gpuir/passes/ssa/variables.hpp"
 
 namespace gpuir::ssa::detail {
@@ -23,24 +26,27 @@ class Simplifier {
     out_.function.places = in.places;
   }
 
-  Result<bool> run(Function& result) {
-    if (Status status = plan_.build(in_, out_.function, options_.may_keep_arrays); !status) return status.errors();
+  Status run(Function& result) {
+    if (Status status = plan_.build(in_, out_.function, options_.may_keep_arrays); !status) return status;
+    if (options_.merging != nullptr) merger_.plan(in_, *options_.merging);
+    if (options_.unroll) unrolling_.emplace(in_);
     for (const Type type : plan_.slot_types()) slots_.push_back(out_.undef(type));
     for (Value at{0}; at.index < in_.size();) {
       out_.place = in_[at].place;
       if (has(in_[at].op, trait::control)) {
         at = control(at);
       } else {
-        if (!in_[at].is_placeless()) map_[at.index] = value(in_[at]);
+        if (!in_[at].is_placeless()) map_[at.index] = value(at);
         ++at.index;
       }
       if (out_.function.size() + recorded_ > limits::instructions) {
         return Error{ErrorCode::limit, "the kernel grows past 4194304 instructions and phi operands",
                      in_.location(out_.place)};
       }
+      if (failure_ != nullptr) return Error{ErrorCode::limit, failure_, in_.location(out_.place)};
     }
     result = std::move(out_.function);
-    return again_ || !result.variables.empty();
+    return {};
   }
 
  private:
@@ -50,7 +56,9 @@ class Simplifier {
     ValueRange phis;
     std::span<const std::uint32_t> slots;
     std::uint32_t row_count = 0;
-    bool inverted = false;  // the then arm was empty, so the else arm took its place
+    bool inverted = false;                    // the then arm was empty, so the else arm took its place
+    std::optional<std::uint32_t> trips_left;  // of a loop that is being unrolled
+    Copies copies;                            // of what is in it
     std::vector<Value> rows;
     std::vector<Value> entry;  // an if's slots as they were before it
   };
@@ -64,7 +72,8 @@ class Simplifier {
     return result;
   }
 
-  Value value(const Instruction& instruction) {
+  Value value(Value at) {
+    const Instruction& instruction = in_[at];
     const auto operands = in_.operands(instruction);
     if (has(instruction.op, trait::foldable)) {
       const Value a = mapped(operands[0]);
@@ -77,6 +86,7 @@ class Simplifier {
     if (instruction.op == Op::get || instruction.op == Op::set) return access_variable(instruction);
     std::array<Value, max_components> list;
     for (std::size_t i = 0; i < operands.size(); ++i) list[i] = mapped(operands[i]);
+    if (merger_.takes(at)) return merger_.emit(in_, at, map_, out_);
     if (info(instruction.op).attributes == Attributes::memory || instruction.op == Op::atomic) {
       return access_memory(instruction, {list.data(), operands.size()});
     }
@@ -84,14 +94,8 @@ class Simplifier {
   }
 
   Value access_memory(Instruction access, std::span<Value> operands) {
-    const auto address = out_.function.constant(operands[0]);
-    if (address && access.space != Space::global && *address + access.immediate <= UINT32_MAX) {
-      access.immediate += static_cast<std::uint32_t>(*address);
-      operands[0] = out_.word(0);
-    }
-    if (access.space == Space::buffer && out_[operands[1]].op == Op::constant) {
-      operands[1] = out_.op(Op::min_u, operands[1], in_.interface.buffers[access.index].array_size - 1);
-    }
+    operands[0] = normalize_address(out_, access, operands[0]);
+    operands[1] = out_.buffer_element(access, operands[1]);
     return out_.emit(access, operands);
   }
 
@@ -147,7 +151,9 @@ class Simplifier {
       case Op::loop: return begin_body(instruction.construct());
       case Op::break_: return leave(at);
       default:
-        if (construct.kind == Op::loop && construct.falls) {
+        if (frames_[construct.depth].trips_left) {
+          if (out_.reachable()) return next_trip(construct);
+        } else if (construct.kind == Op::loop && construct.falls) {
           close_loop_phis(construct);
         } else if (out_.reachable()) {
           record(frames_[construct.depth], construct.kind == Op::if_ ? 1 : construct.breaks);
@@ -165,6 +171,8 @@ class Simplifier {
     frame.slots = plan_.merged(id);
     frame.row_count = 0;
     frame.inverted = false;
+    frame.trips_left.reset();
+    frame.copies = construct.depth == 0 ? Copies{} : frames_[construct.depth - 1].copies;
     frame.rows.clear();
     current_ = id;
     return frame;
@@ -173,7 +181,7 @@ class Simplifier {
   void record(Frame& frame, std::uint32_t edge) {
     for (const Value phi : frame.phis) frame.rows.push_back(mapped(in_.operands(phi)[edge]));
     for (const std::uint32_t slot : frame.slots) frame.rows.push_back(slots_[slot]);
-    ++frame.row_count;
+    if (++frame.row_count > limits::breaks + 1) failure_ = "unrolling gives more than 65000 breaks to one construct";
     recorded_ += frame.phis.size() + frame.slots.size();
   }
 
@@ -234,6 +242,11 @@ class Simplifier {
       if (construct.breaks != 0) frame.out = out_.begin(Op::scope);
       return {phis.last};
     }
+    if (decide_to_unroll(id, frame)) {
+      // The test that ends it for certain is followed, and needs no marker.
+      if (construct.breaks > 1) frame.out = out_.begin(Op::scope);
+      return {phis.last};
+    }
     frame.out = out_.begin(Op::loop, construct.hint);
     const auto make_phi = [this](Value& entry) {
       entry = out_.append({.op = Op::phi, .type = out_.type(entry), .operand_count = 2, .args = {entry, entry}});
@@ -245,15 +258,32 @@ class Simplifier {
     return {phis.last};
   }
 
+  bool decide_to_unroll(ConstructId id, Frame& frame) {
+    if (!unrolling_ || copied_ > UnrollPolicy::most_growth) return false;
+    const std::optional<Unrolling> plan =
+        unrolling_->decide(id, [this](Value value) { return out_.function.constant(mapped(value)); }, frame.copies);
+    if (!plan) return false;
+    frame.trips_left = plan->trips;
+    frame.copies.all *= plan->copies;
+    if (in_[id].hint != Hint::unroll) frame.copies.unasked *= plan->copies;
+    copied_ += std::size_t{plan->copies - 1} * (in_[id].end.index - in_[id].begin.index);
+    return true;
+  }
+
+  Value next_trip(const Construct& loop) {
+    if ((*frames_[loop.depth].trips_left)-- == 0) failure_ = "a loop that is being unrolled goes on past its count";
+    const ValueRange phis = in_.phis(loop.begin);
+    column_.clear();
+    for (const Value phi : phis) column_.push_back(mapped(in_[phi].args[1]));
+    std::copy(column_.begin(), column_.end(), map_.begin() + phis.first);
+    return {phis.last};
+  }
+
   void close_loop_phis(const Construct& construct) {
     const Frame& frame = frames_[construct.depth];
     if (!out_.reachable()) return demote_loop(frame.out);
     Value phi = out_.function[frame.out].begin;
-    const auto close = [&](Value repeated) {
-      auto& args = out_.function[Value{++phi.index}].args;
-      args[1] = repeated;
-      again_ |= repeated == phi || repeated == args[0];
-    };
+    const auto close = [&](Value repeated) { out_.function[Value{++phi.index}].args[1] = repeated; };
     for (const Value original : in_.phis(construct.begin)) {
       if (!is_invariant(original)) close(mapped(in_[original].args[1]));
     }
@@ -273,7 +303,6 @@ class Simplifier {
     }
     function[id].kind = function[function[id].begin].op = Op::scope;
     function[id].hint = Hint::none;
-    again_ = true;
   }
 
   Value leave(Value at) {
@@ -281,7 +310,7 @@ class Simplifier {
     const Construct& target = in_[jump.construct()];
     Frame& frame = frames_[target.depth];
     record(frame, jump.immediate);
-    if (frame.out == out_.current() && out_.function[frame.out].kind == Op::scope) return end(target);
+    if (!frame.out || (frame.out == out_.current() && out_.function[frame.out].kind == Op::scope)) return end(target);
     out_.break_to(frame.out);
     return end_of_arm(at);
   }
@@ -339,7 +368,8 @@ class Simplifier {
       if (instruction.is_placeless() || at == construct.middle) continue;
       const bool is_argument = instruction.op == Op::load && instruction.space == Space::push_constant &&
                                out_[instruction.args[0]].op == Op::constant;
-      if ((!has(instruction.op, trait::foldable) && !is_argument) || ++cost > budget) return false;
+      if (is_argument) continue;
+      if (!has(instruction.op, trait::foldable) || ++cost > budget) return false;
     }
     if (cost == 0) return true;
     for (std::size_t i = 0; i < width; ++i) cost += frame.rows[i] != frame.rows[width + i] ? 1 : 0;
@@ -350,19 +380,20 @@ class Simplifier {
   SimplifyOptions options_;
   Emitter out_;
   VariablePlan plan_;
+  AccessMerger merger_;
+  std::optional<UnrollPolicy> unrolling_;
   std::vector<Value> map_;     // by input value
   std::vector<Value> slots_;   // what each promoted element holds now
   std::vector<Frame> frames_;  // by depth in the input
   std::vector<Value> column_;
   ConstructId current_;  // of the input
   std::size_t recorded_ = 0;
-  bool again_ = false;
+  std::size_t copied_ = 0;  // by unrolling
+  const char* failure_ = nullptr;
 };
 
 }  // namespace
 
-Result<bool> simplify(Function& function, SimplifyOptions options) {
-  return Simplifier{function, options}.run(function);
-}
+Status simplify(Function& function, SimplifyOptions options) { return Simplifier{function, options}.run(function); }
 
 }  // namespace gpuir::ssa::detail

@@ -6,11 +6,13 @@ namespace gpuir::ssa::detail {
 
 struct SimplifyOptions {
   const PrepareOptions* lowering = nullptr;
-  bool may_keep_arrays = false;  ///< Leave variables with computed indices to a later run.
+  const PrepareOptions* merging = nullptr;  ///< Merge accesses as these allow. An earlier run must have been made.
+  bool unroll = false;                      ///< The function must be closed.
+  bool may_keep_arrays = false;             ///< Leave variables with computed indices to a later run.
 };
 
 /// Rebuilds a function in one walk that promotes variables, folds, numbers and lowers values, follows constant
-/// branches and turns small ifs into selects. The result is whether another run would find more to do.
-Result<bool> simplify(Function& function, SimplifyOptions options);
+/// branches and turns small ifs into selects.
+Status simplify(Function& function, SimplifyOptions options);
 
 }  // namespace gpuir::ssa::detail

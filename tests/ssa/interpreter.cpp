@@ -258,6 +258,7 @@ class Workgroup {
       case Op::subgroup_lane: return lane % width;
       case Op::clock: return steps_;
       case Op::buffer_size: return buffer(instruction, operand(0)).size();
+      case Op::matrix_fma: throw std::runtime_error{"the interpreter has no matrices"};
       case Op::fence:
       case Op::barrier: return 0;
       case Op::construct:

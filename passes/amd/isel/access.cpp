@@ -9,8 +9,6 @@ namespace {
 
 using enum Opcode;
 
-constexpr std::uint32_t largest_lds_offset = 65535;
-
 /// Moves a constant offset into the immediate.
 Address normalised(const Address& given) {
   Address address = given;
@@ -63,23 +61,24 @@ Operand load_scalar(Emitter& out, const Address& given, unsigned dwords) {
   const auto size = static_cast<std::size_t>(std::countr_zero(dwords));
   Instruction& load = out.emit(address.base.dwords() == 4 ? by_descriptor[size] : by_pointer[size],
                                {address.base, address.offset.is_none() ? Operand{} : out.in_sgpr(address.offset)});
+  load.promises = promise::read_only;
   load.fields.smem.offset = static_cast<std::int32_t>(address.immediate);
   return result(load);
 }
 
-Operand load_descriptor(Emitter& out, const Address& address) {
-  const Instruction& pointer = out.split(load_scalar(out, address, 2));
-  const Operand size = load_scalar(out, {address.base, address.offset, address.immediate + 8}, 1);
+Operand make_descriptor(Emitter& out, const Operand& pointer, const Operand& size) {
+  const Instruction& halves = out.split(pointer);
   // Above the 48 bits of the address stands a stride, which must be 0.
-  const Operand high = bit_field(out, result(pointer, 1), 0, 16, false);
-  return out.join(std::array{result(pointer, 0), high, size, Operand::constant(raw_descriptor_flags(out.target()))});
+  const Operand high = bit_field(out, result(halves, 1), 0, 16, false);
+  return out.join(std::array{result(halves, 0), high, size, Operand::constant(raw_descriptor_flags(out.target()))});
 }
 
 void VectorAccess::take_offset(Address address, std::uint32_t reach, std::uint32_t largest_immediate) {
   address = normalised(address);
+  // What does not fit is rounded down, so that neighbours share the sum.
   const bool fits = address.immediate <= largest_immediate - reach;
-  immediate_ = fits ? address.immediate : 0;
-  address_ = fits ? address.offset : plus(*out_, address.offset, address.immediate);
+  immediate_ = fits ? address.immediate : address.immediate & largest_immediate / 2;
+  address_ = fits ? address.offset : plus(*out_, address.offset, address.immediate - immediate_);
 }
 
 VectorAccess VectorAccess::to_pointer(Emitter& out, Address address, std::uint32_t reach) {

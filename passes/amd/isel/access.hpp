@@ -18,8 +18,11 @@ struct Address {
 /// One scalar load of 1, 2, 4, 8 or 16 dwords from a pointer or descriptor. The address must be scalar.
 Operand load_scalar(Emitter& out, const Address& given, unsigned dwords);
 
-/// A descriptor for the pointer and the byte size that stand at a scalar address.
-Operand load_descriptor(Emitter& out, const Address& address);
+/// A descriptor for a buffer at a scalar pointer, with bounds checked against a size in bytes.
+Operand make_descriptor(Emitter& out, const Operand& pointer, const Operand& size);
+
+/// The HSA runtime lets GLOBAL instructions move words at any address.
+constexpr bool takes_unaligned_words(const Target& target) { return target.has(Feature::global); }
 
 /// The instructions that reach one kind of memory.
 enum class Path : std::uint8_t { global, flat, buffer, scratch, lds };
@@ -54,6 +57,7 @@ class VectorAccess {
   bool is_addr64_ = false;
 };
 
+inline constexpr std::uint32_t largest_lds_offset = 65535;
 inline constexpr std::uint32_t largest_buffer_offset = 4095;
 
 /// The largest offset that a GLOBAL or SCRATCH instruction holds.

@@ -29,30 +29,44 @@ std::optional<CompareRow> compare_row(Op op) {
 }
 
 void compare(Selection& s, ssa::Value value, const CompareRow& row) {
-  const Operand a = s.whole(s.function[value].args[0]);
-  const Operand b = s.whole(s.function[value].args[1]);
-  if (a.dwords() == 2) return s.define_mask(value, result(s.valu(row.vector64, {a, b}, row.mirror64)));
-  if (is_scalar(a) && is_scalar(b)) return s.define(value, result(s.salu(row.scalar, {a, b})));
-  s.define_mask(value, result(s.valu(row.vector32, {a, b}, row.mirror32)));
+  const ssa::Instruction& instruction = s.function[value];
+  const auto [left, right, unused] = instruction.args;
+  const bool is_equality = instruction.op == Op::eq || instruction.op == Op::ne;
+  if (s.function.type(left) == ssa::Type::b32 || (is_equality && s.word(left, 1) == s.word(right, 1))) {
+    if (is_scalar(s.word(left)) && is_scalar(s.word(right))) return s.mark(value, Shape::deferred);
+    return s.define_mask(value, result(s.valu(row.vector32, {s.word(left), s.word(right)}, row.mirror32)));
+  }
+  const Operand a = s.whole(left);
+  const Operand b = s.whole(right);
+  if (is_equality && is_scalar(a) && is_scalar(b) && s.has(s_cmp_eq_u64)) {
+    return s.define(value, result(s.salu(instruction.op == Op::eq ? s_cmp_eq_u64 : s_cmp_lg_u64, {a, b})));
+  }
+  s.define_mask(value, result(s.valu(row.vector64, {a, b}, row.mirror64)));
 }
 
 // On flags, `scc` is the same as the result, and a branch can use it directly.
 void logic(Selection& s, ssa::Value value, MaskOpcode opcode) {
-  const ssa::Value a = s.function[value].args[0];
-  const ssa::Value b = s.function[value].args[1];
-  if (!s.is_mask(a) && !s.is_mask(b)) return s.define(value, result(s.salu(opcode.wave32, {s.word(a), s.word(b)}), 1));
-  s.define_mask(value, result(s.on_masks(opcode, {s.as_mask(a), s.as_mask(b)})));
+  const Op op = s.function[value].op;
+  auto [a, b, unused] = s.function[value].args;
+  if (!s.is_mask(a)) std::swap(a, b);
+  if (!s.is_mask(a)) return s.define_flag(value, s.salu(opcode.wave32, {s.as_bit(a), s.as_bit(b)}));
+  if (s.is_mask(b) || op == Op::xor_) {
+    return s.define_mask(value, result(s.on_masks(opcode, {s.word(a), s.as_mask(b)})));
+  }
+  const Operand if_true = op == Op::and_ ? s.word(a) : s.all_lanes();
+  const Operand if_false = op == Op::and_ ? s.no_lanes() : s.word(a);
+  s.define_mask(value, result(s.on_masks(mask::select, {if_true, if_false, s.as_flag(b)})));
 }
 
 void invert(Selection& s, ssa::Value value) {
   const ssa::Value a = s.function[value].args[0];
   if (s.is_mask(a)) return s.define_mask(value, result(s.on_masks(mask::invert, {s.word(a)})));
-  s.define(value, result(s.salu(s_cmp_eq_u32, {s.word(a), Operand::constant(0)})));
+  s.define_flag(value, s.salu(s_xor_b32, {s.as_bit(a), Operand::constant(1)}));
 }
 
 void select_between_masks(Selection& s, ssa::Value value, ssa::Value condition, const Operand& yes, const Operand& no) {
   if (!s.is_mask(condition))
-    return s.define_mask(value, result(s.on_masks(mask::select, {yes, no, s.word(condition)})));
+    return s.define_mask(value, result(s.on_masks(mask::select, {yes, no, s.as_flag(condition)})));
   const Operand chosen = result(s.on_masks(mask::both, {yes, s.word(condition)}));
   const Operand others = result(s.on_masks(mask::without, {no, s.word(condition)}));
   s.define_mask(value, result(s.on_masks(mask::either, {chosen, others})));
@@ -72,17 +86,25 @@ void select(Selection& s, ssa::Value value) {
   std::array<Operand, 2> words;
   std::optional<Operand> lanes;
   for (unsigned i = 0; i < word_count(instruction.type); ++i) {
-    if (!s.is_mask(condition) && is_scalar(s.word(yes, i)) && is_scalar(s.word(no, i))) {
-      words[i] = result(s.salu(s_cselect_b32, {s.word(yes, i), s.word(no, i), s.word(condition)}));
+    const auto side = [&](ssa::Value of) { return instruction.type == ssa::Type::b1 ? s.as_bit(of) : s.word(of, i); };
+    const std::array sides{side(yes), side(no)};
+    if (!s.is_mask(condition) && is_scalar(sides[0]) && is_scalar(sides[1])) {
+      words[i] = result(s.salu(s_cselect_b32, {sides[0], sides[1], s.as_flag(condition)}));
       continue;
     }
     if (!lanes) lanes = s.in_sgpr(s.as_mask(condition));
-    words[i] = result(s.valu(v_cndmask_b32, {s.word(no, i), s.word(yes, i), *lanes}));
+    words[i] = result(s.valu(v_cndmask_b32, {sides[1], sides[0], *lanes}));
   }
   s.define(value, std::span{words}.first(word_count(instruction.type)));
 }
 
 }  // namespace
+
+Operand compare_scalars(Selection& s, ssa::Value value) {
+  const ssa::Instruction& instruction = s.function[value];
+  return result(
+      s.salu(compare_row(instruction.op)->scalar, {s.word(instruction.args[0]), s.word(instruction.args[1])}));
+}
 
 bool select_boolean(Selection& s, ssa::Value value) {
   const ssa::Instruction& instruction = s.function[value];

@@ -36,9 +36,17 @@ ControlFlow::ControlFlow(Selection& selection)
     }
   }
   frames_.reserve(deepest + 1);
+  const auto [x, y, z] = function.interface.workgroup_size;
+  s_.has_all_lanes = fills_waves_ = x * y * z % lane_count(s_.program.wave()) == 0;
 }
 
 void ControlFlow::select(ssa::Value marker) {
+  follow(marker);
+  s_.has_all_lanes =
+      fills_waves_ && (frames_.empty() || (!frames_.back().is_masked && frames_.back().outer_masked == nullptr));
+}
+
+void ControlFlow::follow(ssa::Value marker) {
   switch (s_.function[marker].op) {
     case Op::if_: return begin_if(marker);
     case Op::else_: return begin_else(frames_.back());
@@ -84,13 +92,21 @@ void ControlFlow::begin_if(ssa::Value marker) {
     end_logical();
     frame.entry_lanes = result(s_.on_masks(mask::narrow_exec, {lanes}));
     if (frame.has_escapes) frame.else_lanes = result(s_.on_masks(mask::differ, {frame.entry_lanes, s_.exec()}));
-    branch(frame.jumps, Opcode::s_cbranch_execz);
+    skip_if_no_lanes(frame);
   } else {
     bool inverted = false;
     const Operand flag = s_.as_flag(strip_not(s_.function, condition, inverted));
     branch(frame.jumps, inverted ? Opcode::s_cbranch_scc1 : Opcode::s_cbranch_scc0, flag);
   }
   continue_from(frame.header);
+}
+
+void ControlFlow::skip_if_no_lanes(Frame& frame) {
+  branch(frame.jumps, Opcode::s_cbranch_execz);
+  const ssa::Hint hint = frame.construct->hint;
+  if (hint == ssa::Hint::dont_flatten) return;
+  s_.program[s_.block].instructions.back()->promises =
+      promise::skippable | (hint == ssa::Hint::flatten ? promise::flatten : 0);
 }
 
 void ControlFlow::begin_else(Frame& frame) {
@@ -113,7 +129,7 @@ void ControlFlow::begin_else(Frame& frame) {
     } else {
       s_.set_exec(mask::without, {frame.entry_lanes, s_.exec()});
     }
-    branch(frame.jumps, Opcode::s_cbranch_execz);
+    skip_if_no_lanes(frame);
     continue_from(frame.header);
   } else {
     s_.program.add_edge(Flow::logical, frame.header, s_.block);

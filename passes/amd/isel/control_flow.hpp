@@ -79,6 +79,8 @@ class ControlFlow {
   void end_scope(Frame& frame);
   void select_break(ssa::Value marker);
   void close(Frame& frame);
+  void follow(ssa::Value marker);
+  void skip_if_no_lanes(Frame& frame);
   void leave_without_lanes(Frame& frame);
   void branch(std::vector<Jump>& jumps, Opcode opcode, const Operand& condition = {});
   void fall(std::vector<Jump>& jumps);
@@ -87,6 +89,7 @@ class ControlFlow {
 
   // phis.cpp: values that cross edges.
   Home choose_home(ssa::Value phi) const;
+  unsigned words_of(ssa::Value phi) const;
   void declare_variables(Frame& frame);
   Operand phi_operand(ssa::Value phi, unsigned position, unsigned word);
   void arrive(Frame& frame, unsigned position);
@@ -108,6 +111,7 @@ class ControlFlow {
   std::vector<Variable> variables_;
   std::vector<Operand> snapshots_;
   bool is_reachable_ = true;
+  bool fills_waves_ = false;  ///< The workgroup is a whole number of waves.
 };
 
 }  // namespace gpuir::amd::detail

@@ -17,7 +17,7 @@ Instruction& Emitter::pseudo(Opcode opcode, std::size_t definitions, std::size_t
   return append(*program_.make(opcode, definitions, operands));
 }
 
-Instruction& Emitter::make(Opcode opcode, Operands operands, unsigned dwords) {
+Instruction& Emitter::make(Opcode opcode, std::span<const Operand> operands, unsigned dwords) {
   const Signature& slots = signature(opcode);
   Instruction& instruction = *program_.make(opcode, slots.definition_count, slots.operand_count);
   std::copy(operands.begin(), operands.end(), instruction.operands().begin());
@@ -34,6 +34,8 @@ Instruction& Emitter::make(Opcode opcode, Operands operands, unsigned dwords) {
       operand = program_.add_value(is_scalar_slot ? scalar_class(size) : vector_class(size));
     }
     if (slot.fixed != Fixed::none && !operand.is_none()) operand = {in_sgpr(operand).value(), slot.fixed_register()};
+    if (slot.fixed == Fixed::scc && i < slots.definition_count)
+      std::tie(scc_, scc_block_) = std::pair{Operand{operand.value()}, block};
   }
   return instruction;
 }
@@ -68,6 +70,17 @@ Instruction& Emitter::valu(Opcode opcode, Operands operands, std::optional<Opcod
     std::swap(instruction.operand(0), instruction.operand(1));
     instruction.opcode = mirror.value_or(opcode);
   }
+  return legalize(instruction);
+}
+
+Instruction& Emitter::valu(Opcode opcode, std::span<const Operand> operands, const ValuFields& fields) {
+  Instruction& instruction = make(opcode, operands, 0);
+  instruction.fields.valu = fields;
+  return legalize(instruction);
+}
+
+Instruction& Emitter::legalize(Instruction& instruction) {
+  instruction.promises = promises;
   while (select_form(instruction, target(), program_.wave()) && relieve(instruction)) {
   }
   return append(instruction);

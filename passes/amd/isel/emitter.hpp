@@ -45,6 +45,7 @@ class Emitter {
 
   BlockId block{};
   std::uint32_t origin = 0;
+  std::uint8_t promises = 0;  ///< Given to each vector ALU instruction.
 
   const Target& target() const { return program_.target(); }
   bool has(Opcode opcode) const { return exists(opcode, target()); }
@@ -58,6 +59,9 @@ class Emitter {
   Instruction& salu(Opcode opcode, Operands operands);
   /// `mirror` does the same with the first two operands exchanged.
   Instruction& valu(Opcode opcode, Operands operands, std::optional<Opcode> mirror = {});
+  Instruction& valu(Opcode opcode, std::span<const Operand> operands, const ValuFields& fields);
+  /// Whether `flag` is what the last instruction of this block to write `scc` left there.
+  bool is_in_scc(const Operand& flag) const { return flag == scc_ && block == scc_block_; }
 
   RegisterClass mask_class() const { return lane_mask_class(program_.wave()); }
   Operand exec() const { return Operand::physical(reg::exec, mask_class()); }
@@ -78,11 +82,14 @@ class Emitter {
   Instruction& split(const Operand& whole);
 
  private:
-  Instruction& make(Opcode opcode, Operands operands, unsigned dwords);
+  Instruction& make(Opcode opcode, std::span<const Operand> operands, unsigned dwords);
+  Instruction& legalize(Instruction& instruction);
   Instruction& append(Instruction& instruction);
   bool relieve(Instruction& instruction);
 
   Program& program_;
+  Operand scc_;
+  BlockId scc_block_;
 };
 
 }  // namespace gpuir::amd::detail

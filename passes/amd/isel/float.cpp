@@ -121,7 +121,9 @@ class FloatSelector {
   }
 
   void from_integer(const ByWidth& opcodes) {
-    convert(bits_ == 32 ? opcodes[ssa::bits(instruction_.type) / 32] : none, s_.word(instruction_.args[0]));
+    const bool is_byte = instruction_.type == ssa::Type::b32 && s_.range(instruction_.args[0]).fits(8);
+    const Opcode opcode = is_byte ? v_cvt_f32_ubyte0 : opcodes[ssa::bits(instruction_.type) / 32];
+    convert(bits_ == 32 ? opcode : none, s_.word(instruction_.args[0]));
   }
 
   void convert(Opcode opcode, const Operand& x) {
@@ -159,11 +161,16 @@ class FloatSelector {
     finish(result(apply(pick(row->opcodes), pick(row->mirrors))));
   }
 
+  bool prefers_mad() const {
+    return bits_ == 32 && (instruction_.flags & ssa::flag::precise) == 0 && !s_.target().has(Feature::fast_fma) &&
+           s_.program.properties.float_mode.denormals32 == Denormals::flush;
+  }
+
   Instruction& apply(Opcode opcode, Opcode mirror) {
     if (instruction_.op == Op::sin || instruction_.op == Op::cos) return s_.valu(opcode, {revolutions(arg(0))});
     if (instruction_.op == Op::ldexp) return s_.valu(opcode, {arg(0), exponent()});
     if (instruction_.operand_count == 1) return s_.valu(opcode, {arg(0)});
-    if (instruction_.operand_count == 3) return s_.valu(opcode, {arg(0), arg(1), arg(2)});
+    if (instruction_.operand_count == 3) return s_.valu(prefers_mad() ? v_mad_f32 : opcode, {arg(0), arg(1), arg(2)});
     return s_.valu(opcode, {arg(0), arg(1)}, mirror != none ? std::optional{mirror} : std::nullopt);
   }
 

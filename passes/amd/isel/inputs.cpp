@@ -13,9 +13,19 @@ namespace gpuir::amd::detail {
 
 using ssa::Op;
 
+namespace {
+
+// Arguments are loaded at the start, in few wide loads, as far as they lie within reach and leave SGPRs for the rest.
+constexpr std::uint32_t preload_reach = 256;
+constexpr unsigned most_preloaded = 48;
+constexpr std::uint32_t widest_load = 16;
+
+}  // namespace
+
 Inputs::Inputs(Selection& selection) : s_(selection) {
   lay_out_arguments();
   start();
+  preload();
 }
 
 void Inputs::lay_out_arguments() {
@@ -41,7 +51,6 @@ void Inputs::lay_out_arguments() {
       arguments.push_back({Kind::value, "size." + place, elements * buffer_stride + size_offset, 4});
     }
   }
-  pointers_.resize(elements);
   descriptors_.resize(elements);
 
   push_constant_offset_ = elements * buffer_stride;
@@ -81,14 +90,104 @@ Operand Inputs::once(Operand& cached, auto&& make) {
   return cached;
 }
 
-Operand Inputs::buffer_pointer(std::uint32_t buffer, std::uint32_t element) {
-  const std::uint32_t index = first_element_[buffer] + element;
-  return once(pointers_[index], [&] { return load_scalar(s_, {arguments_, {}, index * buffer_stride}, 2); });
+// An index out of range is undefined, but must not lead the compiler out of its tables.
+std::optional<std::uint32_t> Inputs::buffer_slot(std::uint32_t buffer, ssa::Value element) const {
+  const std::uint32_t last = s_.function.interface.buffers[buffer].array_size - 1;
+  const std::optional<std::uint64_t> index = last == 0 ? 0 : s_.function.constant(element);
+  if (!index) return std::nullopt;
+  return first_element_[buffer] + static_cast<std::uint32_t>(std::min<std::uint64_t>(*index, last));
 }
 
-Operand Inputs::buffer_descriptor(std::uint32_t buffer, std::uint32_t element) {
-  const std::uint32_t index = first_element_[buffer] + element;
-  return once(descriptors_[index], [&] { return load_descriptor(s_, {arguments_, {}, index * buffer_stride}); });
+/// The offset in the arguments of a load of whole words, or of part of one, from a fixed place in the push constants.
+std::optional<std::uint32_t> Inputs::push_constant_place(const ssa::Instruction& instruction) const {
+  if (instruction.op != Op::load || instruction.space != ssa::Space::push_constant) return std::nullopt;
+  const std::uint64_t size = ssa::bytes(instruction.type);
+  const std::uint64_t start = s_.function.constant(instruction.args[0]).value_or(UINT32_MAX) + instruction.immediate;
+  const bool is_plain = start % 4 == 0 || (!ssa::is_vector(instruction.type) && size < 4 && start % size == 0);
+  if (!is_plain || start + size > s_.function.interface.push_constant_bytes) return std::nullopt;
+  return push_constant_offset_ + static_cast<std::uint32_t>(start);
+}
+
+/// For each word of the arguments, the size of the value that starts there and is used, or 0.
+std::vector<std::uint8_t> Inputs::find_needed_words() const {
+  std::vector<std::uint8_t> sizes(std::min(workgroup_count_offset_ / 4 + 3, preload_reach));
+  unsigned total = 0;
+  const auto need = [&](std::uint32_t offset, std::uint8_t dwords) {
+    if (offset / 4 + dwords > sizes.size() || sizes[offset / 4] != 0 || total + dwords > most_preloaded) return;
+    total += sizes[offset / 4] = dwords;
+  };
+  for (const ssa::Instruction& instruction : s_.function.instructions) {
+    if (instruction.op == Op::workgroup_count) need(workgroup_count_offset_ + instruction.index * 4, 1);
+    if (instruction.op < Op::load || instruction.op > Op::buffer_size) continue;
+    if (const std::optional<std::uint32_t> place = push_constant_place(instruction)) {
+      for (unsigned i = 0; i < word_count(instruction.type); ++i) need(*place + 4 * i, 1);
+    }
+    const bool asks_size = instruction.op == Op::buffer_size;
+    if (instruction.space != ssa::Space::buffer) continue;
+    const std::optional<std::uint32_t> slot = buffer_slot(instruction.index, instruction.args[asks_size ? 0 : 1]);
+    if (slot && !asks_size) need(*slot * buffer_stride, 2);
+    if (slot && (asks_size || s_.options.robust)) need(*slot * buffer_stride + size_offset, 1);
+  }
+  return sizes;
+}
+
+void Inputs::preload() {
+  const std::vector<std::uint8_t> sizes = find_needed_words();
+  const auto count = static_cast<std::uint32_t>(sizes.size());
+  preloaded_.resize(count);
+  for (std::uint32_t first = 0; first < count; ++first) {
+    if (sizes[first] == 0) continue;
+    std::uint32_t end = first;
+    for (std::uint32_t i = first; i < std::min(first + widest_load, count); ++i)
+      end = sizes[i] != 0 ? i + sizes[i] : end;
+    std::uint32_t dwords = std::bit_ceil(std::min(end - first, widest_load));
+    // The load must not pass the end of the arguments, nor start where it would cut a pointer in two.
+    std::uint32_t start = first;
+    if (first + dwords > count && dwords <= count && first * 4 >= push_constant_offset_) start = count - dwords;
+    while (start + dwords > count) dwords /= 2;
+    const Operand whole = load_scalar(s_, {arguments_, {}, start * 4}, dwords);
+    std::array<Operand, widest_load> parts;
+    std::size_t part_count = 0;
+    for (std::uint32_t i = start; i < start + dwords; i += parts[part_count++].dwords()) {
+      const bool is_wanted = i >= first && sizes[i] != 0;
+      parts[part_count] = s_.program.add_value(scalar_class(is_wanted ? sizes[i] : 1));
+      if (is_wanted) preloaded_[i] = parts[part_count];
+    }
+    Instruction& split = s_.pseudo(Opcode::p_split_vector, part_count, 1);
+    std::copy_n(parts.begin(), part_count, split.definitions().begin());
+    split.operand(0) = whole;
+    first = start + dwords - 1;
+  }
+}
+
+Operand Inputs::argument(std::uint32_t offset, unsigned dwords) {
+  if (offset / 4 < preloaded_.size() && !preloaded_[offset / 4].is_none()) return preloaded_[offset / 4];
+  return load_scalar(s_, {arguments_, {}, offset}, dwords);
+}
+
+bool Inputs::select_push_constant(ssa::Value value) {
+  const std::optional<std::uint32_t> place = push_constant_place(s_.function[value]);
+  if (!place) return false;
+  Words words;
+  for (std::uint32_t i = *place / 4; words.size() < word_count(s_.function.type(value)); ++i) {
+    if (i >= preloaded_.size() || preloaded_[i].is_none()) return false;
+    words.push_back(preloaded_[i]);
+  }
+  if (*place % 4 == 0) {
+    s_.define(value, words);
+  } else {
+    s_.define(value, Part{words[0], *place % 4});
+  }
+  return true;
+}
+
+Operand Inputs::buffer_descriptor(std::uint32_t slot) {
+  const auto make = [&] {
+    const Operand pointer = buffer_pointer(slot);
+    return make_descriptor(s_, pointer, s_.options.robust ? buffer_size(slot) : Operand::constant(UINT32_MAX));
+  };
+  constexpr std::uint32_t most_kept = 8;
+  return slot < most_kept ? once(descriptors_[slot], make) : make();
 }
 
 Operand Inputs::constant_address() {
@@ -140,9 +239,7 @@ bool Inputs::select(ssa::Value value) {
   switch (s_.function[value].op) {
     case Op::local_id: s_.define(value, local_id(axis)); break;
     case Op::workgroup_id: s_.define(value, workgroup_id(axis)); break;
-    case Op::workgroup_count:
-      s_.define(value, load_scalar(s_, {arguments_, {}, workgroup_count_offset_ + axis * 4}, 1));
-      break;
+    case Op::workgroup_count: s_.define(value, argument(workgroup_count_offset_ + axis * 4, 1)); break;
     case Op::subgroup_size: s_.define(value, Operand::constant(lane_count(s_.program.wave()))); break;
     case Op::subgroup_id: s_.define(value, subgroup_id()); break;
     default: return false;

@@ -24,8 +24,13 @@ class Inputs {
   std::uint32_t buffer_offset(std::uint32_t buffer) const { return first_element_[buffer] * buffer_stride; }
   std::uint32_t push_constant_offset() const { return push_constant_offset_; }
 
-  Operand buffer_pointer(std::uint32_t buffer, std::uint32_t element);
-  Operand buffer_descriptor(std::uint32_t buffer, std::uint32_t element);
+  /// Which of all buffers an element of an array is, if that is known.
+  std::optional<std::uint32_t> buffer_slot(std::uint32_t buffer, ssa::Value element) const;
+  Operand buffer_pointer(std::uint32_t slot) { return argument(slot * buffer_stride, 2); }
+  Operand buffer_size(std::uint32_t slot) { return argument(slot * buffer_stride + size_offset, 1); }
+  Operand buffer_descriptor(std::uint32_t slot);
+  /// False if `value` is no load of push constants that were loaded at the start.
+  bool select_push_constant(ssa::Value value);
   Operand constant_address();
   /// The value of `m0` that lets LDS instructions reach all of it, or nothing where they do not ask.
   Operand lds_bound();
@@ -33,6 +38,10 @@ class Inputs {
  private:
   void lay_out_arguments();
   void start();
+  std::optional<std::uint32_t> push_constant_place(const ssa::Instruction& instruction) const;
+  std::vector<std::uint8_t> find_needed_words() const;
+  void preload();
+  Operand argument(std::uint32_t offset, unsigned dwords);
   Operand local_id(unsigned axis);
   Operand workgroup_id(unsigned axis);
   Operand subgroup_id();
@@ -48,7 +57,7 @@ class Inputs {
   Operand arguments_;
   std::array<Operand, 3> local_ids_;
   std::array<Operand, 3> workgroup_ids_;
-  std::vector<Operand> pointers_;
+  std::vector<Operand> preloaded_;  ///< By the word of the arguments where each starts.
   std::vector<Operand> descriptors_;
   Operand constant_address_;
   Operand lds_bound_;

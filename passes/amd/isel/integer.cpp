@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <optional>
 
+#include <bit>
+
 #include "gpuir/passes/amd/isel/selection.hpp"
 
 namespace gpuir::amd::detail {
@@ -122,8 +124,22 @@ Operand dot4(Emitter& out, Op op, const Operand& a, const Operand& b, const Oper
       v_dot4_i32_iu8, {a.with_modifiers(modifier::neg), b.with_modifiers(op == Op::dot4_s ? modifier::neg : 0), sum}));
 }
 
+// A full product takes four times as long as most instructions.
+std::optional<Operand> multiply_quickly(Selection& s, ssa::Value left, ssa::Value right) {
+  const Operand a = s.word(left);
+  const Operand b = s.word(right);
+  if (is_scalar(a) && is_scalar(b)) return std::nullopt;
+  if (s.range(left).fits(24) && s.range(right).fits(24)) return result(s.valu(v_mul_u32_u24, {a, b}));
+  if (!b.is_constant() || !std::has_single_bit(b.bits() - 1) || !s.has(v_lshl_add_u32)) return std::nullopt;
+  return result(
+      s.valu(v_lshl_add_u32, {a, Operand::constant(static_cast<unsigned>(std::countr_zero(b.bits() - 1))), a}));
+}
+
 std::optional<Operand> select_narrow(Selection& s, const ssa::Instruction& instruction) {
   const auto arg = [&](unsigned i) { return s.word(instruction.args[i]); };
+  if (instruction.op == Op::mul) {
+    if (const auto product = multiply_quickly(s, instruction.args[0], instruction.args[1])) return product;
+  }
   if (const auto row = binary_row(s, instruction.op)) return emit_binary(s, *row, arg(0), arg(1));
   switch (instruction.op) {
     case Op::not_: return unary(s, s_not_b32, v_not_b32, arg(0));
@@ -155,6 +171,11 @@ Operand binary(Emitter& out, Op op, const Operand& a, const Operand& b) {
 }
 
 Operand bit_field(Emitter& out, const Operand& source, unsigned offset, unsigned count, bool is_signed) {
+  if (source.is_constant() && count != 0 && offset + count <= 32) {
+    const std::uint32_t top = source.bits() << (32 - offset - count);
+    return Operand::constant(is_signed ? static_cast<std::uint32_t>(static_cast<std::int32_t>(top) >> (32 - count))
+                                       : top >> (32 - count));
+  }
   if (offset + count >= 32) return binary(out, is_signed ? Op::shr_s : Op::shr_u, source, Operand::constant(offset));
   if (offset == 0 && !is_signed) return binary(out, Op::and_, source, Operand::constant((1U << count) - 1));
   if (is_scalar(source)) {
@@ -165,9 +186,7 @@ Operand bit_field(Emitter& out, const Operand& source, unsigned offset, unsigned
 }
 
 Operand append_bits(Emitter& out, const Operand& low, const Operand& part, unsigned offset) {
-  const std::uint32_t low_mask = (1U << offset) - 1;
-  const Operand kept =
-      low.is_constant() ? Operand::constant(low.bits() & low_mask) : bit_field(out, low, 0, offset, false);
+  const Operand kept = bit_field(out, low, 0, offset, false);
   if (part.is_constant() && kept.is_constant()) return Operand::constant(kept.bits() | part.bits() << offset);
   if (out.has(v_lshl_or_b32) && !is_scalar(part)) {
     return result(out.valu(v_lshl_or_b32, {part, Operand::constant(offset), kept}));

@@ -19,36 +19,36 @@ class MemorySelector {
       : s_(s), inputs_(inputs), value_(value), instruction_(s.function[value]), operands_(s.function.operands(value)) {}
 
   void run() {
-    if (instruction_.op == Op::buffer_size)
-      return s_.define(value_, load_argument(operands_[0], Inputs::size_offset, 1));
-    if (uses_descriptor() && s_.divergent[operands_[1]]) {
-      return s_.refuse(value_, "with robust access, all lanes must choose the same element of a buffer array");
+    if (instruction_.op == Op::buffer_size) return s_.define(value_, buffer_size(operands_[0]));
+    if (is_checked() && s_.divergent[operands_[1]]) {
+      return s_.refuse(value_, "the function was not prepared for robust access");
     }
+    if (inputs_.select_push_constant(value_)) return;
     if (instruction_.op == Op::load) return can_load_scalar() ? load_scalars() : load_vectors();
     if (instruction_.op == Op::store) return store();
     atomic();
   }
 
  private:
-  bool uses_descriptor() const { return s_.options.robust && instruction_.space == Space::buffer; }
+  bool is_checked() const { return s_.options.robust && instruction_.space == Space::buffer; }
+  // Without GLOBAL instructions, a descriptor saves a 64-bit sum for each access.
+  bool uses_descriptor() const {
+    return is_checked() ||
+           (instruction_.space == Space::buffer && !s_.target().has(Feature::global) && !s_.divergent[operands_[1]]);
+  }
   bool has(std::uint8_t flags) const { return (instruction_.flags & flags) != 0; }
 
   /// Where the arguments of one element of the instruction's buffer are.
   Address element_address(ssa::Value element, std::uint32_t field) {
     const std::uint32_t start = inputs_.buffer_offset(instruction_.index) + field;
-    if (const auto index = constant_element(element))
-      return {inputs_.arguments(), {}, start + *index * Inputs::buffer_stride};
     const Operand index = s_.divergent[element] ? s_.word(element) : s_.as_scalar(s_.word(element));
     const Operand shift = Operand::constant(std::countr_zero(Inputs::buffer_stride));
     return {inputs_.arguments(), binary(s_, Op::shl, index, shift), start};
   }
 
-  // An index out of range is undefined, but must not lead the compiler out of its tables.
-  std::optional<std::uint32_t> constant_element(ssa::Value element) const {
-    const std::uint32_t last = s_.function.interface.buffers[instruction_.index].array_size - 1;
-    if (last == 0) return 0;
-    const Operand index = s_.word(element);
-    return index.is_constant() ? std::optional{std::min(index.bits(), last)} : std::nullopt;
+  Operand buffer_size(ssa::Value element) {
+    const std::optional<std::uint32_t> slot = inputs_.buffer_slot(instruction_.index, element);
+    return slot ? inputs_.buffer_size(*slot) : load_argument(element, Inputs::size_offset, 1);
   }
 
   Operand load_argument(ssa::Value element, std::uint32_t field, unsigned dwords) {
@@ -59,12 +59,12 @@ class MemorySelector {
   }
 
   Operand buffer_base() {
-    const std::optional<std::uint32_t> element = constant_element(operands_[1]);
-    if (uses_descriptor()) {
-      return element ? inputs_.buffer_descriptor(instruction_.index, *element)
-                     : load_descriptor(s_, element_address(operands_[1], 0));
+    if (const std::optional<std::uint32_t> slot = inputs_.buffer_slot(instruction_.index, operands_[1])) {
+      return uses_descriptor() ? inputs_.buffer_descriptor(*slot) : inputs_.buffer_pointer(*slot);
     }
-    return element ? inputs_.buffer_pointer(instruction_.index, *element) : load_argument(operands_[1], 0, 2);
+    const Operand pointer = load_argument(operands_[1], 0, 2);
+    if (!uses_descriptor()) return pointer;
+    return make_descriptor(s_, pointer, is_checked() ? buffer_size(operands_[1]) : Operand::constant(UINT32_MAX));
   }
 
   Address address() {
@@ -74,15 +74,40 @@ class MemorySelector {
       case Space::buffer: return {buffer_base(), offset, immediate};
       case Space::push_constant: return {inputs_.arguments(), offset, immediate + inputs_.push_constant_offset()};
       case Space::constant: return {inputs_.constant_address(), offset, immediate};
-      case Space::global: return {pointer(), {}, immediate};
+      case Space::global: return global_address();
+      case Space::shared: return shared_address();
       default: return {{}, offset, immediate};
     }
   }
 
-  Operand pointer() {
-    const Operand whole = s_.whole(operands_[0]);
-    if (s_.divergent[operands_[0]] || whole.is_in(file::scalar)) return whole.is_constant() ? s_.in_sgpr(whole) : whole;
-    return s_.join(std::array{s_.as_scalar(s_.word(operands_[0], 0)), s_.as_scalar(s_.word(operands_[0], 1))});
+  // From GFX7 on, the hardware's sum wraps as the shader's does.
+  Address shared_address() {
+    const ssa::Instruction& sum = s_.function[operands_[0]];
+    const auto addend = sum.op == Op::add ? s_.function.constant(sum.args[1]) : std::nullopt;
+    const auto total = static_cast<std::uint32_t>(addend.value_or(0) + instruction_.immediate);
+    constexpr std::uint32_t largest_total = largest_lds_offset - ssa::max_components * 8;
+    if (!addend || total > largest_total || s_.target().generation < Generation::gfx7) {
+      return {{}, s_.word(operands_[0]), instruction_.immediate};
+    }
+    return {{}, s_.word(sum.args[0]), total};
+  }
+
+  Address global_address() {
+    const ssa::Instruction& sum = s_.function[operands_[0]];
+    for (unsigned i = 0; sum.op == Op::add && i < 2; ++i) {
+      const ssa::Instruction& offset = s_.function[sum.args[i]];
+      if (offset.op != Op::zext || s_.divergent[sum.args[1 - i]]) continue;
+      // The 32-bit offset may have to take in the immediate.
+      if (!s_.range(offset.args[0]).fits(31) || instruction_.immediate > INT32_MAX) continue;
+      return {pointer(sum.args[1 - i]), s_.word(sum.args[i]), instruction_.immediate};
+    }
+    return {pointer(operands_[0]), {}, instruction_.immediate};
+  }
+
+  Operand pointer(ssa::Value value) {
+    const Operand whole = s_.whole(value);
+    if (s_.divergent[value] || whole.is_in(file::scalar)) return whole.is_constant() ? s_.in_sgpr(whole) : whole;
+    return s_.join(std::array{s_.as_scalar(s_.word(value, 0)), s_.as_scalar(s_.word(value, 1))});
   }
 
   VectorAccess access(unsigned bytes) {
@@ -123,7 +148,8 @@ class MemorySelector {
 
   /// The most that one instruction can move at `distance` into an access of `total` bytes.
   unsigned piece_size(const VectorAccess& access, unsigned distance, unsigned total) const {
-    const unsigned alignment = 1U << std::countr_zero(instruction_.alignment | distance | 16U);
+    const bool any_alignment = access.path() == Path::global && takes_unaligned_words(s_.target());
+    const unsigned alignment = any_alignment ? 16 : 1U << std::countr_zero(instruction_.alignment | distance | 16U);
     const unsigned left = total - distance;
     if (alignment < 4 || left < 4) return std::min(alignment, std::bit_floor(left));
     // Scratch behind a descriptor is interleaved between lanes word by word.
@@ -139,9 +165,13 @@ class MemorySelector {
     Words words;
     for (unsigned distance = 0, size = 0; distance < total; distance += size) {
       size = piece_size(from, distance, total);
-      Instruction& load = from.emit(from.choose(load_opcodes(size)), distance, (size + 3) / 4);
+      const bool is_signed = size == total && size < 4 && s_.is_sign_extended_later(value_);
+      const Opcode opcode = from.choose(is_signed ? signed_load_opcodes(size) : load_opcodes(size));
+      Instruction& load = from.emit(opcode, distance, (size + 3) / 4);
       set_cache_policy(load, from);
+      if (has(ssa::flag::read_only)) load.promises = promise::read_only;
       if (has(ssa::flag::volatile_)) s_.pseudo(Opcode::p_use, 0, 1).operand(0) = result(load);
+      if (size == total && size < 4) s_.mark(value_, is_signed ? Shape::sign_extended : Shape::zero_extended);
       if (size == total) return s_.define(value_, result(load));
       if (distance % 4 == 0) {
         append_words(words, result(load));
@@ -187,8 +217,11 @@ class MemorySelector {
     if (takes_expected_first(opcode)) std::swap(first, second);
 
     // A buffer atomic returns its result in its data registers.
-    Instruction& instruction = at.emit(opcode, 0, at.path() == Path::buffer ? first.dwords() : dwords, first, second);
+    const bool returns = s_.is_read(value_) || at.path() == Path::lds;
+    const unsigned result_dwords = !returns ? 0 : at.path() == Path::buffer ? first.dwords() : dwords;
+    Instruction& instruction = at.emit(opcode, 0, result_dwords, first, second);
     set_cache_policy(instruction, at);
+    if (!returns) return;
     Words old;
     append_words(old, result(instruction));
     s_.define(value_, std::span<const Operand>{old}.first(dwords));

@@ -29,6 +29,10 @@ constexpr ByPath load_opcodes(unsigned bytes) {
   }
 }
 
+constexpr ByPath signed_load_opcodes(unsigned bytes) {
+  return bytes == 1 ? GPUIR_ACCESS(load_i8) : GPUIR_ACCESS(load_i16);
+}
+
 constexpr ByPath store_opcodes(unsigned bytes) {
   switch (bytes) {
     case 1: return GPUIR_ACCESS(store_b8);
@@ -54,6 +58,7 @@ constexpr std::optional<ByPath> atomic_opcodes(ssa::Combine combine, unsigned dw
     case or_:      return wide ? GPUIR_ATOMIC(or_b64,   ds_or_rtn_b64)        : GPUIR_ATOMIC(or_b32,   ds_or_rtn_b32);
     case xor_:     return wide ? GPUIR_ATOMIC(xor_b64,  ds_xor_rtn_b64)       : GPUIR_ATOMIC(xor_b32,  ds_xor_rtn_b32);
     case exchange: return wide ? GPUIR_ATOMIC(swap_b64, ds_storexchg_rtn_b64) : GPUIR_ATOMIC(swap_b32, ds_storexchg_rtn_b32);
+    case fadd:     return wide ? std::nullopt : std::optional{GPUIR_ATOMIC(add_f32, ds_add_rtn_f32)};
     default:       return std::nullopt;
   }
   // clang-format on

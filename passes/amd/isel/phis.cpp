@@ -9,9 +9,15 @@ namespace gpuir::amd::detail {
 ControlFlow::Home ControlFlow::choose_home(ssa::Value phi) const {
   const ssa::Function& function = s_.function;
   if (function.type(phi) == ssa::Type::b1) return s_.divergent[phi] ? Home::mask : Home::scalar;
+  if (s_.pairs.partner(phi)) return Home::vector;
   const auto is_float = [&](ssa::Value operand) { return ssa::has(function[operand].op, ssa::trait::floating); };
   const auto operands = function.operands(phi);
   return s_.divergent[phi] || std::any_of(operands.begin(), operands.end(), is_float) ? Home::vector : Home::scalar;
+}
+
+// The low half of a pair carries both.
+unsigned ControlFlow::words_of(ssa::Value phi) const {
+  return s_.pairs.is_high(phi) ? 0 : word_count(s_.function.type(phi));
 }
 
 RegisterClass ControlFlow::class_of(Home home) const {
@@ -37,9 +43,13 @@ void ControlFlow::declare_variables(Frame& frame) {
 Operand ControlFlow::phi_operand(ssa::Value phi, unsigned position, unsigned word) {
   const ssa::Value source = s_.function.operands(phi)[position];
   const Home home = homes_[phi.index];
+  if (const ssa::Value partner = s_.pairs.partner(phi)) {
+    const Operand both = join_parts(s_, s_.part(source), 2, s_.part(s_.function.operands(partner)[position]), 2).word;
+    return both.is_constant() ? both : s_.in_vgpr(both);
+  }
   if (s_.function[source].op == ssa::Op::undef) return Operand::undefined(class_of(home));
   if (home == Home::mask) return s_.as_mask(source);
-  if (s_.function.type(phi) == ssa::Type::b1) return s_.as_flag(source);
+  if (s_.function.type(phi) == ssa::Type::b1) return s_.as_bit(source);
   const Operand operand = s_.word(source, word);
   if (home == Home::scalar) return s_.as_scalar(operand);
   return operand.is_constant() ? operand : s_.in_vgpr(operand);
@@ -50,7 +60,7 @@ void ControlFlow::arrive(Frame& frame, unsigned position) {
   frame.arrivals.push_back(s_.block);
   std::size_t variable = frame.first_phi_variable;
   for (const ssa::Value phi : s_.function.phis(frame.construct->end)) {
-    for (unsigned word = 0; word < word_count(s_.function.type(phi)); ++word) {
+    for (unsigned word = 0; word < words_of(phi); ++word) {
       const Operand operand = phi_operand(phi, position, word);
       if (homes_[phi.index] == Home::vector) {
         frame.vector_operands.push_back(operand);
@@ -110,7 +120,7 @@ void ControlFlow::make_phis(Frame& frame) {
   std::size_t variable = frame.first_phi_variable;
   for (const ssa::Value phi : s_.function.phis(frame.construct->end)) {
     std::array<Operand, 2> words;
-    for (unsigned word = 0; word < word_count(s_.function.type(phi)); ++word) {
+    for (unsigned word = 0; word < words_of(phi); ++word) {
       if (homes_[phi.index] != Home::vector) {
         words[word] = variables_[variable++].value;
       } else if (arrivals == 1) {
@@ -129,7 +139,9 @@ void ControlFlow::make_phis(Frame& frame) {
 
 void ControlFlow::define_phi(ssa::Value phi, std::span<const Operand, 2> words) {
   if (homes_[phi.index] == Home::mask) return s_.define_mask(phi, words[0]);
-  s_.define(phi, words.first(word_count(s_.function.type(phi))));
+  if (s_.pairs.is_high(phi)) return;
+  s_.define(phi, words.first(words_of(phi)));
+  if (const ssa::Value partner = s_.pairs.partner(phi)) s_.define(partner, Part{words[0], 2});
 }
 
 Instruction& ControlFlow::add_phi(RegisterClass register_class, std::size_t operands) {
@@ -144,7 +156,7 @@ void ControlFlow::begin_loop_phis(Frame& frame) {
   std::vector<Operand> entry_operands;
   for (const ssa::Value phi : phis) {
     homes_[phi.index] = choose_home(phi);
-    for (unsigned word = 0; word < word_count(s_.function.type(phi)); ++word) {
+    for (unsigned word = 0; word < words_of(phi); ++word) {
       entry_operands.push_back(phi_operand(phi, 0, word));
     }
   }
@@ -152,7 +164,7 @@ void ControlFlow::begin_loop_phis(Frame& frame) {
 
   for (const ssa::Value phi : phis) {
     std::array<Operand, 2> words;
-    for (unsigned word = 0; word < word_count(s_.function.type(phi)); ++word) {
+    for (unsigned word = 0; word < words_of(phi); ++word) {
       Instruction& node = add_phi(class_of(homes_[phi.index]), 2);
       node.operand(0) = entry_operands[frame.value_phis.size()];
       frame.value_phis.push_back(&node);
@@ -177,7 +189,7 @@ void ControlFlow::begin_loop_phis(Frame& frame) {
 void ControlFlow::end_loop_phis(Frame& frame) {
   auto node = frame.value_phis.begin();
   for (const ssa::Value phi : s_.function.phis(frame.construct->begin)) {
-    for (unsigned word = 0; word < word_count(s_.function.type(phi)); ++word) {
+    for (unsigned word = 0; word < words_of(phi); ++word) {
       (*node++)->operand(1) = phi_operand(phi, 1, word);
     }
   }

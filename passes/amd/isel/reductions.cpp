@@ -40,6 +40,11 @@ class Reduction {
         lanes_(lane_count(s.program.wave())) {}
 
   void run() {
+    if (s_.has_all_lanes) {
+      const Pair x = each([&](unsigned i) { return s_.in_vgpr(s_.word(instruction_.args[0], i)); });
+      const Pair total = instruction_.op == Op::reduce ? reduce(x) : scan(x);
+      return s_.define(value_, std::span{total}.first(words_));
+    }
     WholeWave region{s_};
     Pair x = each([&](unsigned i) { return region.bring_in(s_.word(instruction_.args[0], i)); });
     const Operand active = region.enable_all_lanes();
@@ -78,8 +83,16 @@ class Reduction {
 
   Pair reduce(Pair x) {
     const unsigned cluster = instruction_.immediate == 0 ? lanes_ : std::min(instruction_.immediate, lanes_);
-    for (unsigned size = 1; size < std::min(cluster, 32U); size *= 2) {
+    const bool broadcasts = cluster == 64 && s_.target().has(Feature::dpp_broadcast);
+    for (unsigned size = 1; size < std::min(cluster, broadcasts ? 16U : 32U); size *= 2) {
       x = combine(each([&](unsigned i) { return from_other_half(x[i], size); }), x);
+    }
+    if (broadcasts) {
+      // Only the last lane ends up with the total.
+      for (const std::uint32_t control : {dpp::row_bcast15, dpp::row_bcast31}) {
+        x = combine(each([&](unsigned i) { return move_by_dpp(s_, x[i], control); }), x);
+      }
+      return lane_of(x, 63);
     }
     if (cluster == 64) x = combine(lane_of(x, 32), x);
     return cluster == lanes_ ? lane_of(x, 0) : x;

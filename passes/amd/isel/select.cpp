@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "gpuir/passes/amd/isel/access.hpp"
 #include "gpuir/passes/amd/isel/control_flow.hpp"
 #include "gpuir/passes/amd/isel/inputs.hpp"
 #include "gpuir/passes/amd/isel/memory.hpp"
@@ -28,6 +29,15 @@ Result<FloatMode> float_mode(const ssa::Interface& interface) {
   return mode;
 }
 
+std::uint8_t promises_of(const ssa::Function& function, const ssa::Instruction& instruction) {
+  if (!ssa::has(instruction.op, ssa::trait::floating) || (instruction.flags & ssa::flag::precise) != 0) return 0;
+  const auto preserves = [&](ssa::Type type) {
+    return type >= ssa::Type::b16 && function.interface.controls_for(ssa::bits(type)).preserve_specials;
+  };
+  const bool keeps_specials = preserves(instruction.type) || preserves(function.type(instruction.args[0]));
+  return promise::contract | (keeps_specials ? 0 : promise::no_specials);
+}
+
 void select_all(detail::Selection& s) {
   s.block = s.program.add_block();
   detail::Inputs inputs{s};
@@ -40,12 +50,14 @@ void select_all(detail::Selection& s) {
   for (const ssa::Value value : s.function.values()) {
     const ssa::Instruction& instruction = s.function[value];
     s.origin = instruction.place;
+    s.promises = promises_of(s.function, instruction);
     if (instruction.op == ssa::Op::phi) continue;
     if (ssa::has(instruction.op, ssa::trait::control)) {
       control_flow.select(value);
-    } else if (!select_bit_layout(s, value) && !select_float(s, value) && !select_boolean(s, value) &&
-               !select_memory(s, inputs, value) && !select_integer(s, value) && !inputs.select(value) &&
-               !select_subgroup(s, value) && !select_synchronisation(s, value)) {
+    } else if (!select_bit_layout(s, value) && !select_halves(s, value) && !select_float(s, value) &&
+               !select_boolean(s, value) && !select_memory(s, inputs, value) && !select_integer(s, value) &&
+               !inputs.select(value) && !select_subgroup(s, value) && !select_synchronisation(s, value) &&
+               !select_matrix(s, value)) {
       s.refuse(value);
     }
   }
@@ -54,11 +66,18 @@ void select_all(detail::Selection& s) {
 
 }  // namespace
 
-ssa::PrepareOptions prepare_options(const Target& target, WaveSize wave) {
+ssa::PrepareOptions prepare_options(const Target& target, WaveSize wave, const SelectOptions& options) {
   return {.subgroup_size = lane_count(wave),
+          .int16 = target.has(Feature::packed_math),
           .float16 = target.has(Feature::alu16),
           .dot4 = exists(Opcode::v_dot4_u32_u8, target),
-          .dot4_mixed = exists(Opcode::v_dot4_i32_iu8, target)};
+          .dot4_mixed = exists(Opcode::v_dot4_i32_iu8, target),
+          // GFX6 lacks the instructions, but for a `fract` that can give 1.
+          .round64 = exists(Opcode::v_floor_f64, target),
+          .shared_fadd = exists(Opcode::ds_add_rtn_f32, target),
+          .global_fadd = target.has(Feature::flat_atomic_add_f32),
+          .unaligned = detail::takes_unaligned_words(target),
+          .robust = options.robust};
 }
 
 Result<Program> select_instructions(const ssa::Function& function, const Target& target, WaveSize wave,

@@ -2,6 +2,7 @@
 
 #include "gpuir/amd/program.hpp"
 #include "gpuir/core/error.hpp"
+#include "gpuir/passes/ssa/matrix_layout.hpp"
 #include "gpuir/passes/ssa/prepare.hpp"
 #include "gpuir/ssa/function.hpp"
 
@@ -13,7 +14,10 @@ struct SelectOptions {
 };
 
 /// What `ssa::prepare` must leave for `select_instructions`.
-ssa::PrepareOptions prepare_options(const Target& target, WaveSize wave);
+ssa::PrepareOptions prepare_options(const Target& target, WaveSize wave, const SelectOptions& options = {});
+
+/// How `matrix_fma` must find its operands; nothing if the target has no matrix unit.
+std::optional<ssa::MatrixLayout> matrix_layout(const Target& target, WaveSize wave);
 
 /// Turns a prepared function into machine IR on virtual registers, with its control flow in terms of `exec`.
 Result<Program> select_instructions(const ssa::Function& function, const Target& target, WaveSize wave,

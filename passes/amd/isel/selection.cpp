@@ -10,11 +10,27 @@ Selection::Selection(const ssa::Function& function, Program& program, const Sele
       divergent(function),
       program(program),
       options(options),
+      pairs(target().has(Feature::packed_math) ? Pairs{function, divergent, spreads_half_sums(target())} : Pairs{}),
       selected_(function.size()) {
+  for (const ssa::Instruction& instruction : function.instructions) {
+    for (const ssa::Value operand : function.operands(instruction)) selected_[operand.index].is_read = true;
+    if (instruction.op == ssa::Op::sext) selected_[instruction.args[0].index].is_sign_extended_later = true;
+  }
   words_.reserve(function.size() + function.size() / 4);
 }
 
-Words Selection::words(ssa::Value value) const {
+Part Selection::part(ssa::detail::Slice slice) const {
+  const Selected& selected = selected_[slice.source.index];
+  const unsigned byte = selected.byte + slice.offset / 8;
+  const unsigned per_word = selected.shape == Shape::spread ? 2 : 4;
+  const Operand word = words_[selected.first_word + byte / per_word];
+  if (word.is_constant()) return {Operand::constant(word.bits() >> byte % per_word * 8)};
+  return {word, byte % per_word};
+}
+
+Operand Selection::shifted_down(ssa::Value value) { return low_bits(*this, part(value)); }
+
+Words Selection::words(ssa::Value value) {
   Words all;
   for (unsigned i = 0; i < word_count(function.type(value)); ++i) all.push_back(word(value, i));
   return all;
@@ -43,20 +59,40 @@ void Selection::define(ssa::Value value, const Operand& whole) {
   define(value, split(whole).definitions());
 }
 
+void Selection::define(ssa::Value value, const Part& part) {
+  define(value, std::span{&part.word, 1});
+  selected_[value.index].byte = static_cast<std::uint8_t>(part.byte);
+}
+
 void Selection::define_mask(ssa::Value value, const Operand& mask) {
   define(value, std::span{&mask, 1});
-  selected_[value.index].is_mask = true;
+  mark(value, Shape::mask);
+}
+
+void Selection::define_flag(ssa::Value value, const Instruction& instruction) {
+  define(value, result(instruction));
+  selected_[value.index].whole = result(instruction, 1);
 }
 
 Operand Selection::as_mask(ssa::Value value) {
-  const Operand boolean = word(value);
-  if (is_mask(value)) return boolean;
-  if (boolean.is_constant()) return is_zero(boolean) ? no_lanes() : all_lanes();
-  return result(on_masks(mask::select, {all_lanes(), no_lanes(), boolean}));
+  if (is_mask(value)) return word(value);
+  if (broadcast_.value == value && broadcast_.block == block) return broadcast_.mask;
+  const Operand flag = as_flag(value);
+  if (flag.is_constant()) return is_zero(flag) ? no_lanes() : all_lanes();
+  broadcast_ = {value, block, result(on_masks(mask::select, {all_lanes(), no_lanes(), flag}))};
+  return broadcast_.mask;
 }
 
 Operand Selection::as_flag(ssa::Value value) {
-  return is_mask(value) ? result(on_masks(mask::both, {word(value), exec()}), 1) : word(value);
+  Operand& latest = selected_[value.index].whole;
+  if (is_mask(value)) return result(on_masks(mask::both, {word(value), exec()}), 1);
+  if (is_in_scc(latest)) return latest;
+  return shape(value) == Shape::deferred ? latest = compare_scalars(*this, value) : word(value);
+}
+
+Operand Selection::as_bit(ssa::Value value) {
+  if (!is_mask(value) && shape(value) != Shape::deferred) return word(value);
+  return result(salu(Opcode::s_cselect_b32, {Operand::constant(1), Operand::constant(0), as_flag(value)}));
 }
 
 void Selection::refuse(ssa::Value value, std::string_view reason) {

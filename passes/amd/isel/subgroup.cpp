@@ -48,8 +48,9 @@ Operand permute_across_halves(Selection& s, const Operand& source, const Operand
   const Operand address = binary(s, Op::shl, lane, Operand::constant(2));
   WholeWave region{s};
   const Operand data = region.bring_in(source);
-  const Operand where = region.bring_in(address);
-  region.enable_all_lanes();
+  const Operand asked = region.bring_in(address);
+  const Operand active = region.enable_all_lanes();
+  const Operand where = result(s.valu(v_cndmask_b32, {Operand::constant(0), asked, active}));
   const Operand near = permute(s, data, where);
   const Operand far = permute(s, result(s.valu(v_permlane64_b32, {data})), where);
   region.leave();

@@ -39,20 +39,40 @@ void invalidate_caches(Emitter& out) {
   }
 }
 
-void fence(Emitter& out, const ssa::Instruction& instruction) {
+bool is_one_wave(const Program& program) {
+  const auto [x, y, z] = program.kernel.workgroup_size;
+  return x * y * z <= lane_count(program.wave());
+}
+
+/// The kinds of memory that the fences just before `value` have waited for.
+std::uint8_t already_ordered(const ssa::Function& function, ssa::Value value) {
+  std::uint8_t flags = 0;
+  for (std::uint32_t back = 1; back <= std::min(value.index, 3U); ++back) {
+    const ssa::Instruction& before = function[ssa::Value{value.index - back}];
+    if (before.op != ssa::Op::fence && before.op != ssa::Op::barrier) break;
+    if (before.reach() != ssa::Reach::subgroup) flags |= before.flags;
+  }
+  return flags;
+}
+
+void fence(Selection& out, ssa::Value value) {
+  const ssa::Instruction& instruction = out.function[value];
   const auto has = [&](std::uint8_t flag) { return (instruction.flags & flag) != 0; };
   const bool crosses_units = has(ssa::flag::orders_global) && instruction.reach() == ssa::Reach::device;
+  std::uint8_t done = already_ordered(out.function, value);
   // These chips have several second-level caches, which do not write through.
   if (crosses_units && has(ssa::flag::release) && out.target().has(Feature::scope_bits)) {
     out.emit(buffer_wbl2, {}).fields.buffer.cache.scc = true;
+    done &= static_cast<std::uint8_t>(~ssa::flag::orders_global);
   }
-  wait_for_accesses(out, has(ssa::flag::orders_shared), has(ssa::flag::orders_global));
+  // LDS serves each wave in order.
+  if (is_one_wave(out.program) || instruction.reach() == ssa::Reach::subgroup) done |= ssa::flag::orders_shared;
+  wait_for_accesses(out, has(ssa::flag::orders_shared & ~done), has(ssa::flag::orders_global & ~done));
   if (crosses_units && has(ssa::flag::acquire)) invalidate_caches(out);
 }
 
 void barrier(Selection& s) {
-  const auto& size = s.program.kernel.workgroup_size;
-  if (size[0] * size[1] * size[2] <= lane_count(s.program.wave())) return;
+  if (is_one_wave(s.program)) return;
   if (!s.has(s_barrier_signal)) {
     s.emit(s_barrier, {});
     return;
@@ -65,7 +85,7 @@ void barrier(Selection& s) {
 
 bool select_synchronisation(Selection& s, ssa::Value value) {
   switch (s.function[value].op) {
-    case ssa::Op::fence: fence(s, s.function[value]); return true;
+    case ssa::Op::fence: fence(s, value); return true;
     case ssa::Op::barrier: barrier(s); return true;
     default: return false;
   }

@@ -24,3 +24,12 @@ gpuir_python_test(
     ]) + ["//tools:gpuir"],
     module = "tests.passes.compile.text_cases",
 )
+
+gpuir_python_test(
+    name = "rewrites_test",
+    data = glob([
+        "*.py",
+        "data/optimize/*",
+    ]) + ["//tools:gpuir"],
+    module = "tests.passes.compile.rewrites_agree",
+)

@@ -2,7 +2,10 @@ load("//bazel:rules.bzl", "gpuir_test")
 
 gpuir_test(
     name = "passes_test",
-    srcs = glob(["*.cpp"]),
+    srcs = glob([
+        "*.cpp",
+        "*.hpp",
+    ]),
     data = glob(["data/**"]),
     deps = [
         "//passes/ssa",

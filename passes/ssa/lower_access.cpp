@@ -1,0 +1,68 @@
+// Memory accesses that hardware does only in a loop.
+#include "gpuir/passes/ssa/emitter.hpp"
+
+namespace gpuir::ssa::detail {
+namespace {
+
+void break_if(Emitter& out, Value condition, ConstructId loop) {
+  out.begin(Op::if_, Hint::none, condition);
+  out.break_to(loop);
+  out.end();
+}
+
+/// Serves one element of a buffer array in each trip: that of the first lane which is still waiting.
+Value serve_each_element(Emitter& out, const Instruction& access, std::span<const Value> operands) {
+  std::array<Value, max_components> list;
+  std::copy(operands.begin(), operands.end(), list.begin());
+  const ConstructId loop = out.begin(Op::loop, Hint::dont_unroll);
+  list[1] = out.emit({.op = Op::read_first, .type = Type::b32}, {operands[1]});
+  out.begin(Op::if_, Hint::dont_flatten, out.op(Op::eq, operands[1], list[1]));
+  const Value result = out.emit(access, std::span{list}.first(operands.size()));
+  // A vector cannot leave its construct.
+  const unsigned count = is_vector(access.type) ? components(access.type) : 0;
+  for (unsigned i = 0; i < count; ++i) {
+    list[i] = out.emit({.op = Op::extract, .type = scalar_of(access.type), .index = i}, {result});
+  }
+  out.break_to(loop);
+  out.end();
+  out.end();
+  return count == 0 ? result : out.emit({.op = Op::construct, .type = access.type}, std::span{list}.first(count));
+}
+
+Value compare_and_swap_until_done(Emitter& out, Instruction access, std::span<const Value> operands) {
+  const Op op = access.combine() == Combine::fadd ? Op::fadd : access.combine() == Combine::fmin ? Op::fmin : Op::fmax;
+  access.variant = 0;
+  Instruction load = access;
+  load.op = Op::load;
+  if (load.space != Space::shared) load.flags |= flag::coherent;
+  const Value first = out.emit(load, operands.first(2));
+  const ConstructId loop = out.begin(Op::loop, Hint::dont_unroll);
+  const Value expected = out.append({.op = Op::phi, .type = access.type, .operand_count = 2, .args = {first, first}});
+  out.float_flags = flag::precise;
+  const Value wanted = out.op(op, expected, operands[2]);
+  access.op = Op::compare_swap;
+  const Value found = out.emit(access, {operands[0], operands[1], wanted, expected});
+  out.function[expected].args[1] = found;
+  break_if(out, out.op(Op::eq, found, expected), loop);
+  out.end();
+  return found;
+}
+
+bool is_native(const PrepareOptions& options, const Instruction& atomic) {
+  if (atomic.combine() == Combine::fmin || atomic.combine() == Combine::fmax) return false;
+  if (atomic.combine() != Combine::fadd) return true;
+  return atomic.type == Type::b32 && (atomic.space == Space::shared ? options.shared_fadd : options.global_fadd);
+}
+
+}  // namespace
+
+Value lower_access(Emitter& out, const Instruction& access, std::span<const Value> operands) {
+  const Op element = out[operands[1]].op;
+  if (out.lowering()->robust && access.space == Space::buffer && element != Op::constant && element != Op::read_first) {
+    return serve_each_element(out, access, operands);
+  }
+  const bool needs_loop = access.op == Op::atomic && access.type >= Type::b32 && !is_native(*out.lowering(), access);
+  return needs_loop ? compare_and_swap_until_done(out, access, operands) : Value{};
+}
+
+}  // namespace gpuir::ssa::detail
