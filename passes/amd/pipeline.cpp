@@ -3,6 +3,7 @@
 #include <array>
 
 #include "gpuir/passes/amd/hazards/insert_hazard_cures.hpp"
+#include "gpuir/passes/amd/late/late.hpp"
 #include "gpuir/passes/amd/passes.hpp"
 #include "gpuir/passes/amd/validation.hpp"
 #include "gpuir/passes/amd/waits/insert_waits.hpp"
@@ -44,9 +45,15 @@ constexpr std::array pipeline{
   MachinePass{"schedule",  "move loads up, within the registers to spare",   ssa,       scheduling, optional},
   MachinePass{"allocate",  "allocate registers, spilling what does not fit", ssa,       allocate},
   MachinePass{"lower",     "replace pseudo instructions with real ones",     allocated, lowering},
-  MachinePass{"branches",  "remove blocks and branches that do nothing",     lowered,   infallible<simplify_branches>, optional},
+  MachinePass{"branches",  "remove needless blocks and branches",            lowered,   infallible<simplify_branches>, optional},
+  MachinePass{"peephole",  "rewrite what the chosen registers allow",        lowered,   infallible<rewrite_locally>, optional},
   MachinePass{"waits",     "wait for the results of memory instructions",    lowered,   waits},
+  MachinePass{"merge-waits", "join waits that are close together",           lowered,   infallible<merge_waits>, optional},
+  MachinePass{"pair",      "issue two instructions as one VOPD",             lowered,   infallible<pair_instructions>, optional},
+  MachinePass{"reorder",   "hide the latency of the ALU",                    lowered,   infallible<reorder_for_latency>, optional},
   MachinePass{"hazards",   "pad and cure hardware hazards",                  lowered,   hazards},
+  MachinePass{"clauses",   "group like loads under s_clause",                lowered,   infallible<form_clauses>, optional},
+  MachinePass{"delays",    "announce stalls with s_delay_alu",               lowered,   infallible<insert_alu_delays>, optional},
 };
 // clang-format on
 

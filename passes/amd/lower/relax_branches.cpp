@@ -40,7 +40,7 @@ class Relaxation {
     std::map<BlockId, BlockId> hops;
   };
 
-  // Long blocks are split, but never among their closing branches.
+  // Long blocks are split, but never among their closing branches, nor within a clause.
   void cut() {
     segments_.emplace_back();
     std::uint32_t words = 0;
@@ -49,14 +49,17 @@ class Relaxation {
       segment_of_.push_back(segments_.size() - 1);
       BlockId part = segments_.back().blocks.emplace_back(block);
       bool follows_branch = false;
+      std::uint32_t clause_members = 0;
       for (Instruction* const instruction : std::exchange(program_[block].instructions, {})) {
-        if (words >= segment_words && !follows_branch) {
+        if (words >= segment_words && !follows_branch && clause_members == 0) {
           words = 0;
           part = segments_.emplace_back().blocks.emplace_back(program_.add_block());
         }
         program_[part].instructions.push_back(instruction);
         words += object::encode(*instruction, program_.target()).size;
         follows_branch = detail::Model::is_branch(*instruction);
+        if (clause_members != 0) --clause_members;
+        if (instruction->opcode == Opcode::s_clause) clause_members = (instruction->operand(0).bits() & 63U) + 1;
       }
     }
   }

@@ -119,14 +119,16 @@ class Run:
             sys.exit(f"{done.stderr}exit code {done.returncode} from {self.command()}")
         if done.returncode != 0:
             return done.stderr.replace("<stdin>", "<input>")
-        text = re.split(r"^(?=bb0:)|^code\n", done.stdout, maxsplit=1, flags=re.MULTILINE)[1]
+        text = self._abridge(done.stdout)
         if self.is_whole:
             return text
-        if done.stdout == self._opt([*self.arguments(["branches"]), "--skip", "branches"]).stdout:
-            return "; unchanged\n"
-        return self._abridge(text)
+        untouched = self._opt([*self.arguments(["branches"]), "--skip", "branches"]).stdout
+        return "; unchanged\n" if text == self._abridge(untouched) else text
 
     def _abridge(self, text: str) -> str:
+        text = re.split(r"^(?=bb0:)|^code\n", text, maxsplit=1, flags=re.MULTILINE)[1]
+        if self.is_whole:
+            return text
         text = re.sub(r" (linear_|logical_)?(from|to)\(.*", "", text).removeprefix("bb0:\n")
         if "start" in self.case.settings:
             text = re.sub(r".* = p_start\n", "", text, count=1)

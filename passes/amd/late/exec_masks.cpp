@@ -1,0 +1,68 @@
+// Shortens the sequences that take lanes out of `exec`.
+#include "gpuir/passes/amd/late/instructions.hpp"
+#include "gpuir/passes/amd/late/opcode_relatives.hpp"
+#include "gpuir/passes/amd/late/peephole.hpp"
+
+namespace gpuir::amd::detail::late {
+
+using enum Opcode;
+
+// `t = s_and_saveexec m; exec = s_and_not1 t, exec` leaves the lanes that are not in m.
+void fuse_inverted_narrowing(Peephole& p) {
+  const Instruction& invert = p.here();
+  const Operand exec = invert.definition(0);
+  if (exec.reg() != reg::exec || !same_registers(invert.operand(1), exec)) return;
+  if (p.at == 0 || p.instructions[p.at - 1] == nullptr) return;
+  const Instruction& save = *p.instructions[p.at - 1];
+  const bool is_wide = invert.opcode == s_and_not1_b64;
+  if (save.opcode != (is_wide ? s_and_saveexec_b64 : s_and_saveexec_b32)) return;
+  const Operand saved = save.definition(0);
+  if (!same_registers(saved, invert.operand(0)) || !is_general(saved)) return;
+
+  const Opcode saving = is_wide ? s_and_not0_saveexec_b64 : s_and_not0_saveexec_b32;
+  if (p.is_dead(scalars_of(saved))) {
+    p.replace(p.at, invert.opcode, {exec, invert.definition(1), exec, save.operand(0)});
+  } else if (exists(saving, p.program.target())) {
+    p.replace(p.at, saving, {saved, invert.definition(1), exec, save.operand(0), exec});
+  } else {
+    return;
+  }
+  p.remove(p.at - 1);
+}
+
+void narrow_without_saving(Peephole& p) {
+  const Instruction& save = p.here();
+  if (!is_general(save.definition(0)) || !p.is_dead(scalars_of(save.definition(0)))) return;
+  p.replace(p.at, save.opcode == s_and_saveexec_b64 ? s_and_b64 : s_and_b32,
+            {save.definition(2), save.definition(1), save.operand(0), save.operand(1)});
+  narrow_by_compare(p);
+}
+
+// `m = v_cmp ...; exec = s_and m, exec` is `v_cmpx`. Before GFX10.3 its hazards cost what it saves.
+void narrow_by_compare(Peephole& p) {
+  const Instruction& narrow = p.here();
+  const Operand exec = narrow.definition(0);
+  if (exec.reg() != reg::exec || !same_registers(narrow.operand(1), exec) || !p.program.target().has(Feature::rdna2))
+    return;
+  const Scalars mask = scalars_of(narrow.operand(0));
+  const std::optional<std::size_t> writer = p.last_writer(mask | scalars::exec);
+  if (!writer || !p.is_dead(mask | scalars::scc) || (p.accesses[*writer].writes & scalars::exec) != 0) return;
+  const Instruction& compare = *p.instructions[*writer];
+  const bool is_plain = compare.form == Form::base || compare.form == Form::vop3;
+  if (info(compare.opcode).format != Format::vopc || !is_plain) return;
+  if (!same_registers(compare.definition(0), narrow.operand(0))) return;
+  if ((p.between(*writer, p.at).reads & (mask | scalars::exec)) != 0) return;
+  const std::optional<Opcode> narrowing = narrowing_compare(compare.opcode);
+  if (!narrowing) return;
+
+  Instruction* const fused = p.program.make(*narrowing, 2, 2);
+  fused->origin = compare.origin;
+  fused->fields = compare.fields;
+  fused->definition(1) = exec;
+  std::ranges::copy(compare.operands(), fused->operands().begin());
+  if (!find_form(*fused, p.program)) return;
+  p.replace(*writer, fused);
+  p.remove(p.at);
+}
+
+}  // namespace gpuir::amd::detail::late

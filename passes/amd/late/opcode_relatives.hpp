@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "gpuir/amd/program.hpp"
+
+namespace gpuir::amd::detail::late {
+
+/// The opcode that gives the same result with its first two operands exchanged.
+std::optional<Opcode> commuted(Opcode opcode);
+
+/// The `v_cmpx` of a `v_cmp`.
+std::optional<Opcode> narrowing_compare(Opcode compare);
+
+/// Whether the instruction has a legal form, which it then takes: `select_form`, compiled once for these passes.
+bool find_form(Instruction& instruction, const Program& program);
+
+}  // namespace gpuir::amd::detail::late

@@ -1,0 +1,90 @@
+// Each instruction that can be half of a VOPD takes the first partner in the window that the rules accept.
+#include <algorithm>
+#include <utility>
+
+#include "gpuir/amd/dual.hpp"
+#include "gpuir/passes/amd/late/late.hpp"
+#include "gpuir/passes/amd/late/opcode_relatives.hpp"
+#include "gpuir/passes/amd/late/window.hpp"
+
+namespace gpuir::amd {
+namespace detail::late {
+namespace {
+
+bool can_be_half(const Instruction* instruction) {
+  return instruction != nullptr && instruction->form == Form::base && find_dual(instruction->opcode) != nullptr;
+}
+
+bool share_bank(Operand a, Operand b, unsigned banks) {
+  return a.is_in(file::vector) && b.is_in(file::vector) && a.reg().index() % banks == b.reg().index() % banks;
+}
+
+/// A quick test, before the rules are asked.
+bool sources_clash(const Instruction& a, const Instruction& b) {
+  return a.operand_count > 1 && b.operand_count > 1 &&
+         (share_bank(a.operand(0), b.operand(0), 4) || share_bank(a.operand(1), b.operand(1), 4));
+}
+
+Instruction* join(Program& program, const Instruction& x, const Instruction& y) {
+  if (!find_dual(x.opcode)->can_be_x() || sources_clash(x, y)) return nullptr;
+  // Y may see what X has written, whichever of them came first.
+  if (overlap(y.operands(), x.definition(0))) return nullptr;
+  InlineInstruction both{x.opcode, 2, unsigned{x.operand_count} + y.operand_count};
+  both.form = Form::vopd;
+  both.origin = x.origin;
+  both.fields = {.vopd = {y.opcode}};
+  both.definition(0) = x.definition(0);
+  both.definition(1) = y.definition(0);
+  std::ranges::copy(y.operands(), std::ranges::copy(x.operands(), both.operands().begin()).out);
+  return find_form(both, program) ? program.clone(both) : nullptr;
+}
+
+Instruction* join_either_way(Program& program, const Instruction& a, const Instruction& b) {
+  Instruction* const both = join(program, a, b);
+  return both != nullptr ? both : join(program, b, a);
+}
+
+Instruction* join_commuted(Program& program, const Instruction& kept, const Instruction& turned) {
+  const std::optional<Opcode> mirror = commuted(turned.opcode);
+  if (!mirror || find_dual(*mirror) == nullptr || !turned.operand(0).is_in(file::vector)) return nullptr;
+  InlineInstruction other{turned};
+  other.opcode = *mirror;
+  std::swap(other.operand(0), other.operand(1));
+  return join_either_way(program, kept, other);
+}
+
+Instruction* pair(Program& program, const Instruction& first, const Instruction& second) {
+  if (share_bank(first.definition(0), second.definition(0), 2) || overlap(second.operands(), first.definition(0)))
+    return nullptr;
+  if (Instruction* const both = join_either_way(program, first, second)) return both;
+  if (Instruction* const both = join_commuted(program, first, second)) return both;
+  return join_commuted(program, second, first);
+}
+
+void pair_run(Program& program, std::span<Movable> run) {
+  for (std::size_t i = 0; i < run.size(); ++i) {
+    if (!can_be_half(run[i].instruction)) continue;
+    Dependences passed;
+    for (std::size_t j = i + 1; j < std::min(run.size(), i + window_size); passed.add(run[j++])) {
+      if (!run[j].can_pass(passed) || !can_be_half(run[j].instruction)) continue;
+      Instruction* const both = pair(program, *run[i].instruction, *run[j].instruction);
+      if (both == nullptr) continue;
+      run[i].instruction = both;
+      run[j].instruction = nullptr;
+      run[j].reads = run[j].writes = {};
+      break;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace detail::late
+
+void pair_instructions(Program& program) {
+  using namespace detail::late;
+  if (!program.target().has(Feature::vopd) || program.wave() != wave32 || is_hand_placed(program)) return;
+  for_each_run(program, 2, [&](std::span<Movable> run) { pair_run(program, run); });
+  for (Block& block : program.blocks) std::erase(block.instructions, nullptr);
+}
+
+}  // namespace gpuir::amd
