@@ -2,32 +2,39 @@
 #include "gpuir/passes/machine/allocation/allocate.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "gpuir/amd/rules.hpp"
 #include "gpuir/passes/amd/isel/access.hpp"
 #include "gpuir/passes/amd/lower/temporaries.hpp"
 #include "gpuir/passes/amd/model.hpp"
 #include "gpuir/passes/amd/occupancy.hpp"
+#include "gpuir/passes/amd/parts.hpp"
 #include "gpuir/passes/amd/passes.hpp"
 #include "gpuir/passes/amd/whole_wave.hpp"
 #include "gpuir/passes/machine/allocation/check.hpp"
 #include "gpuir/passes/machine/dead_code.hpp"
+#include "gpuir/passes/machine/spilling/choose.hpp"
+#include "gpuir/passes/machine/spilling/crowding.hpp"
 #include "gpuir/passes/machine/spilling/spill.hpp"
 
 namespace gpuir::amd {
 namespace {
 
+using namespace machine::detail;
 using detail::Model;
 using detail::WholeWaveValues;
-using machine::detail::Bank;
-using machine::detail::Peak;
-using machine::detail::PerFile;
-using Liveness = machine::detail::Liveness<Model>;
 
 /// Registers that pressure does not count: gaps that alignment leaves, copies for pins, and a scratch descriptor.
 constexpr unsigned scalar_slack = 8;
-constexpr unsigned vector_slack = 2;
+/// As many of them as occupancy is planned with.
+constexpr unsigned scalar_margin = 3;
+/// With fewer blocks, exact liveness is cheap at any pressure.
+constexpr std::size_t fewest_crowded_blocks = 256;
 /// With fewer, one instruction of compiled code may not fit.
 constexpr unsigned fewest_sgprs = 32;
 constexpr unsigned fewest_vgprs = 12;
@@ -43,99 +50,191 @@ const char* input_fault(const Instruction& instruction) {
   return preserves ? "a new value has no old bits to preserve; write a physical register" : nullptr;
 }
 
-Status check_input(const Program& program) {
+/// Says whether the program has a whole-wave region.
+Result<bool> check_input(const Program& program, bool has_parts) {
+  bool has_region = false;
   for (const Block& block : program.blocks) {
     for (const Instruction* const instruction : block.instructions) {
-      if (const char* const fault = input_fault(*instruction)) {
-        return Error{ErrorCode::illegal, fault, program.properties.location(instruction->origin)};
+      const char* fault = input_fault(*instruction);
+      if (has_parts && detail::selects_beyond_part(*instruction)) {
+        fault = "a value of one or two bytes starts at byte 0, and this selects bytes beyond it";
       }
+      if (fault != nullptr) return Error{ErrorCode::illegal, fault, program.properties.location(instruction->origin)};
+      has_region |= instruction->opcode == Opcode::p_whole_wave_begin;
     }
   }
-  return {};
+  return has_region;
 }
 
-// Registers decide whether a lane mask is `vcc`, and whether a short form can name a 16-bit value. An instruction with
-// no legal form keeps its own, for validation to report.
-void select_forms(Program& program) {
-  const bool short_may_not_do = program.target().has(Feature::true16);
+// Registers decide whether a lane mask is `vcc`, and whether a short form can name a 16-bit value.
+bool form_may_change(const Instruction& instruction, bool has_true16) {
+  const OpcodeInfo& row = info(instruction.opcode);
+  if (!detail::rules::is_short(row.format)) return false;
+  if (instruction.form == Form::base) {
+    const auto is_high = [](const Operand& slot) { return slot.has_register() && slot.reg() >= reg::vgpr(128); };
+    return has_true16 && std::ranges::any_of(instruction.slots(), is_high);
+  }
+  if (instruction.form != Form::vop3) return true;
+  const auto operands = instruction.operands();
+  const auto is_modified = [](const Operand& slot) { return slot.modifiers() != 0; };
+  const bool compares_elsewhere =
+      row.format == Format::vopc && instruction.definition(0).is_value() && instruction.definition(0).reg() != reg::vcc;
+  return !compares_elsewhere && (operands.size() < 2 || operands[1].is_in(file::vector)) &&
+         std::ranges::none_of(operands, is_modified);
+}
+
+// An instruction with no legal form keeps its own, for validation to report.
+void select_forms(Program& program, bool has_parts) {
+  const Model model{program};
+  const bool has_true16 = program.target().has(Feature::true16);
   for (Block& block : program.blocks) {
     for (Instruction* const instruction : block.instructions) {
+      if (has_parts) model.select_parts(*instruction);
+      if (!form_may_change(*instruction, has_true16)) continue;
       const Form given = instruction->form;
-      if (!is_valu(info(instruction->opcode).format) || (given == Form::base && !short_may_not_do)) continue;
       if (select_form(*instruction, program.target(), program.wave())) instruction->form = given;
     }
   }
 }
 
+/// The registers of all constants together, whether they are live at once or not.
+PerFile<unsigned> count_constants(const Program& program) {
+  PerFile<unsigned> dwords;
+  for (const Block& block : program.blocks) {
+    for (const Instruction* const instruction : block.instructions) {
+      if (Model::constant_moved(*instruction) == nullptr) continue;
+      dwords[instruction->definition(0).file()] += instruction->definition(0).dwords();
+    }
+  }
+  return dwords;
+}
+
+struct Budget {
+  unsigned sgprs = 0;
+  unsigned vgprs = 0;
+  unsigned shared = 0;  ///< VGPRs and AGPRs together, where they are one file; or else 0.
+};
+
+Result<Budget> find_budget(const Program& program, const AllocationOptions& options) {
+  const Target& target = program.target();
+  if (options.waves > target.waves_per_simd) {
+    return Error{ErrorCode::limit, std::string{target.name} + " runs at most " + std::to_string(target.waves_per_simd) +
+                                       " waves on a SIMD"};
+  }
+  const unsigned waves = std::max(options.waves, least_waves(program));
+  Budget budget{std::min(options.sgprs, sgprs_for_waves(program, waves)),
+                std::min(options.vgprs, vgprs_for_waves(program, waves))};
+  if (budget.sgprs < fewest_sgprs || budget.vgprs < fewest_vgprs) {
+    return Error{ErrorCode::limit, "the budget must be at least " + std::to_string(fewest_sgprs) + " SGPRs and " +
+                                       std::to_string(fewest_vgprs) + " VGPRs"};
+  }
+  budget.sgprs -= detail::lowering_sgprs;
+  if (target.has(Feature::unified_accumulators)) budget.shared = vector_file_share(program, waves);
+  return budget;
+}
+
 class Allocation {
  public:
-  Allocation(Program& program, const AllocationOptions& options, const WholeWaveValues& whole_wave)
-      : program_(program), options_(options), whole_wave_(whole_wave), liveness_(program) {}
+  Allocation(Program& program, const AllocationOptions& options, const Budget& budget)
+      : program_(program),
+        options_(options),
+        budget_(budget),
+        has_parts_(machine::detail::has_parts<Model>(program)),
+        agprs_(program.target().has(Feature::accumulators) ? budget.vgprs : 0) {}
 
   Status run() {
-    if (Status status = set_budget(); !status) return status;
+    const Result<bool> has_region = check_input(program_, has_parts_);
+    if (!has_region) return has_region.errors();
+    if (Status status = *has_region ? whole_wave_.separate(program_) : Status{}; !status) return status;
+    if (options_.spill) thin_out_crowds();
     measure();
     if (!whole_wave_.empty()) whole_wave_vgprs_ = peaks_[WholeWaveValues::file].registers + tuple_alignment() * 2 - 1;
+    if (Status status = fit_accumulators(); !status) return status;
     if (Status status = fit_scalars(); !status) return status;
     if (Status status = fit_vectors(); !status) return status;
+    trade_constants_for_waves();
+    if (spills_[file::vector].slots != 0 && !program_.target().has(Feature::global)) keep_scratch_descriptor();
 
     program_.properties.stage = Stage::allocated;
-    const Status status = machine::detail::Allocator<Model>{Model{program_}, program_, liveness_, banks()}.run();
-    if (status && !whole_wave_.empty()) {
+    if (Status status = Allocator<Model>{Model{program_}, program_, *liveness_, banks()}.run(); !status) return status;
+    if (!whole_wave_.empty()) {
       const unsigned alignment = tuple_alignment();
       whole_wave_.restore(program_, reg::vgpr((register_use(program_).vgprs + alignment - 1) / alignment * alignment));
     }
-    return status;
+    select_forms(program_, has_parts_);
+    return {};
   }
 
  private:
   std::uint8_t tuple_alignment() const { return program_.target().has(Feature::aligned_vgprs) ? 2 : 1; }
-  unsigned vgprs_on_top() const { return lane_vgprs_ + whole_wave_vgprs_; }
-
-  Status set_budget() {
-    const unsigned most_waves = program_.target().waves_per_simd;
-    if (options_.waves > most_waves) {
-      return Error{ErrorCode::limit, std::string{program_.target().name} + " runs at most " +
-                                         std::to_string(most_waves) + " waves on a SIMD"};
-    }
-    const unsigned waves = std::max(options_.waves, least_waves(program_));
-    sgprs_ = std::min(options_.sgprs, sgprs_for_waves(program_, waves));
-    vgprs_ = std::min(options_.vgprs, vgprs_for_waves(program_, waves));
-    if (sgprs_ < fewest_sgprs || vgprs_ < fewest_vgprs) {
-      return Error{ErrorCode::limit, "the budget must be at least " + std::to_string(fewest_sgprs) + " SGPRs and " +
-                                         std::to_string(fewest_vgprs) + " VGPRs"};
-    }
-    sgprs_ -= detail::lowering_sgprs;
-    return {};
+  unsigned vgprs_on_top() const {
+    return detail::lane_slot_vgprs(spills_[file::scalar].slots, program_.wave()) + whole_wave_vgprs_ +
+           (has_parts_ ? detail::lowering_vgprs : 0);
   }
+  unsigned free_vgprs() const { return budget_.vgprs - vgprs_on_top(); }
+  Candidates allowed() const { return options_.spill ? Candidates::all : Candidates::constants; }
 
   void measure() {
-    isolate_phi_operands(program_, liveness_);
-    peaks_ = liveness_.mark_last_uses(program_);
+    liveness_.emplace(program_);
+    isolate_phi_operands(program_, *liveness_);
+    peaks_ = liveness_->mark_last_uses(program_);
+  }
+
+  void thin_out_crowds() {
+    if (program_.blocks.size() < fewest_crowded_blocks) return;
+    const Exits exits{program_};
+    std::vector<Lifetime> lifetimes = find_lifetimes<Model>(program_, exits);
+    for (const auto& [register_file, budget] :
+         {std::pair{file::scalar, budget_.sgprs}, {file::vector, budget_.vgprs}}) {
+      if (!machine::detail::is_crowded<Model>(program_, lifetimes, register_file, budget)) continue;
+      give_up(thin_out<Model>(program_, lifetimes, register_file, budget / 4), register_file, exits, lifetimes);
+      lifetimes = find_lifetimes<Model>(program_, exits);
+    }
+  }
+
+  // AGPRs are never spilled, and come first where they share a file with the VGPRs.
+  Status fit_accumulators() {
+    constexpr unsigned granule = 4;  // AGPRs start at a multiple of it.
+    const unsigned peak = peaks_[file::accumulator].registers;
+    if (peak == 0) return {};
+    if (budget_.shared == 0) return require(file::accumulator, agprs_, "AGPRs");
+    agprs_ = std::min(agprs_, budget_.shared - fewest_vgprs);
+    if (Status status = require(file::accumulator, agprs_, "AGPRs"); !status) return status;
+    budget_.vgprs = std::min(budget_.vgprs, (budget_.shared - std::min(agprs_, peak + 2)) / granule * granule);
+    agprs_ = std::min(agprs_, budget_.shared - (budget_.vgprs + granule - 1) / granule * granule);
+    return {};
   }
 
   Status fit_scalars() {
-    if (!options_.spill) return require(file::scalar, sgprs_, "SGPRs");
-    if (peaks_[file::scalar].registers + scalar_slack <= sgprs_) return {};
-    lane_vgprs_ = detail::lane_slot_vgprs(spill(file::scalar, sgprs_ - scalar_slack), program_.wave());
-    return {};
+    if (peaks_[file::scalar].registers + scalar_slack <= budget_.sgprs) return {};
+    shed(file::scalar, budget_.sgprs - scalar_slack, allowed());
+    return options_.spill ? Status{} : require(file::scalar, budget_.sgprs, "SGPRs");
   }
 
   Status fit_vectors() {
-    if (vgprs_on_top() + fewest_vgprs / 2 > vgprs_) {
+    const auto is_tight = [&] {
+      return peaks_[file::vector].registers + vector_slack() + vgprs_on_top() > budget_.vgprs;
+    };
+    if (is_tight() && detail::narrow_halves(program_)) {
+      has_parts_ = true;
+      measure();
+    }
+    if (vgprs_on_top() + fewest_vgprs / 2 > budget_.vgprs) {
       return Error{ErrorCode::limit, "spilled SGPRs and whole-wave values need " + std::to_string(vgprs_on_top()) +
-                                         " of the " + std::to_string(vgprs_) + " VGPRs, which leaves too few"};
+                                         " of the " + std::to_string(budget_.vgprs) + " VGPRs, which leaves too few"};
     }
-    vgprs_ -= vgprs_on_top();
-    if (!options_.spill) return require(file::vector, vgprs_, "VGPRs");
-    if (peaks_[file::vector].registers + vector_slack <= vgprs_) return {};
-    spill(file::vector, vgprs_ - vector_slack);
-    if (!program_.target().has(Feature::global)) {
-      Instruction* const use = program_.make(Opcode::p_use, 0, 1);
-      use->operand(0) = detail::scratch_descriptor;
-      machine::detail::insert_at_exit<Model>(program_.blocks[0], Flow::linear, use);
-    }
-    return {};
+    if (!is_tight()) return {};
+    shed(file::vector, free_vgprs() - vector_slack(), allowed());
+    return options_.spill ? Status{} : require(file::vector, free_vgprs(), "VGPRs");
+  }
+
+  /// An instruction that cannot reach parts may need a whole register for each of its slots.
+  unsigned vector_slack() const { return has_parts_ ? 4 : 2; }
+
+  void keep_scratch_descriptor() {
+    Instruction* const use = program_.make(Opcode::p_use, 0, 1);
+    use->operand(0) = detail::scratch_descriptor;
+    machine::detail::insert_at_exit<Model>(program_.blocks[0], Flow::linear, use);
   }
 
   Status require(RegisterFile register_file, unsigned budget, const char* name) const {
@@ -148,17 +247,63 @@ class Allocation {
                  program_.properties.location(peak.origin)};
   }
 
-  unsigned spill(RegisterFile register_file, unsigned limit) {
-    const unsigned slots = machine::detail::Spiller<Model>{program_, liveness_, register_file}.run(limit).slots;
-    liveness_ = Liveness{program_};
+  /// Brings the pressure down to `limit`, as far as the candidates allow.
+  void shed(RegisterFile register_file, unsigned limit, Candidates candidates) {
+    const std::vector<Lifetime> lifetimes = find_lifetimes<Model>(program_, liveness_->exits());
+    const SpillChoice choice =
+        SpillChooser<Model>{program_, *liveness_, lifetimes, register_file, limit, candidates}.run();
+    if (choice.values.empty()) return;
+    give_up(choice.values, register_file, liveness_->exits(), lifetimes);
     measure();
-    return slots;
+  }
+
+  void give_up(std::span<const ValueId> values, RegisterFile register_file, const Exits& exits,
+               std::span<const Lifetime> lifetimes) {
+    spills_[register_file] =
+        Spiller<Model>{program_, exits, lifetimes, register_file}.run(values, spills_[register_file]);
+  }
+
+  /// The waves that fit with so many registers live at once.
+  unsigned waves_with(unsigned sgprs, unsigned vgprs) const {
+    return waves_per_simd(program_,
+                          {sgprs + scalar_margin, vgprs + vgprs_on_top(), peaks_[file::accumulator].registers});
+  }
+
+  /// The most registers that may be live at once for so many waves.
+  unsigned pressure_for(RegisterFile register_file, unsigned waves) const {
+    if (register_file == file::scalar) return sgprs_for_waves(program_, waves) - scalar_margin;
+    return vgprs_for_waves(program_, waves) - vgprs_on_top();
+  }
+
+  // Making a constant again costs one move, which more waves are worth.
+  void trade_constants_for_waves() {
+    const auto peak = [&](RegisterFile register_file) { return peaks_[register_file].registers; };
+    const unsigned waves = waves_with(peak(file::scalar), peak(file::vector));
+    if (waves == waves_with(0, 0)) return;
+    const PerFile<unsigned> constants = count_constants(program_);
+    const auto without_constants = [&](RegisterFile register_file) {
+      return peak(register_file) - std::min(peak(register_file), constants[register_file]);
+    };
+    unsigned best = waves_with(without_constants(file::scalar), without_constants(file::vector));
+    if (best == waves) return;
+
+    const std::vector<Lifetime> lifetimes = find_lifetimes<Model>(program_, liveness_->exits());
+    const auto least_pressure = [&](RegisterFile register_file) {
+      if (peak(register_file) <= pressure_for(register_file, best)) return peak(register_file);
+      const SpillChoice all =
+          SpillChooser<Model>{program_, *liveness_, lifetimes, register_file, 0, Candidates::constants}.run();
+      return std::min(peak(register_file), all.registers);
+    };
+    best = waves_with(least_pressure(file::scalar), least_pressure(file::vector));
+    if (best == waves) return;
+    for (const RegisterFile register_file : {file::scalar, file::vector}) {
+      const unsigned limit = pressure_for(register_file, best);
+      if (peak(register_file) > limit) shed(register_file, limit, Candidates::constants);
+    }
   }
 
   PerFile<Bank> banks() const {
-    const RegisterUse needed{peaks_[file::scalar].registers + scalar_slack,
-                             peaks_[file::vector].registers + vgprs_on_top(), peaks_[file::accumulator].registers};
-    const unsigned waves = waves_per_simd(program_, needed);
+    const unsigned waves = waves_with(peaks_[file::scalar].registers, peaks_[file::vector].registers);
     const auto bank = [&](const char* name, Register first, unsigned count, unsigned target) {
       return Bank{name,
                   static_cast<std::uint16_t>(first.index()),
@@ -166,14 +311,14 @@ class Allocation {
                   static_cast<std::uint16_t>(std::min(count, target)),
                   {1, tuple_alignment(), tuple_alignment()}};
     };
-    const unsigned agprs = program_.target().has(Feature::accumulators) ? vgprs_ : 0;
     const unsigned whole_wave = whole_wave_.empty() ? 0 : whole_wave_vgprs_ + 1 - tuple_alignment();
 
     PerFile<Bank> banks;
-    banks[file::vector] = bank("VGPRs", reg::vgpr(0), vgprs_, vgprs_for_waves(program_, waves) - vgprs_on_top());
-    banks[file::accumulator] = bank("AGPRs", reg::agpr(0), agprs, agprs);
+    banks[file::vector] = bank("VGPRs", reg::vgpr(0), free_vgprs(), pressure_for(file::vector, waves));
+    banks[file::accumulator] = bank("AGPRs", reg::agpr(0), agprs_, agprs_);
     banks[WholeWaveValues::file] = bank("whole-wave VGPRs", WholeWaveValues::first_register, whole_wave, whole_wave);
-    Bank& scalars = banks[file::scalar] = bank("SGPRs", reg::sgpr(0), sgprs_, sgprs_for_waves(program_, waves));
+    Bank& scalars = banks[file::scalar] =
+        bank("SGPRs", reg::sgpr(0), budget_.sgprs, sgprs_for_waves(program_, waves) - detail::lowering_sgprs);
     scalars.alignments = {1, 2, 4};
     scalars.extra_first = static_cast<std::uint16_t>(reg::vcc.index());
     scalars.extra_count = 2;
@@ -182,12 +327,13 @@ class Allocation {
 
   Program& program_;
   const AllocationOptions& options_;
-  const WholeWaveValues& whole_wave_;
-  Liveness liveness_;
+  Budget budget_;
+  bool has_parts_;
+  unsigned agprs_;
+  WholeWaveValues whole_wave_;
+  std::optional<machine::detail::Liveness<Model>> liveness_;
   PerFile<Peak> peaks_;
-  unsigned sgprs_ = 0;
-  unsigned vgprs_ = 0;
-  unsigned lane_vgprs_ = 0;
+  PerFile<Spills> spills_;
   unsigned whole_wave_vgprs_ = 0;
 };
 
@@ -196,12 +342,15 @@ class Allocation {
 void remove_dead_code(Program& program) { machine::detail::remove_dead_code<Model>(program); }
 
 Status allocate_registers(Program& program, const AllocationOptions& options) {
-  if (Status status = check_input(program); !status) return status;
-  WholeWaveValues whole_wave;
-  if (Status status = whole_wave.separate(program); !status) return status;
-  if (Status status = Allocation{program, options, whole_wave}.run(); !status) return status;
-  select_forms(program);
-  return {};
+  const Result<Budget> budget = find_budget(program, options);
+  return budget ? Allocation{program, options, *budget}.run() : budget.errors();
+}
+
+bool detail::is_crowded(const Program& program) {
+  if (program.blocks.size() < fewest_crowded_blocks) return false;
+  const std::vector<Lifetime> lifetimes = find_lifetimes<Model>(program, Exits{program});
+  return machine::detail::is_crowded<Model>(program, lifetimes, file::scalar, program.target().sgpr_count) ||
+         machine::detail::is_crowded<Model>(program, lifetimes, file::vector, Target::vgpr_count);
 }
 
 Status check_allocation(const Program& program) {

@@ -39,10 +39,14 @@ RegisterUse register_use(const Program& program) {
   return use;
 }
 
-unsigned vgprs_for_waves(const Program& program, unsigned waves) {
+unsigned vector_file_share(const Program& program, unsigned waves) {
   const Target& target = program.target();
   const unsigned granule = target.vgpr_granule(program.wave());
-  return std::min(target.vgpr_file(program.wave()) / waves / granule * granule, Target::vgpr_count);
+  return target.vgpr_file(program.wave()) / waves / granule * granule;
+}
+
+unsigned vgprs_for_waves(const Program& program, unsigned waves) {
+  return std::min(vector_file_share(program, waves), Target::vgpr_count);
 }
 
 // Before GFX10 the waves of a SIMD share its SGPRs, and vcc, flat_scratch and xnack_mask come out of each one's share.

@@ -23,7 +23,16 @@ unsigned waves_by_vgprs(const Program& program, const RegisterUse& use);
 unsigned vgprs_for_waves(const Program& program, unsigned waves);
 unsigned sgprs_for_waves(const Program& program, unsigned waves);
 
+/// What each of `waves` waves gets of a SIMD's vector registers, which on CDNA2 and later include the AGPRs.
+unsigned vector_file_share(const Program& program, unsigned waves);
+
 /// The fewest waves on one SIMD with which a whole workgroup fits on a compute unit.
 unsigned least_waves(const Program& program);
+
+namespace detail {
+/// Whether so many values of a program in SSA form live across so many blocks that exact liveness would be quadratic.
+/// Such a program spills in any case, and a pass that needs liveness only to improve the code should leave it alone.
+bool is_crowded(const Program& program);
+}  // namespace detail
 
 }  // namespace gpuir::amd

@@ -31,8 +31,10 @@ Status WholeWaveValues::separate(Program& program) {
         if (!stand_in) continue;
         const bool is_phi = instruction->opcode == Opcode::p_phi;
         if (is_phi || slot.has_register() || blocks_[stand_in.id.index - first_stand_in_] != block) {
-          return Error{ErrorCode::illegal, "the whole-wave value %" + std::to_string(slot.id().index) +
-                                               " must be copied before it is pinned or leaves its block"};
+          return Error{ErrorCode::illegal,
+                       "the whole-wave value %" + std::to_string(slot.id().index) +
+                           " must be copied before it is pinned or leaves its block",
+                       program.properties.location(instruction->origin)};
         }
         slot = Operand{stand_in}.with_modifiers(slot.modifiers());
       }

@@ -10,16 +10,11 @@
 #include <utility>
 #include <vector>
 
+#include "gpuir/passes/machine/exits.hpp"
 #include "gpuir/passes/machine/groups.hpp"
 #include "gpuir/passes/machine/model.hpp"
 
 namespace gpuir::machine::detail {
-
-/// An edge, seen from the block that it leaves.
-struct Exit {
-  BlockId successor;
-  std::uint32_t position = 0;  ///< Among the successor's predecessors, and so among the operands of its phis.
-};
 
 /// The most registers of one file that are needed at once, and where.
 struct Peak {
@@ -33,14 +28,12 @@ class Liveness {
   using Isa = typename M::Isa;
 
  public:
-  explicit Liveness(const Program<Isa>& program) {
-    find_exits(program);
-    find_live_ins(program);
-  }
+  explicit Liveness(const Program<Isa>& program) : exits_(program) { find_live_ins(program); }
 
   /// The values of the files that follow `flow`, without the block's own phis.
-  std::span<const ValueId> live_in(BlockId block, Flow flow) const { return live_ins_[key(block, flow)]; }
-  std::span<const Exit> exits(BlockId block, Flow flow) const { return exits_[key(block, flow)]; }
+  std::span<const ValueId> live_in(BlockId block, Flow flow) const { return live_ins_[block_key(block, flow)]; }
+  std::span<const Exit> exits(BlockId block, Flow flow) const { return exits_.of(block, flow); }
+  const Exits& exits() const { return exits_; }
 
   /// Calls `visit` with each value that is live at the end of a block, perhaps more than once.
   void for_each_live_out(const Program<Isa>& program, BlockId block, auto&& visit) const {
@@ -61,67 +54,65 @@ class Liveness {
 
   /// Also calls `report(block, index, dwords_live_before)` for each instruction but the phis, last to first in a block.
   PerFile<Peak> mark_last_uses(Program<Isa>& program, auto&& report) const {
-    PerFile<Peak> peaks;
+    PerFile<Peak> peaks;  // In bytes, until the end.
     std::vector<BlockId> live_in_block(program.value_count());
     for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
       const auto& instructions = program[block].instructions;
-      std::uint32_t origin = instructions.empty() ? 0 : instructions.back()->origin;
       PerFile<std::uint32_t> now;
-      const auto is_live = [&](const Operand& slot) { return live_in_block[slot.id().index] == block; };
-      const auto make_live = [&](Value value) {
+      const auto note_peak = [&](RegisterFile file, std::uint32_t bytes, std::uint32_t origin) {
+        if (bytes > peaks[file].registers) peaks[file] = {bytes, block, origin};
+      };
+      const auto make_live = [&](Value value, std::uint32_t origin) {
         if (std::exchange(live_in_block[value.id.index], block) == block) return;
         const RegisterFile file = value.register_class.file;
-        now[file] += value.register_class.dwords();
-        if (now[file] > peaks[file].registers) peaks[file] = {now[file], block, origin};
+        note_peak(file, now[file] += footprint<M>(value.register_class), origin);
       };
       // All slots are judged before any becomes live, so that a value read twice ends in both.
-      const auto mark = [&](std::span<Operand> slots) {
-        for (Operand& slot : slots) slot.set_ends_life(slot.is_value() && !is_live(slot));
+      const auto mark = [&](std::span<Operand> slots, std::uint32_t origin) {
+        bool any_ends = false;
+        for (Operand& slot : slots) {
+          const bool ends = slot.is_value() && live_in_block[slot.id().index] != block;
+          slot.set_ends_life(ends);
+          any_ends |= ends;
+        }
+        if (!any_ends) return;
         for (const Operand& slot : slots) {
-          if (slot.is_value()) make_live(slot.value());
+          if (slot.ends_life()) make_live(slot.value(), origin);
         }
       };
 
-      for_each_live_out(program, block, make_live);
+      const std::uint32_t last_origin = instructions.empty() ? 0 : instructions.back()->origin;
+      for_each_live_out(program, block, [&](Value value) { make_live(value, last_origin); });
       for (std::size_t i = instructions.size(); i-- > 0;) {
         Instruction<Isa>& instruction = *instructions[i];
-        origin = instruction.origin;
-        mark(instruction.definitions());
+        mark(instruction.definitions(), instruction.origin);
         if (phi_flow<M>(instruction)) continue;
         for (const Operand& definition : instruction.definitions()) {
           if (!definition.is_value()) continue;
           live_in_block[definition.id().index] = {};
-          now[definition.file()] -= definition.dwords();
+          now[definition.file()] -= footprint<M>(definition.register_class());
         }
-        mark(instruction.operands());
-        report(block, i, std::as_const(now));
+        mark(instruction.operands(), instruction.origin);
+        PerFile<std::uint32_t> dwords;
+        for (std::size_t file = 0; file < file_count; ++file) dwords.items[file] = (now.items[file] + 3) / 4;
+        report(block, i, std::as_const(dwords));
       }
     }
+    for (Peak& peak : peaks.items) peak.registers = (peak.registers + 3) / 4;
     return peaks;
   }
 
  private:
-  static std::uint32_t key(BlockId block, Flow flow) { return block.index * 2 + static_cast<std::uint32_t>(flow); }
-
-  void find_exits(const Program<Isa>& program) {
-    typename Groups<Exit>::Entries entries;
-    entries.reserve(program.blocks.size() * 3);
-    for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
-      for (const Flow flow : both_flows) {
-        std::uint32_t position = 0;
-        for (const BlockId predecessor : program[block].edges(flow).predecessors) {
-          entries.push_back({key(predecessor, flow), {block, position++}});
-        }
-      }
-    }
-    exits_ = {program.blocks.size() * 2, entries};
-  }
-
   void find_live_ins(const Program<Isa>& program) {
+    if (program.blocks.size() == 1 && program.blocks[0].linear.predecessors.empty()) {
+      live_ins_ = {2, {}};
+      return;
+    }
     std::vector<BlockId> home(program.value_count());
     const Groups<BlockId> users = find_distant_uses(program, home);
 
     Groups<ValueId>::Entries entries;
+    entries.reserve(program.blocks.size() * 16);
     std::vector<ValueId> last_visitor(program.blocks.size());
     std::vector<BlockId> worklist;
     for (ValueId id{0}; id.index < program.value_count(); ++id.index) {
@@ -129,7 +120,7 @@ class Liveness {
       const Flow flow = flow_of<Isa>(program.value(id).register_class.file);
       const auto reach = [&](BlockId block) {
         if (block == home[id.index] || std::exchange(last_visitor[block.index], id) == id) return;
-        entries.emplace_back(key(block, flow), id);
+        entries.emplace_back(block_key(block, flow), id);
         worklist.push_back(block);
       };
       for (const BlockId block : users[id.index]) reach(block);
@@ -145,6 +136,7 @@ class Liveness {
   /// For each value, the blocks that read it, leaving out most reads in the block that defines it.
   static Groups<BlockId> find_distant_uses(const Program<Isa>& program, std::vector<BlockId>& home) {
     Groups<BlockId>::Entries uses;
+    uses.reserve(program.value_count());
     for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
       for (const Instruction<Isa>* const instruction : program[block].instructions) {
         const std::optional<Flow> flow = phi_flow<M>(*instruction);
@@ -162,7 +154,7 @@ class Liveness {
     return {program.value_count(), uses};
   }
 
-  Groups<Exit> exits_;
+  Exits exits_;
   Groups<ValueId> live_ins_;
 };
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string_view>
 
+#include "gpuir/core/error.hpp"
 #include "gpuir/core/program.hpp"
 
 namespace gpuir::machine::detail {
@@ -31,7 +32,7 @@ struct Bank {
   std::uint16_t count = 0;
   /// Values are moved about rather than let the program grow past this many registers, where occupancy would drop.
   std::uint16_t target = 0;
-  /// Of values of one register, of two, and of more.
+  /// Of values of one register, of two, and of more. Each is a power of two.
   std::array<std::uint8_t, 3> alignments{1, 1, 1};
   /// Registers outside the bank that any instruction can read and that a value gets only by preference.
   std::uint16_t extra_first = 0;
@@ -43,7 +44,7 @@ struct Bank {
     const auto within = [&](unsigned start, unsigned size) {
       return reg.index() >= start && reg.index() + dwords <= start + size;
     };
-    return (within(first, count) || within(extra_first, extra_count)) && reg.index() % alignment(dwords) == 0;
+    return (within(first, count) || within(extra_first, extra_count)) && (reg.index() & (alignment(dwords) - 1)) == 0;
   }
 };
 
@@ -72,6 +73,19 @@ struct Constraints {
   std::optional<Register> preferred{};
 };
 
+/// The steps, in bytes, at which one instruction can find parts (see `is_part`) in a register. At 4 it reads them at
+/// byte 0 only, or changes the whole register to write one.
+struct Reach {
+  std::uint8_t operands = 4;
+  std::uint8_t definitions = 4;
+};
+
+/// Where in its register an allocated slot's part is, and how many bytes from there on a write of it changes.
+struct Extent {
+  unsigned byte = 0;
+  unsigned written = 4;
+};
+
 /// A chip, as the machine passes see it.
 template <class M>
 concept Model = requires(const M model, const Instruction<typename M::Isa>& instruction,
@@ -87,7 +101,44 @@ concept Model = requires(const M model, const Instruction<typename M::Isa>& inst
   // An unconditional branch.
   { M::make_jump(program, block) } -> std::same_as<Instruction<typename M::Isa>*>;
   { model.constraints(instruction) } -> std::same_as<Constraints>;
+  // The constant that its only definition gets, if a parallel copy of that can take its place; or else null.
+  { M::constant_moved(instruction) } -> std::same_as<const Operand*>;
+  // The place in the input that an instruction's `origin` stands for.
+  { M::location(program, instruction.origin) } -> std::same_as<Location>;
+  // The file whose registers can hold several parts.
+  { M::divisible_file } -> std::convertible_to<RegisterFile>;
+  // Of an instruction with parts that is no phi or copy: before allocation, and for each part after it.
+  { model.reach(instruction) } -> std::same_as<Reach>;
+  { model.extent(instruction, std::size_t{}) } -> std::same_as<Extent>;
 };
+
+/// A *part* is a value of one or two bytes that can share its register. Any other value takes whole registers.
+template <Model M>
+bool is_part(RegisterClass register_class) {
+  return register_class.bytes <= 2 && register_class.file == M::divisible_file;
+}
+
+template <Model M>
+bool holds_part(const Operand& slot) {
+  return slot.is_value() && is_part<M>(slot.register_class());
+}
+
+template <Model M>
+bool has_parts(const Program<typename M::Isa>& program) {
+  for (ValueId id{0}; id.index < program.value_count(); ++id.index) {
+    if (is_part<M>(program.value(id).register_class)) return true;
+  }
+  return false;
+}
+
+/// The bytes of registers that a value keeps from others.
+template <Model M>
+unsigned footprint(RegisterClass register_class) {
+  return is_part<M>(register_class) ? register_class.bytes : register_class.dwords() * 4;
+}
+
+/// Whether it only moves bytes about, and so can have a part anywhere.
+constexpr bool is_copy(Pseudo pseudo) { return pseudo >= Pseudo::logical_phi && pseudo <= Pseudo::split_vector; }
 
 template <class Isa>
 Flow flow_of(RegisterFile file) {

@@ -12,7 +12,8 @@ using enum Opcode;
 /// The source of one `s_mov_b64` that does both moves.
 std::optional<Operand> pair_source(const machine::detail::Move& low, const machine::detail::Move& high,
                                    const Target& target) {
-  if (low.swap || high.swap || low.to >= reg::flat_scratch || low.to == reg::m0) return std::nullopt;
+  if (low.swap || high.swap || high.from.bytes() != 4 || low.to >= reg::flat_scratch || low.to == reg::m0)
+    return std::nullopt;
   if (low.to.index() % 2 != 0 || high.to != low.to + 1) return std::nullopt;
   if (low.from.is_constant() && high.from.is_constant()) {
     const auto constant = Operand::constant64(low.from.bits() | std::uint64_t{high.from.bits()} << 32);
@@ -70,7 +71,13 @@ bool swap(PhysicalEmitter& out, Register first, Register second) {
 Status lower_moves(PhysicalEmitter& out, std::span<const machine::detail::Move> moves) {
   for (std::size_t i = 0; i < moves.size(); ++i) {
     const machine::detail::Move& step = moves[i];
-    if (const auto source = i + 1 < moves.size() ? pair_source(step, moves[i + 1], out.target()) : std::nullopt) {
+    if (step.from.bytes() != 4) {
+      if (file_of(step.to) != file::vector) {
+        return Error{ErrorCode::unsupported, "the parts of a scalar vector must be whole registers"};
+      }
+      lower_part_move(out, step);
+    } else if (const auto source =
+                   i + 1 < moves.size() ? pair_source(step, moves[i + 1], out.target()) : std::nullopt) {
       out.emit(s_mov_b64, {physical(step.to, 2)}, {*source});
       ++i;
     } else if (!(step.swap ? swap(out, step.to, step.from.reg()) : move(out, step.to, step.from))) {

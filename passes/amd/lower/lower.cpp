@@ -4,7 +4,6 @@
 #include "gpuir/passes/amd/lower/copies.hpp"
 #include "gpuir/passes/amd/lower/scratch.hpp"
 #include "gpuir/passes/amd/model.hpp"
-#include "gpuir/passes/amd/occupancy.hpp"
 #include "gpuir/passes/amd/passes.hpp"
 
 namespace gpuir::amd {
@@ -13,23 +12,32 @@ namespace {
 using enum Opcode;
 using detail::Direction;
 
+bool mixes_parts_and_accumulators(const Instruction& copy) {
+  const auto is_partial = [](const Operand& slot) { return slot.bytes() % 4 != 0; };
+  if (std::ranges::none_of(copy.slots(), is_partial)) return false;
+  const auto is_agpr = [](const Operand& slot) { return slot.is_in(file::accumulator); };
+  if (copy.opcode != p_parallel_copy) return std::ranges::any_of(copy.slots(), is_agpr);
+  return !std::ranges::equal(copy.definitions(), copy.operands(), [&](const Operand& to, const Operand& from) {
+    return !from.has_register() || is_agpr(to) == is_agpr(from);
+  });
+}
+
 class Lowering {
  public:
-  Lowering(Program& program, const RegisterUse& use)
-      : program_(program),
-        out_(program, reg::sgpr(use.sgprs)),
-        spill_base_(program.kernel.scratch_bytes),
-        first_lane_vgpr_(reg::vgpr(use.vgprs)) {}
+  explicit Lowering(Program& program) : program_(program), out_(program), spill_base_(program.kernel.scratch_bytes) {}
 
   Status run() {
     for (Block& block : program_.blocks) {
       for (Instruction* const instruction : block.instructions) {
+        if (!is_pseudo(instruction->opcode)) {
+          out_.output.push_back(instruction);
+          continue;
+        }
         out_.origin = instruction->origin;
         if (Status status = lower(*instruction); !status) return located(status.error());
-        if (out_.lacks_spare_sgpr)
-          return located({ErrorCode::limit, "this needs a spare SGPR, so the last one must be free"});
+        if (out_.shortage != nullptr) return located({ErrorCode::limit, out_.shortage});
       }
-      block.instructions.swap(out_.output);
+      block.instructions.assign(out_.output.begin(), out_.output.end());
       out_.output.clear();
     }
     if (program_.kernel.scratch_bytes != 0 && !program_.blocks.empty()) {
@@ -51,12 +59,10 @@ class Lowering {
     switch (instruction.opcode) {
       case p_create_vector:
       case p_split_vector:
-        for (const Operand& part : instruction.slots()) {
-          if (part.bytes() % 4 != 0)
-            return Error{ErrorCode::unsupported, "the parts of a vector must be whole registers"};
-        }
-        [[fallthrough]];
       case p_parallel_copy:
+        if (mixes_parts_and_accumulators(instruction)) {
+          return Error{ErrorCode::unsupported, "a copy to or from AGPRs must move whole registers only"};
+        }
         copies_.add(detail::Model::pseudo(instruction), instruction.definitions(), instruction.operands());
         return lower_moves(out_, copies_.sequence());
       case p_spill:
@@ -81,7 +87,7 @@ class Lowering {
     const unsigned lanes = lane_count(program_.wave());
     const bool is_scalar = registers.is_in(file::scalar);
     const std::uint64_t end = std::uint64_t{first_slot} + registers.dwords();
-    const bool fits = is_scalar ? end <= std::uint64_t{reg::agpr(0).index() - first_lane_vgpr_.index()} * lanes
+    const bool fits = is_scalar ? end <= std::uint64_t{reg::agpr(0).index() - out_.first_lane_vgpr().index()} * lanes
                                 : spill_base_ + end * 4 <= detail::most_scratch_bytes;
     if (!fits)
       return Error{ErrorCode::limit, is_scalar ? "too few VGPRs are left for the spilled SGPRs"
@@ -95,7 +101,7 @@ class Lowering {
         emit_scratch_access(out_, direction, reg, offset);
         continue;
       }
-      const Operand holder = physical(first_lane_vgpr_ + slot / lanes);
+      const Operand holder = physical(out_.first_lane_vgpr() + slot / lanes);
       if (direction == Direction::store) {
         out_.emit(v_writelane_b32, {holder}, {physical(reg), Operand::constant(slot % lanes)});
       } else {
@@ -118,13 +124,12 @@ class Lowering {
 
   Program& program_;
   detail::PhysicalEmitter out_;
-  machine::detail::CopySequencer copies_;
+  machine::detail::CopySequencer copies_{detail::Model::divisible_file};
   std::uint32_t spill_base_;
-  Register first_lane_vgpr_;
 };
 
 }  // namespace
 
-Status lower(Program& program) { return Lowering{program, register_use(program)}.run(); }
+Status lower(Program& program) { return Lowering{program}.run(); }
 
 }  // namespace gpuir::amd

@@ -3,29 +3,31 @@
 #include <algorithm>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <vector>
 
 #include "gpuir/amd/program.hpp"
+#include "gpuir/passes/amd/occupancy.hpp"
 
 namespace gpuir::amd::detail {
 
 /// Collects instructions on physical registers.
 class PhysicalEmitter {
  public:
-  PhysicalEmitter(Program& program, Register spare_sgpr) : program(program), spare_sgpr_(spare_sgpr) {}
+  explicit PhysicalEmitter(Program& program) : program(program) {}
 
   Program& program;
   std::vector<Instruction*> output;
   std::uint32_t origin = 0;
-  bool lacks_spare_sgpr = false;  ///< One was asked for, and the program uses the last.
+  const char* shortage = nullptr;  ///< Set if a spare register was asked for, and the program uses the last.
 
   const Target& target() const { return program.target(); }
 
-  /// An SGPR that holds nothing from one pseudo instruction to the next.
-  Register spare_sgpr() {
-    lacks_spare_sgpr = spare_sgpr_.index() >= target().sgpr_count;
-    return spare_sgpr_;
-  }
+  /// Registers that hold nothing from one pseudo instruction to the next.
+  Register spare_sgpr();
+  Register spare_vgpr();
+  /// The first of the VGPRs whose lanes hold spilled SGPRs.
+  Register first_lane_vgpr() { return reg::vgpr(use().named.vgprs); }
 
   /// The slots that are left out must be fixed, tied or optional.
   Instruction& emit(Opcode opcode, std::initializer_list<Operand> definitions,
@@ -46,7 +48,15 @@ class PhysicalEmitter {
   }
 
  private:
-  Register spare_sgpr_;
+  struct Use {
+    RegisterUse named;
+    unsigned lane_vgprs = 0;
+  };
+
+  /// Most programs need no spare register, so they are counted when one first does, before any spill is lowered.
+  const Use& use();
+
+  std::optional<Use> use_;
 };
 
 }  // namespace gpuir::amd::detail

@@ -1,10 +1,10 @@
-// Register allocation on SSA form, in one walk over the blocks; docs/architecture.md has the design.
+// Register allocation on SSA form, in one walk over the blocks; docs/allocation.md has the design.
 //
 // Afterwards every value slot has a register. A value keeps its id when it moves, so copies define it again, and the
 // operands of each phi are in the phi's register.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -28,8 +28,10 @@ class Allocator {
       : model_(model),
         program_(program),
         liveness_(liveness),
+        has_parts_(has_parts<M>(program)),
         affinities_(program.value_count()),
-        state_(banks, program.value_count(), affinities_) {}
+        state_(banks, has_parts_ ? std::optional{M::divisible_file} : std::nullopt, program.value_count(),
+               affinities_) {}
 
   Status run() {
     survey();
@@ -69,19 +71,36 @@ class Allocator {
         snapshot_starts_.push_back(total);
         total += liveness_.live_in(block, flow).size() * (program_[block].edges(flow).predecessors.size() + 1);
       }
-      for (const Instruction<Isa>* const instruction : program_[block].instructions) survey(*instruction);
+      for (const Flow flow : both_flows) {
+        const BlockList& predecessors = program_[block].edges(flow).predecessors;
+        for_each_phi<M>(program_[block], flow, [&](const Instruction<Isa>& phi) {
+          for (std::size_t i = 0; i < phi.operand_count; ++i) {
+            affinities_.join(phi.definition(0), phi.operand(i), predecessors[i] >= block);
+          }
+        });
+      }
     }
     snapshots_.resize(total);
+    // Backwards, since advice passes from a result to the operands that it is made of.
+    for (auto block = program_.blocks.rbegin(); block != program_.blocks.rend(); ++block) {
+      std::for_each(block->instructions.rbegin(), block->instructions.rend(), [&](const auto* node) { survey(*node); });
+    }
   }
 
   void survey(const Instruction<Isa>& instruction) {
     for (const Operand& slot : instruction.slots()) {
       if (slot.kind() == Operand::Kind::physical) state_.reserve(slot.reg(), slot.dwords());
     }
-    if (phi_flow<M>(instruction)) {
-      for (const Operand& operand : instruction.operands()) affinities_.join(instruction.definition(0), operand);
-    } else if (M::pseudo(instruction) == Pseudo::create_vector) {
-      affinities_.add_vector(instruction.definition(0), instruction.operands());
+    if (instruction.definition_count == 0 || !instruction.definition(0).is_value()) return;
+    const Operand& result = instruction.definition(0);
+    if (M::pseudo(instruction) == Pseudo::create_vector) return affinities_.add_vector(result, instruction.operands());
+    if (!affinities_.has_advice(result.id())) return;
+    if (phi_flow<M>(instruction)) return affinities_.share_membership(result, instruction.operands());
+    affinities_.follow_loop(result, instruction.operands());
+    const Constraints constraints = model_.constraints(instruction);
+    const auto kept = constraints.tied_operand ? constraints.tied_operand : constraints.reused_operand;
+    if (kept && instruction.operand(*kept).ends_life()) {
+      affinities_.share_membership(result, instruction.operands().subspan(*kept, 1));
     }
   }
 
@@ -92,8 +111,9 @@ class Allocator {
       if (values.empty()) continue;
       const BlockList& predecessors = program_[block].edges(flow).predecessors;
       if (predecessors.empty() || predecessors[earliest(predecessors)] >= block) {
-        return Error{ErrorCode::illegal, "value %" + std::to_string(values[0].index) + " reaches block " +
-                                             std::to_string(block.index) + " without being defined before it"};
+        return at_start(block,
+                        {ErrorCode::illegal, "value %" + std::to_string(values[0].index) + " reaches block " +
+                                                 std::to_string(block.index) + " without being defined before it"});
       }
       const auto locations = snapshot(block, flow, earliest(predecessors));
       for (std::size_t i = 0; i < values.size(); ++i) state_.put(program_.value(values[i]), locations[i]);
@@ -121,11 +141,12 @@ class Allocator {
       const auto gives_register = [&](const Operand& operand) { return takes_over(*phi, operand); };
       if (std::any_of(phi->operands().begin(), phi->operands().end(), gives_register)) continue;
       phi->definition(0).clear_register();
-      if (const auto full = state_.assign(Pseudo::none, phi->definitions(), {}, {})) return no_room(*full, block);
+      if (!state_.assign(Pseudo::none, phi->definitions(), {}, {}, {1, 1})) return refusal(*phi, block);
     }
     for (const Flow flow : both_flows) {
       for_each_phi<M>(program_[block], flow, [&](Instruction<Isa>& phi) {
         phi.definition(0).set_register(state_.location(phi.definition(0).id()));
+        affinities_.place_phi(phi.definition(0).id(), phi.definition(0).reg());
       });
     }
     return {};
@@ -138,33 +159,28 @@ class Allocator {
   Status assign_instructions(BlockId block) {
     auto& instructions = program_[block].instructions;
     rewritten_.clear();
-    for (Instruction<Isa>* const instruction : instructions) {
-      if (!phi_flow<M>(*instruction)) {
-        if (pins_clash(instruction->definitions()) || pins_clash(instruction->operands())) {
-          return Error{ErrorCode::illegal,
-                       "an instruction in block " + std::to_string(block.index) + " pins two values to one register"};
-        }
-        const auto full = state_.assign(M::pseudo(*instruction), instruction->definitions(), instruction->operands(),
-                                        model_.constraints(*instruction));
-        if (full) return no_room(*full, block);
-        if (!state_.copies().empty()) rewritten_.push_back(make_parallel_copy<M>(program_, state_.copies()));
+    auto unchanged = instructions.begin();
+    for (auto next = instructions.begin(); next != instructions.end(); ++next) {
+      Instruction<Isa>& instruction = **next;
+      if (phi_flow<M>(instruction)) continue;
+      if (!state_.assign(M::pseudo(instruction), instruction.definitions(), instruction.operands(),
+                         model_.constraints(instruction), has_parts_ ? reach(instruction) : Reach{})) {
+        return refusal(instruction, block);
       }
-      rewritten_.push_back(instruction);
+      if (state_.copies().empty()) continue;
+      rewritten_.insert(rewritten_.end(), std::exchange(unchanged, next), next);
+      rewritten_.emplace_back(make_parallel_copy<M>(program_, state_.copies()))->origin = instruction.origin;
     }
-    if (rewritten_.size() != instructions.size()) instructions = rewritten_;
+    if (rewritten_.empty()) return {};
+    rewritten_.insert(rewritten_.end(), unchanged, instructions.end());
+    instructions = rewritten_;
     return {};
   }
 
-  bool pins_clash(std::span<const Operand> slots) {
-    ++pin_round_;
-    for (const Operand& slot : slots) {
-      for (unsigned i = 0; slot.has_register() && i < slot.dwords(); ++i) {
-        const Pin pin{pin_round_, slot.is_value() ? slot.id() : ValueId{}, slot.is_value() ? slot.reg() : Register{}};
-        const Pin other = std::exchange(pins_[slot.reg().index() + i], pin);
-        if (other.round == pin.round && (other.value != pin.value || other.first != pin.first)) return true;
-      }
-    }
-    return false;
+  Reach reach(const Instruction<Isa>& instruction) const {
+    if (is_copy(M::pseudo(instruction))) return {1, 1};
+    const auto slots = instruction.slots();
+    return std::any_of(slots.begin(), slots.end(), holds_part<M>) ? model_.reach(instruction) : Reach{};
   }
 
   void leave(BlockId block) {
@@ -198,32 +214,39 @@ class Allocator {
       });
       if (copies_.empty()) continue;
       const BlockId from = program_[block].edges(flow).predecessors[position];
-      if (Status status = insert_edge_copies<M>(program_, flow, from, block, copies_); !status) return status;
+      if (const Status status = insert_edge_copies<M>(program_, flow, from, block, copies_); !status) {
+        return at_start(block, status.error());
+      }
     }
     return {};
   }
 
-  Error no_room(RegisterFile file, BlockId block) const {
-    const Bank& bank = state_.bank(file);
-    return {ErrorCode::limit, "block " + std::to_string(block.index) + " needs more than the " +
-                                  std::to_string(bank.count) + " " + std::string{bank.name} + " that there are"};
+  /// Why the state refused an instruction.
+  Error refusal(const Instruction<Isa>& instruction, BlockId block) const {
+    const std::string subject = "an instruction in block " + std::to_string(block.index);
+    const Location place = M::location(program_, instruction.origin);
+    const Bank* const bank = state_.full_bank();
+    if (bank == nullptr) return {ErrorCode::illegal, subject + " pins two values to one register", place};
+    return {ErrorCode::limit,
+            subject + " needs more than the " + std::to_string(bank->count) + " " + std::string{bank->name} +
+                " that there are",
+            place};
+  }
+
+  Error at_start(BlockId block, Error error) const {
+    const auto& instructions = program_[block].instructions;
+    if (!instructions.empty()) error.location = M::location(program_, instructions[0]->origin);
+    return error;
   }
 
   M model_;
   Program<Isa>& program_;
   const Liveness<M>& liveness_;
+  bool has_parts_;
   Affinities affinities_;
   RegisterState state_;
   std::vector<std::size_t> snapshot_starts_;
   std::vector<Register> snapshots_;
-
-  struct Pin {
-    std::uint32_t round = 0;
-    ValueId value;
-    Register first;
-  };
-  std::array<Pin, register_count> pins_{};
-  std::uint32_t pin_round_ = 0;
 
   // Kept between blocks to save allocations.
   std::vector<Instruction<Isa>*> homeless_;

@@ -1,6 +1,7 @@
 // An independent check of an allocation, which shares no analysis with the allocator.
 //
-// It runs the program on symbols: each register holds one word of one value, or nothing known. Where paths meet, a
+// It runs the program on symbols: each register holds one word of one value, or nothing known; in a program with
+// parts, each byte holds one byte of a value. Where paths meet, a
 // register keeps its content only if they agree. Every operand must then find its value where it claims to be.
 #pragma once
 
@@ -20,7 +21,7 @@ class AllocationChecker {
 
  public:
   AllocationChecker(const M& model, const Program<Isa>& program)
-      : model_(model), program_(program), exits_(program.blocks.size()) {}
+      : model_(model), program_(program), cell_bytes_(has_parts<M>(program) ? 1 : 4), exits_(program.blocks.size()) {}
 
   Status run() {
     // Contents only ever become unknown, so this ends. The errors of the last round are those of the fixed point.
@@ -54,14 +55,30 @@ class AllocationChecker {
     return {slot.id(), static_cast<std::uint8_t>(number), flow_of<Isa>(slot.file())};
   }
 
+  /// The cells that hold a slot's value, and those that a write of it changes.
+  struct Cells {
+    unsigned first = 0;
+    unsigned held = 0;
+    unsigned written = 0;
+  };
+
+  Cells cells_of(const Instruction<Isa>& instruction, const Operand& slot) const {
+    const unsigned bytes = footprint<M>(slot.register_class());
+    if (cell_bytes_ == 4) return {slot.reg().index(), slot.dwords(), slot.dwords()};
+    if (is_copy(M::pseudo(instruction))) return {slot.reg().address, bytes, bytes};
+    if (!holds_part<M>(slot)) return {slot.reg().address, slot.dwords() * 4, slot.dwords() * 4};
+    const Extent extent = model_.extent(instruction, static_cast<std::size_t>(&slot - instruction.slots().data()));
+    return {slot.reg().index() * 4 + extent.byte, bytes, std::max(bytes, extent.written)};
+  }
+
   Contents entry_of(BlockId block) const {
-    Contents contents(register_count);
+    Contents contents(register_count * 4 / cell_bytes_);
     for (const Flow flow : both_flows) {
       bool is_first = true;
       for (const BlockId predecessor : program_[block].edges(flow).predecessors) {
         const Contents& other = exits_[predecessor.index];
         if (other.empty()) continue;
-        for (std::size_t i = 0; i < register_count; ++i) {
+        for (std::size_t i = 0; i < contents.size(); ++i) {
           if (is_first && other[i].value && other[i].flow == flow) contents[i] = other[i];
           if (!is_first && contents[i].flow == flow && contents[i] != other[i]) contents[i] = {};
         }
@@ -79,13 +96,15 @@ class AllocationChecker {
     if (const std::optional<Flow> flow = phi_flow<M>(instruction)) {
       check_phi(block, instruction, *flow);
     } else {
-      for (const Operand& operand : instruction.operands()) check_read(block, operand, contents);
+      for (const Operand& operand : instruction.operands()) check_read(block, instruction, operand, contents);
       check_constraints(block, instruction);
     }
     for (const Operand& definition : instruction.definitions()) {
       if (!definition.has_register()) continue;
-      for (unsigned i = 0; i < definition.dwords(); ++i)
-        contents[definition.reg().index() + i] = word_of(definition, i);
+      const Cells cells = cells_of(instruction, definition);
+      for (unsigned i = 0; i < cells.written; ++i) {
+        contents[cells.first + i] = i < cells.held ? word_of(definition, i) : Word{};
+      }
     }
   }
 
@@ -97,22 +116,26 @@ class AllocationChecker {
         report(block, phi.definition(0), "does not share its register with an operand of its phi");
       }
       const Contents& at_edge = exits_[program_[block].edges(flow).predecessors[i].index];
-      if (!at_edge.empty()) check_read(block, operand, at_edge);
+      if (!at_edge.empty()) check_read(block, phi, operand, at_edge);
     }
   }
 
-  void check_read(BlockId block, const Operand& operand, const Contents& contents) {
+  void check_read(BlockId block, const Instruction<Isa>& reader, const Operand& operand, const Contents& contents) {
     if (!operand.is_value()) return;
-    for (unsigned i = 0; i < operand.dwords(); ++i) {
-      if (contents[operand.reg().index() + i] != word_of(operand, i)) {
+    const Cells cells = cells_of(reader, operand);
+    for (unsigned i = 0; i < cells.held; ++i) {
+      if (contents[cells.first + i] != word_of(operand, i)) {
         return report(block, operand, "is read from a register that may not hold it");
       }
     }
   }
 
   void check_constraints(BlockId block, const Instruction<Isa>& instruction) {
-    const auto overlap = [](const Operand& a, const Operand& b) {
-      return a.has_register() && b.has_register() && a.reg() < b.reg() + b.dwords() && b.reg() < a.reg() + a.dwords();
+    const auto overlap = [&](const Operand& definition, const Operand& other) {
+      if (!definition.has_register() || !other.has_register()) return false;
+      const Cells a = cells_of(instruction, definition);
+      const Cells b = cells_of(instruction, other);
+      return a.first < b.first + b.held && b.first < a.first + a.written;
     };
     const Constraints constraints = model_.constraints(instruction);
     const Operand* const tied = constraints.tied_operand ? &instruction.operand(*constraints.tied_operand) : nullptr;
@@ -137,6 +160,7 @@ class AllocationChecker {
 
   M model_;
   const Program<Isa>& program_;
+  unsigned cell_bytes_;
   std::vector<Contents> exits_;
   Errors errors_;
 };

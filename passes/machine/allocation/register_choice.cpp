@@ -1,112 +1,152 @@
 // Where a definition or an evicted value goes. In order of cost: a register that saves a copy, any free one, the place
 // of a few smaller values, and last a new layout of the whole file.
 #include <algorithm>
+#include <bit>
 #include <tuple>
 
 #include "gpuir/passes/machine/allocation/register_state.hpp"
 
 namespace gpuir::machine::detail {
 
+using Plan = Affinities::Plan;
+
 std::optional<Register> RegisterState::advice(const Request& request, std::optional<Register> preferred) {
-  const auto usable = [&](std::optional<Register> reg) {
-    return reg && suits(request.value.register_class, *reg, request.phases);
-  };
+  const auto usable = [&](std::optional<Register> reg) { return reg && suits(request.shape, *reg, request.phases); };
   if (const auto reg = without_copy(request)) return reg;
-  if (const auto reg = affinities_.web_register(request.value.id); usable(reg)) return reg;
-  if (const auto reg = within_vector(request); usable(reg)) return reg;
+  if (affinities_.has_advice(request.value.id)) {
+    if (const Plan& plan = affinities_.plan(request.value.id); plan.state != Plan::none && usable(plan.reg)) {
+      return plan.reg;
+    }
+    if (const auto reg = within_vector(request); usable(reg)) return reg;
+  }
   return usable(preferred) ? preferred : std::nullopt;
 }
 
 std::optional<Register> RegisterState::without_copy(const Request& request) const {
-  const auto beside = [&](const Operand& source, int distance) -> std::optional<Register> {
+  const auto beside = [&](const Operand& source, int bytes) -> std::optional<Register> {
     if (!source.is_value()) return std::nullopt;
-    const int index = static_cast<int>(location(source.id()).index()) + distance;
-    if (index < 0) return std::nullopt;
-    const Register reg = Register::at(static_cast<unsigned>(index));
-    return suits(request.value.register_class, reg, request.phases) ? std::optional{reg} : std::nullopt;
+    const int address = location(source.id()).address + bytes;
+    const Register reg{static_cast<std::uint16_t>(address)};
+    return address >= 0 && suits(request.shape, reg, request.phases) ? std::optional{reg} : std::nullopt;
   };
   const auto position = static_cast<std::size_t>(request.definition - definitions_.data());
   int offset = 0;
   switch (pseudo_) {
     case Pseudo::parallel_copy: return beside(operands_[position], 0);
     case Pseudo::split_vector:
-      for (const Operand& part : definitions_.first(position)) offset += static_cast<int>(part.dwords());
+      for (const Operand& part : definitions_.first(position)) offset += static_cast<int>(part.bytes());
       return beside(operands_[0], offset);
     case Pseudo::create_vector:
+      // The plan keeps most members where they are; any one of them may be the exception.
+      if (const Plan& plan = affinities_.plan(request.value.id);
+          plan.state == Plan::made && operands_.size() > 2 && suits(request.shape, plan.reg, request.phases)) {
+        for (const Operand& part : operands_) {
+          if (part.is_value() && location(part.id()).address == plan.reg.address + offset) return plan.reg;
+          offset += static_cast<int>(part.bytes());
+        }
+        offset = 0;
+      }
       for (const Operand& part : operands_) {
         if (const auto reg = beside(part, -offset)) return reg;
-        offset += static_cast<int>(part.dwords());
+        offset += static_cast<int>(part.bytes());
       }
       return std::nullopt;
     default: return std::nullopt;
   }
 }
 
-// The first part of a vector to be defined picks a place for all of it.
+// The first member of a vector to have the choice picks a place for all of it.
 std::optional<Register> RegisterState::within_vector(const Request& request) {
-  const auto [vector, offset] = affinities_.membership(request.value.id);
-  if (!vector) return std::nullopt;
-  std::optional<Register>& base = affinities_.web_register(vector.id);
-  if (!base) {
-    base = find_free(vector.register_class, after | planned);
+  const Affinities::Membership& membership = affinities_.membership(request.value.id);
+  if (!membership.vector) return std::nullopt;
+  Plan& plan = affinities_.plan(membership.vector);
+  if (plan.state < Plan::made) {
+    const Flags conflicts = request.phases & (after | resident);
+    const bool stays = plan.state == Plan::tentative && can_gather(membership, plan.reg, conflicts);
+    const auto base = stays ? plan.reg : find_free(shape_of(membership.vector_class), conflicts | planned);
     if (!base) return std::nullopt;
-    set(*base, vector.register_class.dwords(), planned);
+    plan = {*base, Plan::made};
+    planned_.add(units(*base, membership.vector_class));
   }
-  return *base + offset;
+  return Register{static_cast<std::uint16_t>(plan.reg.address + membership.offset)};
 }
 
-std::optional<RegisterFile> RegisterState::settle_requests() {
-  // Requests are added while this runs, each smaller than the one that it gave way to.
+// Whether nothing but the vector's own members is in its way.
+bool RegisterState::can_gather(const Affinities::Membership& membership, Register base, Flags conflicts) const {
+  if (!suits(shape_of(membership.vector_class), base, 0)) return false;
+  const Units whole = units(base, membership.vector_class);
+  for (unsigned i = whole.first; i < whole.end(); ++i) {
+    if (is_free({i, 1}, conflicts)) continue;
+    if (!owners_[i] || affinities_.membership(owners_[i].id).vector != membership.vector) return false;
+  }
+  return true;
+}
+
+bool RegisterState::settle_requests() {
+  // Requests are added while this runs, each lighter than the one that it gave way to.
   for (std::size_t i = 0; i < requests_.size(); ++i) {
     if (requests_[i].reg || settle(i)) continue;
-    const RegisterFile file = requests_[i].value.register_class.file;
-    if (repack(file)) continue;
-    banks_[file].target = banks_[file].count;
-    if (!repack(file)) return file;
+    Bank& bank = banks_[requests_[i].shape.file];
+    while (!repack(requests_[i].shape.file)) {
+      if (bank.target == bank.count) {
+        full_bank_ = &bank;
+        return false;
+      }
+      constexpr unsigned growth = 4;
+      bank.target = static_cast<std::uint16_t>(std::min<unsigned>(bank.count, bank.target + growth));
+    }
   }
-  return std::nullopt;
+  return true;
 }
 
 bool RegisterState::settle(std::size_t index) {
   const Request request = requests_[index];
-  const RegisterClass register_class = request.value.register_class;
-  std::optional<Register> reg = find_free(register_class, request.phases | planned);
-  if (!reg) reg = find_free(register_class, request.phases);
+  std::optional<Register> reg = find_unplanned(request.shape, request.phases);
   if (!reg) {
     reg = cheapest_to_clear(request);
     if (!reg) return false;
-    for (unsigned i = reg->index(); i < reg->index() + register_class.dwords(); ++i) {
-      if ((flags_[i] & request.phases) != 0) evict(owners_[i]);
+    for (unsigned i = unit(*reg); i < unit(*reg) + request.shape.size; ++i) {
+      if (!is_free({i, 1}, request.phases)) evict(owners_[i]);
     }
   }
   place(requests_[index], *reg);
   return true;
 }
 
-std::optional<Register> RegisterState::find_free(RegisterClass register_class, Flags conflicts) const {
-  const Bank& bank = banks_[register_class.file];
-  const unsigned dwords = register_class.dwords();
-  const unsigned step = bank.alignment(dwords);
-  for (unsigned i = bank.first; i + dwords <= bank.first + bank.target; i += step) {
-    if (is_free(Register::at(i), dwords, conflicts)) return Register::at(i);
+std::optional<Register> RegisterState::find_unplanned(Shape shape, Flags conflicts) const {
+  const std::optional<Register> reg = find_free(shape, conflicts | planned);
+  return reg ? reg : find_free(shape, conflicts);
+}
+
+std::optional<Register> RegisterState::find_free(Shape shape, Flags conflicts) const {
+  const Units bank = target_units(shape.file);
+  for (unsigned next = bank.first; next + shape.size <= bank.end();) {
+    const std::uint64_t free = ~taken(next / 64, conflicts) >> next % 64;
+    if (free == 0) {
+      next = (next / 64 + 1) * 64;
+      continue;
+    }
+    next = (next + static_cast<unsigned>(std::countr_zero(free)) + shape.alignment - 1) & -unsigned{shape.alignment};
+    if (next + shape.size > bank.end()) break;
+    if (shape.size * shape.alignment == 1 || is_free({next, shape.size}, conflicts)) return register_at(next);
+    next += shape.alignment;
   }
   return std::nullopt;
 }
 
 std::optional<Register> RegisterState::cheapest_to_clear(const Request& request) const {
-  const Bank& bank = banks_[request.value.register_class.file];
-  const unsigned dwords = request.value.register_class.dwords();
+  const Units bank = target_units(request.shape.file);
   constexpr unsigned impossible = register_count * register_count;
   std::optional<Register> best;
   unsigned best_cost = impossible;
-  for (unsigned start = bank.first; start + dwords <= bank.first + bank.target; start += bank.alignment(dwords)) {
+  for (unsigned start = bank.first; start + request.shape.size <= bank.end(); start += request.shape.alignment) {
     unsigned cost = 0;
-    for (unsigned i = start; i < start + dwords; ++i) {
-      if ((flags_[i] & request.phases) == 0) continue;
-      const unsigned blocker = owners_[i].register_class.dwords();
-      cost += (flags_[i] & settled) != 0 || blocker >= dwords ? impossible : blocker;
+    for (unsigned i = start; i < start + request.shape.size && cost < best_cost; ++i) {
+      if (is_free({i, 1}, request.phases)) continue;
+      const Shape blocker = settled_.has(i) ? request.shape : shape_here(owners_[i]);
+      cost += blocker.weight() >= request.shape.weight() ? impossible : blocker.size;
     }
-    if (cost < best_cost) std::tie(best, best_cost) = std::pair{Register::at(start), cost};
+    if (cost < best_cost) std::tie(best, best_cost) = std::pair{register_at(start), cost};
   }
   return best;
 }
@@ -115,43 +155,39 @@ std::optional<Register> RegisterState::cheapest_to_clear(const Request& request)
 // share what is left.
 bool RegisterState::repack(RegisterFile file) {
   const Bank& bank = banks_[file];
-  for (unsigned i = bank.first; i < bank.first + bank.count; ++i) {
-    const auto holds_it = [&](const Pin& pin) { return pin.phases == before && pin.reg == location(owners_[i].id); };
-    if (owners_[i] && std::none_of(pins_.begin(), pins_.end(), holds_it)) evict(owners_[i]);
+  for (unsigned i = bank.first * per_dword_; i < (bank.first + bank.count) * per_dword_; ++i) {
+    const auto holds_it = [&](const Pin& pin) {
+      return pin.phases == before && pin.units.first == unit(location(owners_[i].id));
+    };
+    if (occupied_.has(i) && std::none_of(pins_.begin(), pins_.end(), holds_it)) evict(owners_[i]);
   }
 
   std::vector<Request*> order;
   for (Request& request : requests_) {
-    if (request.value.register_class.file != file) continue;
-    if (request.reg) unset(*request.reg, request.value.register_class.dwords(), request.phases);
+    if (request.shape.file != file) continue;
+    if (request.reg) unset({unit(*request.reg), request.shape.size}, request.phases);
     request.reg.reset();
     order.push_back(&request);
   }
-  std::stable_sort(order.begin(), order.end(), [](const Request* a, const Request* b) {
-    return std::pair{a->phases == throughout, a->value.register_class.bytes} >
-           std::pair{b->phases == throughout, b->value.register_class.bytes};
-  });
+  const auto rank = [](const Request* request) {
+    return std::pair{request->phases == throughout, request->shape.weight()};
+  };
+  std::stable_sort(order.begin(), order.end(), [&](const Request* a, const Request* b) { return rank(a) > rank(b); });
   return std::all_of(order.begin(), order.end(), [&](Request* request) {
-    const std::optional<Register> reg = find_free(request->value.register_class, request->phases);
+    const std::optional<Register> reg = find_free(request->shape, request->phases);
     if (reg) place(*request, *reg);
     return reg.has_value();
   });
 }
 
-bool RegisterState::is_free(Register reg, unsigned dwords, Flags conflicts) const {
-  for (unsigned i = reg.index(); i < reg.index() + dwords; ++i) {
-    if ((flags_[i] & conflicts) != 0) return false;
-  }
-  return true;
-}
-
 // Advice is not worth going past the target for.
-bool RegisterState::suits(RegisterClass register_class, Register reg, Flags conflicts) const {
-  const Bank& bank = banks_[register_class.file];
-  const unsigned end = reg.index() + register_class.dwords();
+bool RegisterState::suits(Shape shape, Register reg, Flags conflicts) const {
+  const Bank& bank = banks_[shape.file];
+  const unsigned dwords = ((unsigned{shape.size} << shift_) + 3) / 4;
+  const unsigned end = reg.index() + dwords;
   const bool is_past_target = end > bank.first + bank.target && end <= bank.first + bank.count;
-  return !is_past_target && bank.admits(reg, register_class.dwords()) &&
-         is_free(reg, register_class.dwords(), conflicts);
+  const bool is_aligned = (reg.address & ((unsigned{shape.alignment} << shift_) - 1)) == 0;
+  return !is_past_target && is_aligned && bank.admits(reg, dwords) && is_free({unit(reg), shape.size}, conflicts);
 }
 
 }  // namespace gpuir::machine::detail

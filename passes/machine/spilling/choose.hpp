@@ -1,7 +1,8 @@
 // Chooses the values of one file that live in memory.
 //
 // A spilled value takes a register only at its definition and at each use. The program is walked once, and wherever
-// the others do not fit, those with the fewest accesses for their length are spilled for their whole life.
+// the others do not fit, constants and then those with the fewest accesses for their length are spilled for their
+// whole life.
 #pragma once
 
 #include <algorithm>
@@ -14,23 +15,31 @@
 
 namespace gpuir::machine::detail {
 
+struct SpillChoice {
+  std::vector<ValueId> values;
+  unsigned registers = 0;  ///< The most that are needed at once without them.
+};
+
+enum class Candidates : std::uint8_t { constants, all };
+
 template <Model M>
 class SpillChooser {
   using Isa = typename M::Isa;
 
  public:
   SpillChooser(const Program<Isa>& program, const Liveness<M>& liveness, std::span<const Lifetime> lifetimes,
-               RegisterFile file, unsigned limit)
+               RegisterFile file, unsigned limit, Candidates candidates = Candidates::all)
       : program_(program),
         liveness_(liveness),
         lifetimes_(lifetimes),
         file_(file),
-        limit_(limit),
+        limit_(limit * 4),
+        candidates_(candidates),
         is_spilled_(program.value_count()),
         positions_(program.value_count(), absent) {}
 
   /// Where one instruction alone needs more than the limit, the allocator will say so.
-  std::vector<bool> run() && {
+  SpillChoice run() && {
     for (BlockId block{0}; block.index < program_.blocks.size(); ++block.index) {
       relieve_edges(block);
       liveness_.for_each_live_out(program_, block, [&](Value value) { add(value); });
@@ -46,7 +55,7 @@ class SpillChooser {
       }
       clear();
     }
-    return std::move(is_spilled_);
+    return std::move(choice_);
   }
 
  private:
@@ -69,22 +78,16 @@ class SpillChooser {
     for (const Operand& slot : slots) {
       if (!slot.is_value() || slot.file() != file_) continue;
       remove(slot.value());
-      needed += slot.dwords();
+      needed += slot.dwords() * 4;
     }
-    if (needed + demand_ <= limit_) return;
-
-    std::vector<Value> candidates;
-    std::copy_if(live_.begin(), live_.end(), std::back_inserter(candidates),
-                 [&](Value value) { return lifetimes_[value.id.index].can_spill; });
-    const auto is_denser = [&](Value a, Value b) {
-      return std::pair{lifetimes_[a.id.index].density(), a.id} > std::pair{lifetimes_[b.id.index].density(), b.id};
-    };
-    std::make_heap(candidates.begin(), candidates.end(), is_denser);
-    for (; needed + demand_ > limit_ && !candidates.empty(); candidates.pop_back()) {
-      std::pop_heap(candidates.begin(), candidates.end(), is_denser);
-      is_spilled_[candidates.back().id.index] = true;
-      remove(candidates.back());
+    while (needed + demand_ > limit_ && !victims_.empty()) {
+      const ValueId id = victims_.take();
+      if (positions_[id.index] == absent) continue;
+      is_spilled_[id.index] = true;
+      choice_.values.push_back(id);
+      remove(program_.value(id));
     }
+    choice_.registers = std::max(choice_.registers, (needed + demand_ + 3) / 4);
   }
 
   void add(Value value) {
@@ -92,7 +95,10 @@ class SpillChooser {
     if (value.register_class.file != file_ || is_spilled_[id] || positions_[id] != absent) return;
     positions_[id] = static_cast<std::uint32_t>(live_.size());
     live_.push_back(value);
-    demand_ += value.register_class.dwords();
+    demand_ += footprint<M>(value.register_class);
+    const Lifetime& lifetime = lifetimes_[id];
+    if (lifetime.is_constant() || (lifetime.can_spill && candidates_ == Candidates::all))
+      victims_.add(value.id, lifetime);
   }
 
   void remove(Value value) {
@@ -102,24 +108,28 @@ class SpillChooser {
     positions_[value.id.index] = absent;
     live_[position] = live_.back();
     live_.pop_back();
-    demand_ -= value.register_class.dwords();
+    demand_ -= footprint<M>(value.register_class);
   }
 
   void clear() {
     while (!live_.empty()) remove(live_.back());
+    victims_.clear();
   }
 
   const Program<Isa>& program_;
   const Liveness<M>& liveness_;
   std::span<const Lifetime> lifetimes_;
   RegisterFile file_;
-  unsigned limit_;
+  unsigned limit_;  ///< In bytes, like the demand.
+  Candidates candidates_;
   std::vector<bool> is_spilled_;
+  SpillChoice choice_;
 
   // The live values that are not spilled.
   std::vector<Value> live_;
   std::vector<std::uint32_t> positions_;
   unsigned demand_ = 0;
+  Victims victims_;
 };
 
 }  // namespace gpuir::machine::detail

@@ -1,21 +1,22 @@
 // Rewrites a program so that the chosen values of one file live in numbered slots of 32 bits, keeping SSA form.
+// A constant needs no slot: it is made again for each use.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <queue>
+#include <span>
 #include <utility>
 #include <vector>
 
-#include "gpuir/passes/machine/liveness.hpp"
-#include "gpuir/passes/machine/spilling/choose.hpp"
+#include "gpuir/passes/machine/exits.hpp"
 #include "gpuir/passes/machine/spilling/lifetimes.hpp"
 
 namespace gpuir::machine::detail {
 
 struct Spills {
-  std::uint32_t values = 0;
+  std::uint32_t values = 0;  ///< Without constants.
   std::uint32_t slots = 0;
 };
 
@@ -25,13 +26,13 @@ class Spiller {
   using Node = Instruction<Isa>;
 
  public:
-  /// `liveness` is out of date afterwards, except for its edges.
-  Spiller(Program<Isa>& program, const Liveness<M>& liveness, RegisterFile file)
-      : program_(program), liveness_(liveness), file_(file), slots_(program.value_count(), no_slot) {}
+  Spiller(Program<Isa>& program, const Exits& exits, std::span<const Lifetime> lifetimes, RegisterFile file)
+      : program_(program), exits_(exits), lifetimes_(lifetimes), file_(file), slots_(program.value_count(), no_slot) {}
 
-  Spills run(unsigned limit) {
-    const std::vector<Lifetime> lifetimes = find_lifetimes(program_, liveness_);
-    assign_slots(SpillChooser<M>{program_, liveness_, lifetimes, file_, limit}.run(), lifetimes);
+  /// Adds to `earlier`, the spills that the file has so far. Liveness and the lifetimes are out of date afterwards.
+  Spills run(std::span<const ValueId> chosen, Spills earlier = {}) {
+    spills_ = earlier;
+    assign_slots(chosen);
     first_staging_slot_ = spills_.slots;
     for (auto& block : program_.blocks) rewrite_instructions(block);
     for (BlockId block{0}; block.index < program_.blocks.size(); ++block.index) rewrite_exits(block);
@@ -44,20 +45,25 @@ class Spiller {
 
  private:
   static constexpr std::uint32_t no_slot = UINT32_MAX;
+  static constexpr std::uint32_t remade = no_slot - 1;
   static constexpr std::size_t largest_value = 32;
 
   bool is_spilled(const Operand& slot) const {
     return slot.is_value() && slot.id().index < slots_.size() && slots_[slot.id().index] != no_slot;
   }
 
+  bool is_remade(const Operand& slot) const { return is_spilled(slot) && slots_[slot.id().index] == remade; }
+  const Operand& constant_of(const Operand& slot) const { return lifetimes_[slot.id().index].constant; }
+
   // Values of one size share a slot if their lifetimes do not meet.
-  void assign_slots(const std::vector<bool>& chosen, const std::vector<Lifetime>& lifetimes) {
+  void assign_slots(std::span<const ValueId> chosen) {
     std::vector<std::pair<std::uint32_t, std::uint32_t>> by_start;
-    for (std::uint32_t id = 0; id < chosen.size(); ++id) {
-      if (chosen[id]) by_start.emplace_back(lifetimes[id].first, id);
+    for (const ValueId id : chosen) {
+      slots_[id.index] = remade;
+      if (!lifetimes_[id.index].is_constant()) by_start.emplace_back(lifetimes_[id.index].first, id.index);
     }
     std::sort(by_start.begin(), by_start.end());
-    spills_.values = static_cast<std::uint32_t>(by_start.size());
+    spills_.values += static_cast<std::uint32_t>(by_start.size());
 
     using Tenancy = std::pair<std::uint32_t, std::uint32_t>;  // Its end, and the slot.
     std::vector<std::priority_queue<Tenancy, std::vector<Tenancy>, std::greater<>>> by_size(largest_value + 1);
@@ -70,7 +76,7 @@ class Spiller {
       } else {
         slots_[id] = std::exchange(spills_.slots, spills_.slots + dwords);
       }
-      tenancies.emplace(lifetimes[id].last, slots_[id]);
+      tenancies.emplace(lifetimes_[id].last, slots_[id]);
     }
   }
 
@@ -78,9 +84,9 @@ class Spiller {
     output_.clear();
     for (Node* const instruction : block.instructions) {
       const bool is_phi = phi_flow<M>(*instruction).has_value();
-      for (Operand& operand : instruction->operands()) {
-        if (!is_phi && is_spilled(operand)) operand = operand.with_value(reload(operand, slots_[operand.id().index]));
-      }
+      if (instruction->definition_count == 1 && is_remade(instruction->definition(0))) continue;
+      origin_ = instruction->origin;
+      rewrite_operands(*instruction, is_phi);
       output_.push_back(instruction);
       for (const Operand& definition : instruction->definitions()) {
         if (!is_phi && is_spilled(definition)) store(definition.value(), slots_[definition.id().index]);
@@ -89,13 +95,31 @@ class Spiller {
     block.instructions = output_;
   }
 
+  // A value that is read twice is loaded once: an instruction may be limited in how many registers it reads.
+  void rewrite_operands(Node& instruction, bool is_phi) {
+    const Pseudo pseudo = M::pseudo(instruction);
+    const std::span<Operand> operands = instruction.operands();
+    for (auto next = operands.begin(); next != operands.end(); ++next) {
+      const Operand old = *next;
+      if (is_remade(old) && is_copy(pseudo) && pseudo != Pseudo::split_vector && (is_phi || !old.has_register())) {
+        *next = constant_of(old);
+      } else if (is_spilled(old) && !is_phi) {
+        const Value fresh = is_remade(old) ? define(Pseudo::parallel_copy, old.register_class(), constant_of(old))
+                                           : reload(old, slots_[old.id().index]);
+        for (Operand& slot : std::span{next, operands.end()}) {
+          if (slot.is_value() && slot.id() == old.id()) slot = slot.with_value(fresh);
+        }
+      }
+    }
+  }
+
   // The phis of a block take their operands at once. So one that reads another's slot does so from a staged copy.
   void rewrite_exits(BlockId block) {
     const Flow flow = flow_of<Isa>(file_);
     output_.clear();
     std::vector<std::pair<Operand*, std::uint32_t>> reloads;
     std::uint32_t next_staging_slot = first_staging_slot_;
-    for (const Exit& exit : liveness_.exits(block, flow)) {
+    for (const Exit& exit : exits_.of(block, flow)) {
       std::vector<std::uint32_t> sources;
       for_each_phi<M>(program_[exit.successor], flow, [&](Node& phi) {
         const Operand& operand = phi.operand(exit.position);
@@ -110,6 +134,7 @@ class Spiller {
         Operand& operand = phi.operand(exit.position);
         const std::uint32_t slot = *source++;
         const Operand& result = phi.definition(0);
+        origin_ = phi.origin;
         if (!is_spilled(result)) {
           if (slot != no_slot) reloads.emplace_back(&operand, slot);
         } else if (!operand.is_undefined()) {
@@ -130,6 +155,7 @@ class Spiller {
     Node* const node = output_.emplace_back(program_.make(M::opcode(pseudo), 1, 1));
     node->definition(0) = program_.add_value(register_class);
     node->operand(0) = source;
+    node->origin = origin_;
     return node->definition(0).value();
   }
 
@@ -145,13 +171,16 @@ class Spiller {
     Node* const node = output_.emplace_back(program_.make(M::opcode(Pseudo::spill), 0, 2));
     node->operand(0) = value;
     node->operand(1) = Operand::constant(slot);
+    node->origin = origin_;
   }
 
   Program<Isa>& program_;
-  const Liveness<M>& liveness_;
+  const Exits& exits_;
+  std::span<const Lifetime> lifetimes_;
   RegisterFile file_;
   std::vector<std::uint32_t> slots_;
   std::uint32_t first_staging_slot_ = 0;
+  std::uint32_t origin_ = 0;
   Spills spills_;
   std::vector<Node*> output_;
 };

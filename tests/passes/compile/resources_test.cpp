@@ -78,6 +78,35 @@ TEST_CASE("more phis than registers are spilled, also on the edge round an if") 
   CHECK(run_kernel(must_compile(spirv, options), source, 2) == expected);
 }
 
+TEST_CASE("a deep nest keeps its masks and outer values, which are spilled before liveness is known") {
+  constexpr unsigned depth = 170;
+  std::string opening;
+  std::string closing;
+  for (unsigned n = 0; n < depth; ++n) {
+    const std::string own = std::to_string(n);
+    opening +=
+        n % 16 == 5 ? "[[dont_unroll]] for (uint k = 0; k < (i + 99) / 99; ++k) {" : "if (i * 5 >= " + own + ") {";
+    opening += "uint x" + own + " = source[i + " + own + "]; sum += x" + own + ";\n";
+    closing.insert(0, "sum = sum * 3 + x" + own + "; }\n");
+  }
+  const Words spirv =
+      compile_kernel("layout(local_size_x = 40) in; void main() { uint i = gl_LocalInvocationIndex, sum = 0;" +
+                     opening + closing + "result[i] = sum; }");
+  const Words source = test_words(depth + 40);
+  Words expected(40);
+  for (unsigned i = 0; i < expected.size(); ++i) {
+    unsigned n = 0;
+    for (; n < depth && (n % 16 == 5 || i * 5 >= n); ++n) expected[i] += source[i + n];
+    while (n-- > 0) expected[i] = expected[i] * 3 + source[i + n];
+  }
+  for (const amd::Target* const target : {&amd::gfx700, &amd::gfx1100}) {
+    const Compiled compiled =
+        must_compile(spirv, {.target = target, .pipeline = {.allocation = {.sgprs = 48, .vgprs = 48}, .verify = true}});
+    CHECK(compiled.statistics.vgprs <= 48);
+    CHECK(run_kernel(compiled, source, 40) == expected);
+  }
+}
+
 TEST_CASE("an occupancy target sets the register budget") {
   const Words spirv = compile_kernel(crowded_kernel(60));
   CompileOptions options{.target = &amd::gfx900};

@@ -3,6 +3,7 @@
 #include "gpuir/passes/machine/allocation/allocate.hpp"
 #include "gpuir/passes/machine/allocation/check.hpp"
 #include "gpuir/passes/machine/dead_code.hpp"
+#include "gpuir/passes/machine/spilling/choose.hpp"
 #include "gpuir/passes/machine/spilling/spill.hpp"
 #include "tests/passes/machine/random_program.hpp"
 
@@ -27,7 +28,9 @@ Outcome allocate(Program& program, std::uint16_t registers) {
   PerFile<Bank> banks;
   for (const RegisterFile file : {shared_file, lane_file}) {
     if (peaks[file].registers + slack > registers) {
-      outcome.spilled += Spiller<Model>{program, liveness, file}.run(registers - slack).values;
+      const auto lifetimes = find_lifetimes<Model>(program, liveness.exits());
+      const SpillChoice choice = SpillChooser<Model>{program, liveness, lifetimes, file, registers - slack}.run();
+      outcome.spilled += Spiller<Model>{program, liveness.exits(), lifetimes, file}.run(choice.values).values;
       liveness = Liveness<Model>{program};
       isolate_phi_operands(program, liveness);
       peaks = liveness.mark_last_uses(program);
@@ -43,11 +46,11 @@ Outcome allocate(Program& program, std::uint16_t registers) {
 Status check(const Program& program) { return AllocationChecker<Model>{{}, program}.run(); }
 
 /// Returns how many values were spilled in all.
-unsigned expect_same_results(unsigned variables, std::uint16_t registers) {
+unsigned expect_same_results(unsigned variables, std::uint16_t registers, bool has_parts = false) {
   unsigned spilled = 0;
-  for (unsigned seed = 0; seed < 150; ++seed) {
+  for (unsigned seed = 0; seed < (has_parts ? 50 : 150); ++seed) {
     CAPTURE(seed);
-    Program program = RandomProgram{seed, variables}.take();
+    Program program = RandomProgram{seed, variables, has_parts}.take();
     const auto expected = Interpreter{program, false}.run();
     if (seed % 2 == 0) remove_dead_code<Model>(program);
     const Outcome outcome = allocate(program, registers);
@@ -64,11 +67,32 @@ TEST_CASE("allocation keeps the results of random programs") { CHECK(expect_same
 
 TEST_CASE("spilling keeps the results of random programs") { CHECK(expect_same_results(30, 32) > 1000); }
 
+TEST_CASE("bytes and halves keep their values in shared registers") {
+  CHECK(expect_same_results(16, 128, true) == 0);
+  CHECK(expect_same_results(40, 24, true) > 1000);
+}
+
+TEST_CASE("a lifetime covers every block that its value is live into") {
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    CAPTURE(seed);
+    const Program program = RandomProgram{seed, 8}.take();
+    const Liveness<Model> liveness{program};
+    const auto lifetimes = find_lifetimes<Model>(program, liveness.exits());
+    std::size_t end = 0;
+    for (BlockId block{0}; block.index < program.blocks.size(); ++block.index, ++end) {
+      end += program[block].instructions.size();
+      liveness.for_each_live_out(program, block, [&](Value value) {
+        REQUIRE((lifetimes[value.id.index].first <= end && end <= lifetimes[value.id.index].last));
+      });
+    }
+  }
+}
+
 TEST_CASE("the checker objects to any change of a register that alters the results") {
   unsigned altered = 0;
   for (unsigned seed = 0; seed < 100; ++seed) {
     CAPTURE(seed);
-    Program program = RandomProgram{seed, 8}.take();
+    Program program = RandomProgram{seed, 8, seed % 4 == 0}.take();
     REQUIRE(allocate(program, 128).status);
     const auto expected = Interpreter{program, true}.run();
     std::vector<Operand*> slots;
@@ -92,10 +116,12 @@ TEST_CASE("an instruction that needs more registers than there are is an error")
   Program program{{}};
   Instruction* const wide = program[program.add_block()].instructions.emplace_back(program.make({}, 1, 0));
   wide->definition(0) = program.add_value({lane_file, 128});
+  wide->origin = 44;
   const Status status = allocate(program, 16).status;
   REQUIRE_FALSE(status);
   CHECK(status.error().code == ErrorCode::limit);
-  CHECK(status.error().message == "block 0 needs more than the 16 registers that there are");
+  CHECK(status.error().message == "an instruction in block 0 needs more than the 16 registers that there are");
+  CHECK(status.error().location == Location::at_byte(44));
 }
 
 TEST_CASE("dead code goes, with phis that only feed each other") {
@@ -110,7 +136,7 @@ TEST_CASE("dead code goes, with phis that only feed each other") {
 }
 
 TEST_CASE("a cycle of n registers takes n - 1 swaps, after the moves that read it") {
-  CopySequencer sequencer;
+  CopySequencer sequencer{lane_file};
   const auto source = [](unsigned index) { return Operand::physical(Register::at(index), {lane_file, 4}); };
   for (unsigned i = 0; i < 3; ++i) sequencer.add(Register::at(i), source((i + 1) % 3));
   sequencer.add(Register::at(3), source(0));

@@ -1,4 +1,4 @@
-// Random programs in SSA form with pins, ties, vectors, critical edges and phis that exchange their values.
+// Random programs in SSA form with pins, ties, constants, vectors, critical edges and phis that exchange their values.
 #pragma once
 
 #include <random>
@@ -11,10 +11,12 @@ namespace gpuir::testing::toy {
 class RandomProgram {
  public:
   /// About `variables` values are live at any time.
-  RandomProgram(unsigned seed, unsigned variables) : random_(seed), program_({}), block_(program_.add_block()) {
+  RandomProgram(unsigned seed, unsigned variables, bool has_parts = false)
+      : random_(seed), has_parts_(has_parts), program_({}), block_(program_.add_block()) {
     while (variables_.size() < variables) {
       constexpr std::array<std::uint8_t, 8> sizes{4, 4, 4, 4, 4, 8, 12, 16};
-      const RegisterClass register_class{pick(2) == 0 ? shared_file : lane_file, sizes[pick(sizes.size())]};
+      RegisterClass register_class{pick(2) == 0 ? shared_file : lane_file, sizes[pick(sizes.size())]};
+      if (has_parts && pick(2) == 0) register_class = {lane_file, static_cast<std::uint8_t>(1 + pick(2))};
       variables_.push_back(define(add({}, 1, 0).definition(0), register_class));
     }
     statements(3);
@@ -49,18 +51,33 @@ class RandomProgram {
     Instruction& instruction = add({}, 1, 2);
     for (Operand& operand : instruction.operands()) operand = any();
     Value& target = any();
+    const auto any_step = [&] { return static_cast<std::uint8_t>(1 << pick(3)); };
+    instruction.fields.reach = {any_step(), any_step()};
     switch (pick(8)) {
-      case 0: instruction.fields.early_clobber = true; break;
+      case 0: instruction.fields.early_clobber = true; [[fallthrough]];
+      case 3:
+        instruction.operand(1) = alike(target);
+        instruction.fields.reused_operand = 1;
+        break;
       case 1: pin(instruction.operand(0)); break;
       case 2:
         instruction.operand(1) = alike(target);
         instruction.fields.tied_operand = 1;
+        instruction.fields.reach = {};
         break;
       default: break;
     }
     target = define(instruction.definition(0), target.register_class);
     if (pick(6) == 0 && !instruction.fields.early_clobber && !instruction.fields.tied_operand)
       pin(instruction.definition(0));
+  }
+
+  void make_constant() {
+    Value& variable = any();
+    if (variable.register_class.bytes > 4) return;
+    Instruction& copy = add({Pseudo::parallel_copy}, 1, 1);
+    copy.operand(0) = Operand::constant(static_cast<std::uint32_t>(pick(256)), variable.register_class.bytes);
+    variable = define(copy.definition(0), variable.register_class);
   }
 
   Value alike(Value value) {
@@ -70,16 +87,19 @@ class RandomProgram {
     return value;
   }
 
-  // Takes a vector apart, and makes a new one of its words and others.
+  // Takes a vector apart, and makes a new one of its pieces and others.
   void reshuffle() {
     Value& vector = any();
-    Instruction& split = add({Pseudo::split_vector}, vector.register_class.dwords(), 1);
+    const auto [file, bytes] = vector.register_class;
+    const auto size =
+        std::min(bytes, static_cast<std::uint8_t>(has_parts_ && file == lane_file && bytes <= 8 ? 1 << pick(3) : 4));
+    Instruction& split = add({Pseudo::split_vector}, bytes / size, 1);
     split.operand(0) = vector;
-    for (Operand& word : split.definitions()) define(word, {vector.register_class.file, 4});
+    for (Operand& word : split.definitions()) define(word, {file, size});
     Instruction& create = add({Pseudo::create_vector}, 1, split.definition_count);
     for (Operand& word : create.operands()) {
       const Value own = split.definition(pick(split.definition_count)).value();
-      word = pick(8) == 0 ? Operand::constant(7) : Operand{pick(3) == 0 ? alike(own) : own};
+      word = pick(8) == 0 ? Operand::constant(7, size) : Operand{pick(3) == 0 ? alike(own) : own};
     }
     vector = define(create.definition(0), vector.register_class);
   }
@@ -157,6 +177,7 @@ class RandomProgram {
           variable = alike(variable);
           break;
         }
+        case 2: make_constant(); break;
         case 7: loop(depth - 1); break;
         case 8:
         case 9: branch(depth - 1); break;
@@ -166,6 +187,7 @@ class RandomProgram {
   }
 
   std::mt19937 random_;
+  bool has_parts_;
   Program program_;
   BlockId block_;
   std::vector<Value> variables_;

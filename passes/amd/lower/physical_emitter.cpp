@@ -1,0 +1,33 @@
+#include "gpuir/passes/amd/lower/physical_emitter.hpp"
+
+#include "gpuir/passes/amd/lower/temporaries.hpp"
+
+namespace gpuir::amd::detail {
+
+Register PhysicalEmitter::spare_sgpr() {
+  const unsigned index = use().named.sgprs;
+  if (index >= target().sgpr_count) shortage = "this needs a spare SGPR, so the last one must be free";
+  return reg::sgpr(index);
+}
+
+Register PhysicalEmitter::spare_vgpr() {
+  const unsigned index = use().named.vgprs + use().lane_vgprs;
+  if (index >= Target::vgpr_count) shortage = "this needs a spare VGPR, so the last one must be free";
+  return reg::vgpr(std::min(index, Target::vgpr_count - 1));
+}
+
+const PhysicalEmitter::Use& PhysicalEmitter::use() {
+  if (use_) return *use_;
+  use_ = Use{register_use(program)};
+  for (const Block& block : program.blocks) {
+    for (const Instruction* const instruction : block.instructions) {
+      const bool has_slot = instruction->opcode == Opcode::p_spill || instruction->opcode == Opcode::p_reload;
+      if (!has_slot || !instruction->slots()[0].is_in(file::scalar)) continue;
+      const unsigned end = instruction->slots()[1].bits() + instruction->slots()[0].dwords();
+      use_->lane_vgprs = std::max(use_->lane_vgprs, lane_slot_vgprs(end, program.wave()));
+    }
+  }
+  return *use_;
+}
+
+}  // namespace gpuir::amd::detail

@@ -1,0 +1,80 @@
+#include "gpuir/passes/amd/model.hpp"
+
+#include <array>
+
+namespace gpuir::amd::detail {
+namespace {
+
+using enum Opcode;
+
+/// What the constraints of an instruction follow from, as far as its opcode decides.
+struct Habits {
+  std::int8_t tied_operand = -1;
+  /// It adds to operand 2. In that operand's register, a product can take a short form and a matrix stays put.
+  bool accumulates : 1 = false;
+  bool may_write_early : 1 = false;
+  bool defines_lane_mask : 1 = false;
+};
+
+constexpr bool is_wide_mad(Opcode opcode) { return opcode == v_mad_u64_u32 || opcode == v_mad_i64_i32; }
+
+constexpr Habits habits_of(Opcode opcode) {
+  const OpcodeInfo& row = info(opcode);
+  const Signature& slots = row.signature;
+  if (row.format == Format::pseudo || slots.definition_count == 0) return {};
+  // A buffer atomic returns the old value in its data registers.
+  const bool returns_in_data = row.has(flag::atomic) && (is_buffer(row.format) || row.format == Format::mimg);
+  const int tied = returns_in_data ? slots.find_operand(Role::data) : slots.tied_operand();
+  const bool is_product = opcode == v_fma_f32 || opcode == v_mad_f32 || opcode == v_fma_f16 ||
+                          opcode == v_dot4_i32_i8 || opcode == v_dot2_f32_f16;
+  const bool slides = opcode == v_qsad_pk_u16_u8 || opcode == v_mqsad_pk_u16_u8 || opcode == v_mqsad_u32_u8;
+  return {
+      .tied_operand = static_cast<std::int8_t>(tied),
+      .accumulates = tied < 0 && (is_product || (row.has(flag::matrix) && slots.operand_count > 2)),
+      .may_write_early =
+          tied < 0 && (slides || row.has(flag::matrix) || row.format == Format::smem || is_wide_mad(opcode)),
+      .defines_lane_mask = slots.definition(slots.definition_count - 1U).kind == SlotKind::lane_mask,
+  };
+}
+
+constexpr auto all_habits = [] {
+  std::array<Habits, opcode_count> table{};
+  for (std::size_t i = 0; i < opcode_count; ++i) table[i] = habits_of(static_cast<Opcode>(i));
+  return table;
+}();
+
+bool writes_early(const Instruction& instruction, const Target& target) {
+  // A load that is replayed after a page fault reads its address again, when part of its result may have come.
+  if (info(instruction.opcode).format == Format::smem) {
+    return target.has(Feature::xnack) && instruction.definition(0).dwords() > 1;
+  }
+  // MADIntraFwdBug: GFX11 forwards the low half of the result to its own second pass.
+  return !is_wide_mad(instruction.opcode) || target.generation == Generation::gfx11;
+}
+
+bool reads_plain_scalar(const Instruction& instruction) {
+  const Signature& slots = signature(instruction.opcode);
+  for (std::size_t i = 0; i < instruction.operand_count; ++i) {
+    if (instruction.operand(i).is_in(file::scalar) && slots.operand(i).kind != SlotKind::lane_mask) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+machine::detail::Constraints Model::constraints(const Instruction& instruction) const {
+  const Habits habits = all_habits[static_cast<std::size_t>(instruction.opcode)];
+  machine::detail::Constraints constraints;
+  if (instruction.definition_count == 0 || instruction.definition(0).is_none()) return constraints;
+  if (habits.tied_operand >= 0) constraints.tied_operand = static_cast<std::uint8_t>(habits.tied_operand);
+  if (habits.accumulates) constraints.reused_operand = 2;
+  constraints.early_clobber = habits.may_write_early && writes_early(instruction, target_);
+  if (habits.defines_lane_mask) {
+    constraints.preferred = reg::vcc;
+    // RDNA runs a wave64 in two passes, and the second reads its scalars after the first has written half of the mask.
+    constraints.early_clobber |= wave_ == wave64 && target_.has(Feature::wave32) && reads_plain_scalar(instruction);
+  }
+  return constraints;
+}
+
+}  // namespace gpuir::amd::detail
