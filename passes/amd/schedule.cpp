@@ -244,6 +244,8 @@ class Scheduler {
 
 }  // namespace
 
-void schedule(Program& program, const AllocationOptions& options) { Scheduler{program, options}.run(); }
+void schedule(Program& program, const AllocationOptions& options) {
+  if (!detail::is_crowded(program)) Scheduler{program, options}.run();
+}
 
 }  // namespace gpuir::amd
