@@ -210,11 +210,10 @@ class WaitPlanner {
       need_all(gds_unfinished, index, [](const Pending& operation) { return operation.queue == Queue::gds; });
     }
     if (step.is(is::returns_out)) {
-      // The caller may leave out the wait of a fence, too. An invalidation concerns no fence that follows it.
+      // The caller may leave out the wait of a fence, too. Cache maintenance concerns no fence that follows it.
       need_all(leaves_too_early, index, [&](const Pending& operation) {
-        const bool invalidates =
-            operation.step != no_step && graph_.steps[operation.step].opcode() == Opcode::global_inv;
-        return operation.counter != Counter::store && !invalidates;
+        const Opcode opcode = operation.step != no_step ? graph_.steps[operation.step].opcode() : Opcode{};
+        return operation.counter != Counter::store && opcode != Opcode::global_inv && opcode != Opcode::buffer_wbl2;
       });
     }
     if (step.is(is::clause)) {

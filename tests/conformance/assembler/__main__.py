@@ -1,50 +1,51 @@
-"""clang's text for piglit's OpenCL programs assembles to LLVM's objects, and those survive disassembly."""
+"""clang's text for piglit's OpenCL programs assembles to LLVM's objects, which run and survive disassembly."""
 
 import argparse
 import sys
+import tempfile
 from collections import defaultdict
 from functools import partial
+from pathlib import Path
 
-from tests.conformance.opencl.programs import Program, collect
+from tests.conformance.opencl.cases import new_failure
+from tests.conformance.opencl.programs import Program, add_selection_options, select
 from tests.conformance.opencl.programs import build as build_with_llvm
-from tests.support.harness import Tally, build, parallel_map, run
+from tests.support.compiler import GPUIR
+from tests.support.harness import CheckError, Tally, build, parallel_map, run
 
-WHOLE = ["gfx900", "gfx1100"]
-SAMPLED = [
-    "gfx600",
-    "gfx700",
-    "gfx803",
-    "gfx90a",
-    "gfx942",
-    "gfx1010",
-    "gfx1030",
-    "gfx1100-wave64",
-    "gfx1150",
-    "gfx1200",
-]
 COMPARE = "//tests/conformance/assembler:compare"
+
+
+def runs(program: Program, theirs: Path) -> str:
+    """Whether the tool's object passes every case in the simulator that LLVM's does."""
+    with tempfile.TemporaryDirectory() as folder:
+        ours = Path(folder, "ours.hsaco")
+        try:
+            run(build(GPUIR), "asm", theirs.with_suffix(".s"), "-o", ours)
+        except CheckError as error:
+            return str(error).splitlines()[0]
+        return new_failure(program, theirs, ours) or "ok"
 
 
 def verdicts(variant: str, numbered: tuple[int, Program]) -> list[str]:
     """No lines for a program that clang cannot build. One in eight also goes back through llvm-mc."""
     number, program = numbered
-    code_object = build_with_llvm(program, variant)
-    if code_object is None:
+    theirs = build_with_llvm(program, variant)
+    if theirs is None:
         return []
-    return run(build(COMPARE), *(["--llvm"] if number % 8 == 0 else []), code_object).splitlines()
+    comparisons = run(build(COMPARE), *(["--llvm"] if number % 8 == 0 else []), theirs).splitlines()
+    return [*comparisons, f"runs\t{theirs}\t{runs(program, theirs)}"]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev conformance assembler --", description=__doc__)
-    parser.add_argument("--targets", nargs="+", default=WHOLE + SAMPLED, help="as TARGET or TARGET-wave64")
-    parser.add_argument("--every", type=int, metavar="N", help=f"every Nth program (default: 1 for {WHOLE}, else 8)")
+    add_selection_options(parser)
     options = parser.parse_args()
-    build(COMPARE)
-    every_program = collect()
+    for label in (COMPARE, GPUIR, "//tests/conformance/opencl:runner"):
+        build(label)
     tallies: defaultdict[str, Tally] = defaultdict(Tally)
-    for variant in options.targets:
-        chosen = every_program[:: options.every or (1 if variant in WHOLE else 8)]
-        for lines in parallel_map(partial(verdicts, variant), enumerate(chosen)):
+    for variant, programs in select(options):
+        for lines in parallel_map(partial(verdicts, variant), enumerate(programs)):
             for line in lines:
                 check, path, verdict = line.split("\t", 2)
                 tallies[check].record(f"{check}: {path}", None if verdict == "ok" else verdict)

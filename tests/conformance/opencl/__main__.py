@@ -3,12 +3,11 @@
 import argparse
 import sys
 from collections import Counter
-from fnmatch import fnmatch
 from functools import partial
 
 from tests.conformance.opencl.cases import Outcome, run_cases
 from tests.conformance.opencl.known_failures import explanation
-from tests.conformance.opencl.programs import SAMPLED, WHOLE, Program, build, collect
+from tests.conformance.opencl.programs import Program, add_selection_options, build, select
 from tests.support import harness
 
 
@@ -20,7 +19,8 @@ def outcomes(variant: str, program: Program) -> list[Outcome]:
     return [] if program.setting("need_image_support") else [Outcome(program.name, failure, failure)]
 
 
-def check(variant: str, programs: list[Program]) -> bool:
+def check(variant: str, programs: list[Program], least: float) -> bool:
+    """Whether the share `least` of the cases passes, and every other is explained."""
     results = [result for some in harness.parallel_map(partial(outcomes, variant), programs) for result in some]
     reasons: Counter[str] = Counter()
     unexplained = 0
@@ -35,20 +35,16 @@ def check(variant: str, programs: list[Program]) -> bool:
     exact = sum(result.exact_failure is None for result in results)
     print(f"{variant}: {passed} of {len(results)} cases pass ({passed / max(len(results), 1):.2%}), {exact} exactly")
     print("".join(f"  {count} {reason}\n" for reason, count in sorted(reasons.items())), end="", flush=True)
-    return passed > 0 and unexplained == 0
+    return passed > 0 and passed >= least * len(results) and unexplained == 0
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--targets", nargs="+", default=WHOLE + SAMPLED, help="as TARGET or TARGET-wave64")
-    parser.add_argument("--every", type=int, metavar="N", help=f"every Nth program (default: 1 for {WHOLE}, else 8)")
-    parser.add_argument("--programs", default="*", metavar="PATTERN")
+    add_selection_options(parser)
     options = parser.parse_args()
     harness.build("//tests/conformance/opencl:runner")
-    programs = [program for program in collect() if fnmatch(program.name, options.programs)]
-    verdicts = [
-        check(variant, programs[:: options.every or (1 if variant in WHOLE else 8)]) for variant in options.targets
-    ]
+    least = 0.99 if options.programs == "*" and options.every is None else 0
+    verdicts = [check(variant, programs, least) for variant, programs in select(options)]
     return 0 if all(verdicts) else 1
 
 

@@ -55,7 +55,6 @@ class Argument:
         return data.ljust(self.offset(self.count), b"\0")
 
     def accepts(self, expected: bytes, actual: bytes, exact: bool) -> bool:
-        """Unlike piglit's own runner, which takes `N ulp` as an absolute error of N, this counts real ULPs."""
         want, got = (struct.unpack(f"<{self.code}", data)[0] for data in (expected, actual))
         if math.isnan(want) and not exact:
             return True
@@ -156,7 +155,8 @@ class Outcome:
     name: str
     # With buffers of exactly the stated sizes, and with NaN where NaN is expected.
     exact_failure: str | None
-    # As under piglit's own runner: it takes any value for an expected NaN, and a driver leaves room after a buffer.
+    # As under piglit's own runner: piglit_cl_probe_floating takes any value for an expected NaN, and a driver leaves
+    # room after a buffer.
     failure: str | None
 
 
@@ -171,3 +171,14 @@ def run_cases(program: Program, code_object: Path) -> list[Outcome]:
         Outcome(case.name, failure, failure and failures([case], exact=False)[0])
         for case, failure in zip(cases, failures(cases, exact=True), strict=True)
     ]
+
+
+def new_failure(program: Program, original: Path, changed: Path) -> str | None:
+    """Why `changed` fails a case that `original` passes; None if it fails none."""
+
+    def failing_cases(code_object: Path) -> dict[str, str]:
+        return {case.name: case.failure for case in run_cases(program, code_object) if case.failure is not None}
+
+    failures = failing_cases(changed)
+    known = failing_cases(original) if failures else {}
+    return next((f"{case}: {failure}" for case, failure in failures.items() if case not in known), None)

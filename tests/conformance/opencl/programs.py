@@ -1,8 +1,10 @@
 """Reads piglit's OpenCL programs, and compiles them with clang."""
 
+import argparse
 import re
 import shlex
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
 from tests.corpus import sets
@@ -96,3 +98,15 @@ def build(program: Program, variant: str) -> Path | None:
             log.write_text(str(error))
         part.unlink(missing_ok=True)
     return output if output.exists() else None
+
+
+def add_selection_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--targets", nargs="+", default=WHOLE + SAMPLED, help="as TARGET or TARGET-wave64")
+    parser.add_argument("--every", type=int, metavar="N", help=f"every Nth program (default: 1 for {WHOLE}, else 8)")
+    parser.add_argument("--programs", default="*", metavar="PATTERN")
+
+
+def select(options: argparse.Namespace) -> list[tuple[str, list[Program]]]:
+    """Each variant that the options ask for, with its programs."""
+    programs = [program for program in collect() if fnmatch(program.name, options.programs)]
+    return [(variant, programs[:: options.every or (1 if variant in WHOLE else 8)]) for variant in options.targets]

@@ -5,8 +5,10 @@
 //
 //   alarm    LINE MESSAGE             check objects to the text as it is; LINE has the first instruction
 //   counts   LLVM OURS                waits and nops before all are stripped, and after the fix (DIRECTORY/fixed.hsaco)
-//   caught   LINE TEXT                check objects to the deletion of this line
-//   missed   LINE TEXT                it does not (DIRECTORY/LINE.hsaco)
+//   caught   LINE KIND                check objects to the deletion of this line, a `wait` or a hazard's `cure`
+//   missed   LINE KIND                it does not (DIRECTORY/LINE.hsaco; LINE.trap.hsaco stops where the line was)
+//
+// DELETIONS of each kind are picked at random.
 #include <fmt/base.h>
 
 #include <algorithm>
@@ -30,7 +32,7 @@ T value_of(Result<T> result) {
 struct Cure {
   std::uint32_t instruction;
   std::uint32_t line;
-  std::string text;
+  bool is_counter_wait;
 };
 
 std::vector<Cure> find_cures(const object::Assembly& assembly) {
@@ -39,17 +41,16 @@ std::vector<Cure> find_cures(const object::Assembly& assembly) {
   std::vector<Cure> cures;
   for (std::uint32_t i = 0; i < assembly.instructions.size(); ++i) {
     const object::InstructionPlace& place = assembly.instructions[i];
+    // No edit can delete the assembler's own nop after a branch over 63 words.
+    if (i != 0 && assembly.instructions[i - 1].line == place.line) continue;
     std::vector<std::uint32_t> words(place.size / 4);
     std::copy_n(&assembly.object.sections[place.section].bytes[place.offset], place.size,
                 reinterpret_cast<std::uint8_t*>(words.data()));
-    for (std::span<const std::uint32_t> rest = words; !rest.empty();) {
-      const amd::Decoded decoded = decoder.decode(rest);
-      rest = rest.subspan(decoded.size);
-      std::string text = object::to_string(decoded.instruction, target);
-      if (text.starts_with("s_wait") || text.starts_with("s_nop") || text == "v_nop" || text == "s_mov_b32 null, 0" ||
-          text == "s_mov_b64 vcc, vcc") {
-        cures.push_back({i, place.line, std::move(text)});
-      }
+    const amd::Decoded decoded = decoder.decode(words);
+    const std::string text = object::to_string(decoded.instruction, target);
+    const bool waits = text.starts_with("s_wait");
+    if (waits || text.starts_with("s_nop") || text == "v_nop" || text == "s_mov_b32 null, 0" || text == "s_mov_b64 vcc, vcc") {
+      cures.push_back({i, place.line, waits && decoded.instruction.opcode != amd::Opcode::s_waitcnt_depctr});
     }
   }
   return cures;
@@ -86,13 +87,19 @@ void run(const std::string& text, const std::string& file, const std::string& di
   fmt::println("counts\t{}\t{}", cures.size(), find_cures(fixed).size());
 
   std::shuffle(cures.begin(), cures.end(), std::mt19937{static_cast<unsigned>(cures.size())});
-  cures.resize(std::min(cures.size(), deletions));
+  std::array<std::size_t, 2> tried{};
   for (const Cure& cure : cures) {
-    const object::Edit removal{.instruction = cure.instruction, .remove = true};
+    if (tried[cure.is_counter_wait ? 1 : 0]++ >= deletions) continue;
+    object::Edit removal{.instruction = cure.instruction, .remove = true};
     const object::Assembly mutant = value_of(object::assemble(text, {.edits = {&removal, 1}}));
     const bool is_caught = value_of(amd::check(mutant)).size() > alarms;
-    if (!is_caught) write_object(directory + '/' + std::to_string(cure.line) + ".hsaco", mutant);
-    fmt::println("{}\t{}\t{}", is_caught ? "caught" : "missed", cure.line, cure.text);
+    if (!is_caught && cure.is_counter_wait) {
+      const std::string stem = directory + '/' + std::to_string(cure.line);
+      write_object(stem + ".hsaco", mutant);
+      removal.words = {0xffffffff};  // No instruction on any target.
+      write_object(stem + ".trap.hsaco", value_of(object::assemble(text, {.edits = {&removal, 1}})));
+    }
+    fmt::println("{}\t{}\t{}", is_caught ? "caught" : "missed", cure.line, cure.is_counter_wait ? "wait" : "cure");
   }
 }
 

@@ -217,6 +217,7 @@ TEST_CASE("an exported function keeps the calling convention") {
                              global_load_dword v0, v[0:1], off
                              + s_waitcnt vmcnt(0)
                              s_setpc_b64 s[30:31])");
+  expect_fix({amd::gfx942}, head + "s_waitcnt 0\nbuffer_wbl2 sc1\ns_setpc_b64 s[30:31]");
   expect_fix(rdna4, head + R"(+ s_wait_loadcnt_dscnt 0
                               + s_wait_expcnt 0
                               + s_wait_samplecnt 0
