@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from benchmarks.compile_time import plot
-from benchmarks.compile_time.measurement import Figures, Row, Settings, measure_row, shaders
+from benchmarks.compile_time.measurement import Row, Settings, measure_row, shaders
 from tests.support.harness import ROOT, CheckError
 from tests.vulkan.drivers import RADV_FAMILIES
 
@@ -18,7 +18,7 @@ _NAME_WIDTH = 52
 
 def print_row(row: Row) -> None:
     pairs = (f"{getattr(row.ours, key):9}/{getattr(row.aco, key):<7}" for key in _COLUMNS.values())
-    llvm = f"{row.llvm.compile_us:9}" if row.llvm else ""
+    llvm = f"{row.llvm_us:9}" if row.llvm_us else ""
     print(f"{row.name:{_NAME_WIDTH}}{''.join(pairs)}{row.peak_kb / 1024:7.1f}{llvm}", flush=True)
 
 
@@ -28,31 +28,36 @@ def print_worst(title: str, rows: list[Row], badness: Callable[[Row], float]) ->
         print(f"  {badness(row):8.3f}  {row.name}")
 
 
-def compare_means(title: str, pairs: list[tuple[Figures, Figures]], key: str) -> None:
-    ours, theirs = (geometric_mean(getattr(figures, key) for figures in side) for side in zip(*pairs, strict=True))
-    print(f"  {title:34}{ours:9.0f} to {theirs:<9.0f}ratio {ours / theirs:.3f} (1/{theirs / ours:.2f})")
+def compare_means(title: str, pairs: list[tuple[int, int]]) -> None:
+    ours, theirs = map(geometric_mean, zip(*pairs, strict=True))
+    print(f"  {title:28}{ours:9.0f} to {theirs:<9.0f}ratio {ours / theirs:.3f} (1/{theirs / ours:.2f})")
 
 
 def print_summary(target: str, rows: list[Row]) -> None:
     print(f"\n{target}: geometric means over {len(rows)} shaders")
-    with_aco = [(row.ours, row.aco) for row in rows]
-    compare_means("microseconds, to ACO's", with_aco, "compile_us")
-    if with_llvm := [(row.ours, row.llvm) for row in rows if row.llvm]:
-        compare_means(f"microseconds, to LLVM's ({len(with_llvm)})", with_llvm, "compile_us")
-    compare_means("instructions, to ACO's", with_aco, "instructions")
-    enough_waves = sum(row.ours.waves >= row.aco.waves for row in rows)
-    print(f"  at least ACO's waves: {enough_waves} shaders ({enough_waves / len(rows):.0%})")
+    compare_means("microseconds, to ACO's", [(row.ours.compile_us, row.aco.compile_us) for row in rows])
+    if with_llvm := [(row.ours.compile_us, row.llvm_us) for row in rows if row.llvm_us]:
+        compare_means("microseconds, to LLVM's", with_llvm)
+    compare_means("instructions, to ACO's", [(row.ours.instructions, row.aco.instructions) for row in rows])
+    counts = {
+        "as each compiler reports them": sum(row.ours.waves >= row.aco.waves for row in rows),
+        "both counted by RADV's rule": sum(row.our_waves_by_radv >= row.aco.waves for row in rows),
+    }
+    for how, count in counts.items():
+        print(f"  at least ACO's waves, {how}: {count} shaders ({count / len(rows):.0%})")
     slower = [row.name for row in rows if row.ours.compile_us > row.aco.compile_us]
     print(f"  slower than ACO: {', '.join(slower) or 'none'}")
     spilling = [row.name for row in rows if row.ours.spills and not row.aco.spills]
     print(f"  spill where ACO does not: {', '.join(spilling) or 'none'}")
+    in_scratch = [row.name for row in rows if row.ours.uses_scratch and not row.aco.uses_scratch]
+    print(f"  use scratch where ACO does not: {', '.join(in_scratch) or 'none'}")
     peaks = [row.peak_kb / 1024 for row in rows]
     print(f"  peak memory of the process: {geometric_mean(peaks):.1f} MB, at most {max(peaks):.1f} MB")
     print_worst("worst times, to ACO's", rows, lambda row: row.ours.compile_us / row.aco.compile_us)
     print_worst("worst instruction counts, to ACO's", rows, lambda row: row.ours.instructions / row.aco.instructions)
-    fewer_waves = [row for row in rows if row.ours.waves < row.aco.waves]
+    fewer_waves = [row for row in rows if row.our_waves_by_radv < row.aco.waves]
     if fewer_waves:
-        print_worst("ACO's waves, to ours", fewer_waves, lambda row: row.aco.waves / row.ours.waves)
+        print_worst("ACO's waves, to ours by RADV's rule", fewer_waves, lambda r: r.aco.waves / r.our_waves_by_radv)
 
 
 def main() -> int:

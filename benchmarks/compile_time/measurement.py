@@ -2,15 +2,16 @@
 
 import json
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from benchmarks.compile_time.occupancy import reported_by_radv, waves_by_radv
 from tests.corpus import sets
 from tests.support.compiler import GPUIR, target_flags
-from tests.support.harness import build, cache_dir
+from tests.support.harness import CheckError, build, cache_dir
+from tests.support.spirv import Module
 from tests.support.usage import measure
 from tests.vulkan.drivers import compile_with_radv
-
-_RDNA_WAVE_SLOTS = {"gfx1010": 20, "gfx1030": 16, "gfx1100": 16}
 
 
 @dataclass(frozen=True)
@@ -21,15 +22,17 @@ class Figures:
     vgprs: int
     sgprs: int
     spills: int
+    uses_scratch: bool
 
 
 @dataclass(frozen=True)
 class Row:
     name: str
     ours: Figures
+    our_waves_by_radv: int
     peak_kb: int
     aco: Figures
-    llvm: Figures | None
+    llvm_us: int | None
 
 
 @dataclass(frozen=True)
@@ -46,37 +49,51 @@ def shaders() -> dict[str, list[str]]:
     return {name: flags for name, *flags in map(str.split, lines)}
 
 
-def _radv_figures(module: Path, flags: list[str], settings: Settings, llvm: bool) -> Figures:
+def _radv_report(module: Path, flags: list[str], settings: Settings, llvm: bool) -> dict[str, int]:
     processor, wave = settings.target.split(":")
     saved = cache_dir(f"radv/{'llvm' if llvm else 'aco'}-{processor}-{wave}") / f"{module.stem}.json"
     if not (settings.reuse and saved.exists()):
         flags = [*flags, f"--wave={wave}", f"--repeat={settings.repeat}"]
         saved.write_text(json.dumps(compile_with_radv(module, processor, *flags, llvm=llvm)))
-    reported = json.loads(saved.read_text())
-    waves = reported["Subgroups per SIMD"]
-    if processor in _RDNA_WAVE_SLOTS:
-        # RADV 22.3 counts in 32 lanes, and up to twice as many waves as the SIMD has slots for.
-        waves = min(waves * 32 // int(wave), _RDNA_WAVE_SLOTS[processor])
-    spills = reported["Spilled SGPRs"] + reported["Spilled VGPRs"]
-    instructions = 0 if llvm else reported["Instructions"]
-    return Figures(reported["compile_us"], instructions, waves, reported["VGPRs"], reported["SGPRs"], spills)
+    report: dict[str, int] = json.loads(saved.read_text())
+    return report
 
 
 def measure_row(name: str, flags: list[str], settings: Settings) -> Row:
     """The compilers run back to back, so that the machine's load weighs on all."""
-    module = sets.ggml() / f"{name}.comp.spv"
-    usage = measure(
-        build(GPUIR),
-        "compile",
-        module,
-        *target_flags(settings.target),
-        *flags,
-        "--stats",
-        f"--repeat={settings.repeat}",
+    module, (processor, wave) = sets.ggml() / f"{name}.comp.spv", settings.target.split(":")
+    specializations = {int(key): int(value) for _, key, value in (flag.split("=") for flag in flags)}
+    count_waves = partial(
+        waves_by_radv, processor, int(wave), Module(module.read_bytes()).workgroup_size(specializations)
     )
-    reported = json.loads(usage.output)
-    counts = (reported[key] for key in ("compile_us", "instructions", "waves", "vgprs", "sgprs"))
-    ours = Figures(*(*counts, reported["sgpr_spills"] + reported["vgpr_spills"]))
-    aco = _radv_figures(module, flags, settings, llvm=False)
-    llvm = _radv_figures(module, flags, settings, llvm=True) if settings.llvm else None
-    return Row(name, ours, usage.peak_kb, aco, llvm)
+
+    our_flags = (*target_flags(settings.target), *flags, "--stats", f"--repeat={settings.repeat}")
+    usage = measure(build(GPUIR), "compile", module, *our_flags)
+    report = json.loads(usage.output)
+    ours = Figures(
+        compile_us=report["compile_us"],
+        instructions=report["instructions"],
+        waves=report["waves"],
+        vgprs=report["vgprs"],
+        sgprs=report["sgprs"],
+        spills=report["sgpr_spills"] + report["vgpr_spills"],
+        uses_scratch=report["scratch_bytes"] > 0,
+    )
+    our_waves_by_radv = count_waves(ours.vgprs, ours.sgprs, report["lds_bytes"])
+
+    report = _radv_report(module, flags, settings, llvm=False)
+    aco = Figures(
+        compile_us=report["compile_us"],
+        instructions=report["Instructions"],
+        waves=reported_by_radv(processor, int(wave), report["Subgroups per SIMD"]),
+        vgprs=report["VGPRs"],
+        sgprs=report["SGPRs"],
+        spills=report["Spilled SGPRs"] + report["Spilled VGPRs"],
+        uses_scratch=report["Scratch size"] > 0,
+    )
+    if (counted := count_waves(aco.vgprs, aco.sgprs, report["LDS size"])) != aco.waves:
+        raise CheckError(
+            f"{name}: RADV reports {aco.waves} waves for ACO's code, but our copy of its rule gives {counted}"
+        )
+    llvm_us = _radv_report(module, flags, settings, llvm=True)["compile_us"] if settings.llvm else None
+    return Row(name, ours, our_waves_by_radv, usage.peak_kb, aco, llvm_us)

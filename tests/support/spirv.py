@@ -1,5 +1,6 @@
 """Reads the little that suites need to know of a SPIR-V module. It shares no code with gpuir's front end."""
 
+import math
 import struct
 from collections.abc import Iterator
 from enum import IntEnum
@@ -8,15 +9,15 @@ _HEADER_BYTES = 20
 _COMPUTE_MODEL = 5
 _SPEC_ID, _BUILT_IN, _BINDING = 1, 11, 33
 _WORKGROUP_SIZE = 25
-_LOCAL_SIZE_ID = 38
+_LOCAL_SIZE, _LOCAL_SIZE_ID = 17, 38
 
 
 class Op(IntEnum):
     LINE = 8
     EXTENSION = 10
     ENTRY_POINT = 15
+    EXECUTION_MODE = 16
     CAPABILITY = 17
-    TYPE_INT = 21
     TYPE_FLOAT = 22
     CONSTANT = 43
     SPEC_CONSTANT = 50
@@ -85,9 +86,19 @@ class Module:
         value = next((w[2] for w in self.all(Op.CONSTANT) + self.all(Op.SPEC_CONSTANT) if w[1] == result), None)
         return specializations.get(self.decorated(_SPEC_ID).get(result, -1), value)
 
+    def _workgroup_size_ids(self) -> tuple[int, ...]:
+        """The constants that hold the workgroup's three sizes, unless those are literals."""
+        sizes = {result for result, built_in in self.decorated(_BUILT_IN).items() if built_in == _WORKGROUP_SIZE}
+        ids = [words[2:] for words in self.all(Op.SPEC_CONSTANT_COMPOSITE) if words[1] in sizes]
+        ids += [words[2:] for words in self.all(Op.EXECUTION_MODE_ID) if words[1] == _LOCAL_SIZE_ID]
+        return ids[0] if ids else ()
+
     def width_spec_id(self) -> int | None:
         """The specialisation constant that sets the workgroup's width, if one does."""
-        sizes = {result for result, built_in in self.decorated(_BUILT_IN).items() if built_in == _WORKGROUP_SIZE}
-        widths = [words[2] for words in self.all(Op.SPEC_CONSTANT_COMPOSITE) if words[1] in sizes]
-        widths += [words[2] for words in self.all(Op.EXECUTION_MODE_ID) if words[1] == _LOCAL_SIZE_ID]
-        return self.decorated(_SPEC_ID).get(widths[0]) if widths else None
+        ids = self._workgroup_size_ids()
+        return self.decorated(_SPEC_ID).get(ids[0]) if ids else None
+
+    def workgroup_size(self, specializations: dict[int, int]) -> int:
+        if ids := self._workgroup_size_ids():
+            return math.prod(self.constant(size, specializations) or 0 for size in ids)
+        return next(math.prod(words[2:]) for words in self.all(Op.EXECUTION_MODE) if words[1] == _LOCAL_SIZE)
