@@ -1,6 +1,7 @@
 #include "gpuir/passes/amd/occupancy.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace gpuir::amd {
 namespace {
@@ -19,24 +20,20 @@ unsigned waves_per_workgroup(const Program& program) {
 }  // namespace
 
 RegisterUse register_use(const Program& program) {
-  RegisterUse use;
+  // Without branches: the highest end in each quarter of the register space, of which three are the files.
+  constexpr unsigned quarter = reg::vgpr(0).index();
+  std::array<unsigned, 4> ends{0, reg::vgpr(0).index(), reg::agpr(0).index()};
   for (const Block& block : program.blocks) {
     for (const Instruction* const instruction : block.instructions) {
       for (const Operand& slot : instruction->slots()) {
-        if (!slot.has_register() || slot.reg().index() >= reg::count) continue;
-        const Register reg = slot.reg();
-        const unsigned end = reg.index() + slot.dwords();
-        if (reg >= reg::agpr(0)) {
-          use.agprs = std::max(use.agprs, end - reg::agpr(0).index());
-        } else if (reg >= reg::vgpr(0)) {
-          use.vgprs = std::max(use.vgprs, end - reg::vgpr(0).index());
-        } else if (reg < reg::vcc) {
-          use.sgprs = std::max(use.sgprs, end);
-        }
+        const unsigned first = slot.has_register() ? slot.reg().index() : reg::count;
+        const bool is_special = first - reg::vcc.index() < quarter - reg::vcc.index();
+        unsigned& end = ends[is_special ? 3 : first / quarter];
+        end = std::max(end, first + slot.dwords());
       }
     }
   }
-  return use;
+  return {ends[0], ends[1] - reg::vgpr(0).index(), ends[2] - reg::agpr(0).index()};
 }
 
 unsigned vector_file_share(const Program& program, unsigned waves) {

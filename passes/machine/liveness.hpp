@@ -31,7 +31,7 @@ class Liveness {
   explicit Liveness(const Program<Isa>& program) : exits_(program) { find_live_ins(program); }
 
   /// The values of the files that follow `flow`, without the block's own phis.
-  std::span<const ValueId> live_in(BlockId block, Flow flow) const { return live_ins_[block_key(block, flow)]; }
+  std::span<const Value> live_in(BlockId block, Flow flow) const { return live_ins_[block_key(block, flow)]; }
   std::span<const Exit> exits(BlockId block, Flow flow) const { return exits_.of(block, flow); }
   const Exits& exits() const { return exits_; }
 
@@ -39,7 +39,7 @@ class Liveness {
   void for_each_live_out(const Program<Isa>& program, BlockId block, auto&& visit) const {
     for (const Flow flow : both_flows) {
       for (const Exit& exit : exits(block, flow)) {
-        for (const ValueId id : live_in(exit.successor, flow)) visit(program.value(id));
+        for (const Value value : live_in(exit.successor, flow)) visit(value);
         for_each_phi<M>(program[exit.successor], flow, [&](const Instruction<Isa>& phi) {
           if (phi.operand(exit.position).is_value()) visit(phi.operand(exit.position).value());
         });
@@ -59,13 +59,11 @@ class Liveness {
     for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
       const auto& instructions = program[block].instructions;
       PerFile<std::uint32_t> now;
-      const auto note_peak = [&](RegisterFile file, std::uint32_t bytes, std::uint32_t origin) {
-        if (bytes > peaks[file].registers) peaks[file] = {bytes, block, origin};
-      };
       const auto make_live = [&](Value value, std::uint32_t origin) {
         if (std::exchange(live_in_block[value.id.index], block) == block) return;
         const RegisterFile file = value.register_class.file;
-        note_peak(file, now[file] += footprint<M>(value.register_class), origin);
+        now[file] += footprint<M>(value.register_class);
+        if (now[file] > peaks[file].registers) peaks[file] = {now[file], block, origin};
       };
       // All slots are judged before any becomes live, so that a value read twice ends in both.
       const auto mark = [&](std::span<Operand> slots, std::uint32_t origin) {
@@ -82,7 +80,13 @@ class Liveness {
       };
 
       const std::uint32_t last_origin = instructions.empty() ? 0 : instructions.back()->origin;
-      for_each_live_out(program, block, [&](Value value) { make_live(value, last_origin); });
+      for_each_live_out(program, block, [&](Value value) {
+        const bool is_new = std::exchange(live_in_block[value.id.index], block) != block;
+        if (is_new) now[value.register_class.file] += footprint<M>(value.register_class);
+      });
+      for (std::size_t file = 0; file < file_count; ++file) {
+        if (now.items[file] > peaks.items[file].registers) peaks.items[file] = {now.items[file], block, last_origin};
+      }
       for (std::size_t i = instructions.size(); i-- > 0;) {
         Instruction<Isa>& instruction = *instructions[i];
         mark(instruction.definitions(), instruction.origin);
@@ -111,23 +115,39 @@ class Liveness {
     std::vector<BlockId> home(program.value_count());
     const Groups<BlockId> users = find_distant_uses(program, home);
 
-    Groups<ValueId>::Entries entries;
-    entries.reserve(program.blocks.size() * 16);
-    std::vector<ValueId> last_visitor(program.blocks.size());
+    // Most blocks have one predecessor, so the walk follows the first at once and leaves only the others for later.
+    struct Stop {
+      ValueId last_visitor;
+      BlockId first_predecessor;
+      std::span<const BlockId> other_predecessors;
+    };
+    std::vector<Stop> stops(program.blocks.size() * 2);
+    for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
+      for (const Flow flow : both_flows) {
+        const BlockList& before = program[block].edges(flow).predecessors;
+        if (!before.empty()) stops[block_key(block, flow)] = {{}, before[0], {before.begin() + 1, before.end()}};
+      }
+    }
+
+    Groups<Value>::Entries entries;
+    entries.reserve(program.blocks.size() * 32);
     std::vector<BlockId> worklist;
     for (ValueId id{0}; id.index < program.value_count(); ++id.index) {
       if (users[id.index].empty()) continue;
-      const Flow flow = flow_of<Isa>(program.value(id).register_class.file);
-      const auto reach = [&](BlockId block) {
-        if (block == home[id.index] || std::exchange(last_visitor[block.index], id) == id) return;
-        entries.emplace_back(block_key(block, flow), id);
-        worklist.push_back(block);
-      };
-      for (const BlockId block : users[id.index]) reach(block);
+      const Value value = program.value(id);
+      const Flow flow = flow_of<Isa>(value.register_class.file);
+      const BlockId definer = home[id.index];
+      worklist.assign(users[id.index].begin(), users[id.index].end());
       while (!worklist.empty()) {
-        const BlockId block = worklist.back();
+        BlockId block = worklist.back();
         worklist.pop_back();
-        for (const BlockId predecessor : program[block].edges(flow).predecessors) reach(predecessor);
+        while (block && block != definer) {
+          Stop& stop = stops[block_key(block, flow)];
+          if (std::exchange(stop.last_visitor, id) == id) break;
+          entries.emplace_back(block_key(block, flow), value);
+          for (const BlockId other : stop.other_predecessors) worklist.push_back(other);
+          block = stop.first_predecessor;
+        }
       }
     }
     live_ins_ = {program.blocks.size() * 2, entries};
@@ -155,7 +175,7 @@ class Liveness {
   }
 
   Exits exits_;
-  Groups<ValueId> live_ins_;
+  Groups<Value> live_ins_;
 };
 
 }  // namespace gpuir::machine::detail

@@ -50,22 +50,29 @@ class Allocator {
   }
 
  private:
+  using Home = RegisterState::Home;
+
   /// Where a block's live-in values of one graph are: at the end of each predecessor, then at its own start.
-  std::span<Register> snapshot(BlockId block, Flow flow, std::size_t position) {
+  std::span<Home> snapshot(BlockId block, Flow flow, std::size_t position) {
     const std::size_t size = liveness_.live_in(block, flow).size();
-    return {snapshots_.data() + snapshot_starts_[block.index * 2 + static_cast<unsigned>(flow)] + position * size,
-            size};
+    return {snapshots_.data() + snapshot_starts_[block_key(block, flow)] + position * size, size};
   }
-  std::span<Register> entry_snapshot(BlockId block, Flow flow) {
-    return snapshot(block, flow, program_[block].edges(flow).predecessors.size());
+  /// Only phis can move a value from where the earliest predecessor left it.
+  std::span<Home> entry_snapshot(BlockId block, Flow flow) {
+    const BlockList& predecessors = program_[block].edges(flow).predecessors;
+    return snapshot(block, flow, has_phis(block) ? predecessors.size() : earliest(predecessors));
   }
-  void record(BlockId block, Flow flow, std::span<Register> locations) const {
+  bool has_phis(BlockId block) const {
+    return !program_[block].instructions.empty() && phi_flow<M>(*program_[block].instructions[0]);
+  }
+  void record(BlockId block, Flow flow, std::span<Home> locations) const {
     const auto values = liveness_.live_in(block, flow);
-    for (std::size_t i = 0; i < values.size(); ++i) locations[i] = state_.location(values[i]);
+    for (std::size_t i = 0; i < values.size(); ++i) locations[i] = state_.home(values[i].id);
   }
 
   void survey() {
     std::size_t total = 0;
+    snapshot_starts_.reserve(program_.blocks.size() * 2);
     for (BlockId block{0}; block.index < program_.blocks.size(); ++block.index) {
       for (const Flow flow : both_flows) {
         snapshot_starts_.push_back(total);
@@ -112,12 +119,12 @@ class Allocator {
       const BlockList& predecessors = program_[block].edges(flow).predecessors;
       if (predecessors.empty() || predecessors[earliest(predecessors)] >= block) {
         return at_start(block,
-                        {ErrorCode::illegal, "value %" + std::to_string(values[0].index) + " reaches block " +
+                        {ErrorCode::illegal, "value %" + std::to_string(values[0].id.index) + " reaches block " +
                                                  std::to_string(block.index) + " without being defined before it"});
       }
-      const auto locations = snapshot(block, flow, earliest(predecessors));
-      for (std::size_t i = 0; i < values.size(); ++i) state_.put(program_.value(values[i]), locations[i]);
+      state_.restore(values, snapshot(block, flow, earliest(predecessors)));
     }
+    if (!has_phis(block)) return {};
     if (Status status = assign_phis(block); !status) return status;
     for (const Flow flow : both_flows) record(block, flow, entry_snapshot(block, flow));
     return {};
@@ -127,7 +134,6 @@ class Allocator {
   // need no copy here: the edges bring them to where they end up.
   Status assign_phis(BlockId block) {
     auto& instructions = program_[block].instructions;
-    if (instructions.empty() || !phi_flow<M>(*instructions[0])) return {};
     std::erase_if(instructions, [](const auto* node) { return phi_flow<M>(*node) && node->definition(0).ends_life(); });
 
     homeless_.clear();
@@ -197,13 +203,14 @@ class Allocator {
 
   Status resolve_edges(BlockId block, Flow flow) {
     const auto values = liveness_.live_in(block, flow);
+    if (!has_phis(block) && program_[block].edges(flow).predecessors.size() <= 1) return {};
     const auto wanted = entry_snapshot(block, flow);
     for (std::size_t position = 0; position < program_[block].edges(flow).predecessors.size(); ++position) {
       copies_.clear();
       const auto found = snapshot(block, flow, position);
       for (std::size_t i = 0; i < values.size(); ++i) {
-        if (found[i] == wanted[i]) continue;
-        copies_.push_back({{program_.value(values[i]), wanted[i]}, {program_.value(values[i]), found[i]}});
+        if (found[i].reg == wanted[i].reg) continue;
+        copies_.push_back({{values[i], wanted[i].reg}, {values[i], found[i].reg}});
       }
       for_each_phi<M>(program_[block], flow, [&](Instruction<Isa>& phi) {
         const Operand& result = phi.definition(0);
@@ -246,7 +253,7 @@ class Allocator {
   Affinities affinities_;
   RegisterState state_;
   std::vector<std::size_t> snapshot_starts_;
-  std::vector<Register> snapshots_;
+  std::vector<Home> snapshots_;
 
   // Kept between blocks to save allocations.
   std::vector<Instruction<Isa>*> homeless_;

@@ -46,7 +46,7 @@ void isolate_phi_operands(Program<typename M::Isa>& program, const Liveness<M>& 
       auto& source = program[predecessors[position]];
       if (source.edges(flow).successors.size() == 1) continue;
 
-      for (const ValueId id : liveness.live_in(block, flow)) taken_in[id.index] = block;
+      for (const Value value : liveness.live_in(block, flow)) taken_in[value.id.index] = block;
       copies.clear();
       for_each_phi<M>(program[block], flow, [&](auto& phi) {
         Operand& operand = phi.operand(position);

@@ -20,12 +20,21 @@ void RegisterState::clear() {
   std::fill_n(planned_.words.begin(), words, 0);
 }
 
-void RegisterState::put(Value value, Register reg) {
-  homes_[value.id.index] = {reg, banks_[value.register_class.file].admits(reg, value.register_class.dwords())};
-  const Units own = units(reg, value.register_class);
-  occupied_.add(own);
+[[gnu::always_inline]] inline void RegisterState::put(Value value, Home home) {
+  homes_[value.id.index] = home;
+  const Units own = units(home.reg, value.register_class);
   owners_[own.first] = value;
+  if (own.count == 1) return occupied_.add({own.first, 1});
+  occupied_.add(own);
   for (unsigned i = own.first + 1; i < own.end(); ++i) owners_[i] = value;
+}
+
+void RegisterState::put(Value value, Register reg) {
+  put(value, {reg, banks_[value.register_class.file].admits(reg, value.register_class.dwords())});
+}
+
+void RegisterState::restore(std::span<const Value> values, std::span<const Home> homes) {
+  for (std::size_t i = 0; i < values.size(); ++i) put(values[i], homes[i]);
 }
 
 bool RegisterState::try_put(Value value, Register reg) {
@@ -65,7 +74,7 @@ bool RegisterState::assign_in_place(const Constraints& constraints) {
   const auto release = [&](Units own) { occupied_.remove(own); };
 
   if (!constraints.early_clobber) for_each_last_use(release);
-  if (!take_free_registers(constraints)) {
+  if (!definitions_.empty() && !take_free_registers(constraints)) {
     for_each_last_use([&](Units own) { occupied_.add(own); });
     return false;
   }

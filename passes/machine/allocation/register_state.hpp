@@ -24,6 +24,11 @@ struct Copy {
 
 class RegisterState {
  public:
+  struct alignas(4) Home {
+    Register reg;
+    bool is_admitted = false;  ///< By its bank.
+  };
+
   /// `divisible` is the file that has parts, if the program has any.
   RegisterState(const PerFile<Bank>& banks, std::optional<RegisterFile> divisible, std::size_t value_count,
                 Affinities& affinities);
@@ -33,9 +38,10 @@ class RegisterState {
 
   /// Empties all registers, for the start of a block.
   void clear();
-  void put(Value value, Register reg);
+  void restore(std::span<const Value> values, std::span<const Home> homes);
   /// Puts a value in a register if that is free and suits it.
   bool try_put(Value value, Register reg);
+  Home home(ValueId id) const { return homes_[id.index]; }
   Register location(ValueId id) const { return homes_[id.index].reg; }
 
   /// Gives every value among the slots a register and steps over the instruction. Slots that have one are pinned.
@@ -80,11 +86,6 @@ class RegisterState {
     Flags phases = 0;
   };
 
-  struct Home {
-    Register reg;
-    bool is_admitted = false;  ///< By its bank.
-  };
-
   // register_state.cpp: the steps of one instruction.
   bool assign_in_place(const Constraints& constraints);
   bool take_free_registers(const Constraints& constraints);
@@ -100,6 +101,8 @@ class RegisterState {
   void evict(Value value);
   void place(Request& request, Register reg);
   void commit();
+  void put(Value value, Register reg);
+  void put(Value value, Home home);
   void define(const Operand& definition);
   void set(Units units, Flags phases);
   void unset(Units units, Flags phases);

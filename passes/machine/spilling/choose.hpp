@@ -65,7 +65,7 @@ class SpillChooser {
   void relieve_edges(BlockId block) {
     const Flow flow = flow_of<Isa>(file_);
     for (const Exit& exit : liveness_.exits(block, flow)) {
-      for (const ValueId id : liveness_.live_in(exit.successor, flow)) add(program_.value(id));
+      for (const Value value : liveness_.live_in(exit.successor, flow)) add(value);
       for_each_phi<M>(program_[exit.successor], flow, [&](const auto& phi) { add(phi.definition(0).value()); });
     }
     relieve({});

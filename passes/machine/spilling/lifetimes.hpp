@@ -18,7 +18,7 @@ struct Lifetime {
   std::uint32_t last = 0;
   float accesses = 0;  ///< Those in loops count for more.
   bool can_spill = true;
-  std::uint32_t blocks = 0;  ///< How many ends of blocks it covers.
+  std::uint32_t blocks = 0;  ///< How many ends of blocks it may be live at.
   Operand constant{};        ///< What the value is, if it can be made again.
 
   bool is_constant() const { return constant.is_constant(); }
@@ -122,6 +122,7 @@ std::vector<Lifetime> find_lifetimes(const Program<typename M::Isa>& program, co
   const std::vector<float> weights = block_weights(program);
   std::vector<Lifetime> lifetimes(program.value_count());
   std::vector<std::uint32_t> ends;
+  std::vector<std::pair<ValueId, std::uint32_t>> phi_writes;
   std::uint32_t position = 0;
   for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
     const auto access = [&](const Operand& slot) {
@@ -145,7 +146,8 @@ std::vector<Lifetime> find_lifetimes(const Program<typename M::Isa>& program, co
       const auto exits = all_exits.of(block, flow);
       for (const Exit& exit : exits) {
         for_each_phi<M>(program[exit.successor], flow, [&](const auto& phi) {
-          access(phi.definition(0));
+          phi_writes.emplace_back(phi.definition(0).id(), position);
+          lifetimes[phi.definition(0).id().index].accesses += weights[block.index];
           access(phi.operand(exit.position));
           if (exit.successor <= block && exits.size() > 1) lifetimes[phi.definition(0).id().index].can_spill = false;
         });
@@ -154,6 +156,8 @@ std::vector<Lifetime> find_lifetimes(const Program<typename M::Isa>& program, co
     ends.push_back(position++);
   }
   extend_over_loops(program, ends, lifetimes);
+  // A phi needs its slot from then on, but is not live there.
+  for (const auto& [id, where] : phi_writes) lifetimes[id.index].cover(where);
   return lifetimes;
 }
 
