@@ -47,6 +47,7 @@ bool spoils_replay(std::span<Instruction* const> clause) {
 /// How many instructions at the start of `code` belong together.
 std::size_t clause_length(std::span<Instruction* const> code, const Target& target) {
   std::size_t length = 1;
+  if (!may_be_in_clause(*code[0], target)) return length;
   for (; length < std::min(code.size(), longest_clause); ++length) {
     if (!may_be_in_clause(*code[length], target) || !are_alike(*code[0], *code[length])) break;
     if (target.has(Feature::xnack) && spoils_replay(code.first(length + 1))) break;
@@ -66,8 +67,10 @@ void form_clauses(Program& program) {
     const std::span<Instruction* const> code = block.instructions;
     auto copied = code.begin();
     for (auto next = code.begin(); next != code.end();) {
-      const std::size_t length = may_be_in_clause(**next, target) ? clause_length({next, code.end()}, target) : 1;
+      const bool loads = info((*next)->opcode).has(flag::load);
+      const std::size_t length = loads ? clause_length({next, code.end()}, target) : 1;
       if (length > 1) {
+        output.reserve(code.size() + code.size() / 2);
         output.insert(output.end(), std::exchange(copied, next), next);
         output.push_back(make_hint(program, Opcode::s_clause, static_cast<unsigned>(length - 1)));
       }

@@ -117,6 +117,24 @@ void reuse_scc(Peephole& p) {
   p.replace(p.at, p.program.clone(*p.instructions[*source]));
 }
 
+// The `scc` of `s_sub_u32 a, b` says that a < b.
+void reuse_borrow(Peephole& p) {
+  const std::optional<std::size_t> writer = p.last_writer(scalars::scc | p.accesses[p.at].reads);
+  if (!writer || p.instructions[*writer]->opcode != s_sub_u32) return;
+  if ((p.accesses[*writer].writes & p.accesses[p.at].reads) != 0) return;
+  const Instruction& compare = p.here();
+  const bool is_mirrored = compare.opcode == s_cmp_gt_u32 || compare.opcode == s_cmp_le_u32;
+  for (const unsigned i : {0U, 1U}) {
+    const Operand subtracted = p.instructions[*writer]->operand(i);
+    const Operand compared = compare.operand(is_mirrored ? 1 - i : i);
+    const bool is_same = compared.kind() == Operand::Kind::constant
+                             ? compared == subtracted
+                             : is_general(compared) && same_registers(compared, subtracted);
+    if (!is_same) return;
+  }
+  if (compare.opcode == s_cmp_lt_u32 || compare.opcode == s_cmp_gt_u32 || invert_readers(p)) p.remove(p.at);
+}
+
 // A compare gives 0 for the inactive lanes, so `s_and mask, exec` is the mask again, and `vccz` tells what its `scc`
 // would.
 void test_mask_directly(Peephole& p) {

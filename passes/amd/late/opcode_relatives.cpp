@@ -1,6 +1,5 @@
 #include "gpuir/passes/amd/late/opcode_relatives.hpp"
 
-#include <string_view>
 #include <utility>
 
 #include "gpuir/amd/rules.hpp"
@@ -10,31 +9,42 @@ namespace {
 
 using enum Opcode;
 
-/// The compare whose name has `to` in place of `from`. Those of one type are neighbours in the table.
-std::optional<Opcode> renamed(Opcode compare, std::string_view from, std::string_view to) {
-  constexpr std::size_t conditions = 14;
-  const std::string_view own = name(compare);
-  const std::size_t at = own.find(from);
-  if (at == std::string_view::npos) return std::nullopt;
-  const auto index = static_cast<std::size_t>(compare);
-  for (std::size_t i = index - conditions; i <= index + conditions && i < opcode_count; ++i) {
-    const std::string_view other = name(static_cast<Opcode>(i));
-    if (other.size() + from.size() == own.size() + to.size() && other.starts_with(own.substr(0, at)) &&
-        other.substr(at).starts_with(to) && other.ends_with(own.substr(at + from.size()))) {
-      return static_cast<Opcode>(i);
-    }
-  }
-  return std::nullopt;
+/// A compare is one of a family of rows for its type: the conditions of `v_cmp`, then the same of `v_cmpx`. In the
+/// encoding, a condition is the set of the outcomes for which it holds, and the rows count up from 1.
+struct Compare {
+  static constexpr unsigned less = 1;
+  static constexpr unsigned greater = 4;
+
+  Opcode opcode;
+  unsigned condition;
+  unsigned all_outcomes;  ///< With "equal", and for floats "unordered".
+
+  Opcode with(unsigned other) const { return static_cast<Opcode>(static_cast<unsigned>(opcode) - condition + other); }
+  unsigned family_size() const { return all_outcomes - 1; }
+};
+
+/// Nothing for a class test, or a compare that is always true or false.
+std::optional<Compare> as_compare(Opcode opcode) {
+  const auto within = [&](Opcode first, Opcode last, unsigned all_outcomes) -> std::optional<Compare> {
+    if (opcode < first || opcode > last) return std::nullopt;
+    const unsigned row = static_cast<unsigned>(opcode) - static_cast<unsigned>(first);
+    return Compare{opcode, row % (all_outcomes - 1) + 1, all_outcomes};
+  };
+  const std::optional<Compare> of_floats = within(v_cmp_lt_f16, v_cmpsx_nlt_f64, 15);
+  return of_floats ? of_floats : within(v_cmp_lt_i16, v_cmpx_ge_u64, 7);
 }
+
+constexpr unsigned rows_from(Opcode first, Opcode last) { return static_cast<unsigned>(last) - static_cast<unsigned>(first); }
+static_assert(rows_from(v_cmp_lt_f16, v_cmpsx_nlt_f64) + 1 == 10 * 14 && rows_from(v_cmp_lt_f32, v_cmpx_lt_f32) == 14);
+static_assert(rows_from(v_cmp_lt_i16, v_cmpx_ge_u64) + 1 == 12 * 6 && rows_from(v_cmp_lt_u32, v_cmpx_lt_u32) == 6);
 
 }  // namespace
 
 std::optional<Opcode> commuted(Opcode opcode) {
   if (info(opcode).has(flag::commutative)) return opcode;
-  if (info(opcode).format == Format::vopc) {
-    for (const auto& [from, to] : {std::pair{"lt_", "gt_"}, {"gt_", "lt_"}, {"le_", "ge_"}, {"ge_", "le_"}}) {
-      if (const std::optional<Opcode> mirror = renamed(opcode, from, to)) return mirror;
-    }
+  // Any other condition holds for just one of the two orders.
+  if (const std::optional<Compare> compare = as_compare(opcode)) {
+    return compare->with(compare->condition ^ (Compare::less | Compare::greater));
   }
   for (const auto& [a, b] : {std::pair{v_sub_f32, v_subrev_f32},
                              {v_sub_f16, v_subrev_f16},
@@ -47,7 +57,11 @@ std::optional<Opcode> commuted(Opcode opcode) {
   return std::nullopt;
 }
 
-std::optional<Opcode> narrowing_compare(Opcode compare) { return renamed(compare, "v_cmp_", "v_cmpx_"); }
+std::optional<Opcode> narrowing_compare(Opcode opcode, bool is_inverted) {
+  const std::optional<Compare> compare = as_compare(opcode);
+  if (!compare || signature(opcode).definition_count != 1) return std::nullopt;
+  return compare->with((compare->condition ^ (is_inverted ? compare->all_outcomes : 0)) + compare->family_size());
+}
 
 bool find_form(Instruction& instruction, const Program& program) {
   return !select_form(instruction, program.target(), program.wave());

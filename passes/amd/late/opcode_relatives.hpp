@@ -9,8 +9,8 @@ namespace gpuir::amd::detail::late {
 /// The opcode that gives the same result with its first two operands exchanged.
 std::optional<Opcode> commuted(Opcode opcode);
 
-/// The `v_cmpx` of a `v_cmp`.
-std::optional<Opcode> narrowing_compare(Opcode compare);
+/// The `v_cmpx` that keeps the lanes for which a `v_cmp` holds, or if `is_inverted` the others.
+std::optional<Opcode> narrowing_compare(Opcode compare, bool is_inverted);
 
 /// Whether the instruction has a legal form, which it then takes: `select_form`, compiled once for these passes.
 bool find_form(Instruction& instruction, const Program& program);

@@ -28,6 +28,12 @@ bool is_dead(const Peephole& p) {
   });
 }
 
+/// Tries the rewrites in turn, for as long as there is an instruction.
+template <void (*... Rewrites)(Peephole&)>
+void apply(Peephole& p) {
+  ((p.instructions[p.at] != nullptr ? Rewrites(p) : void()), ...);
+}
+
 void rewrite_scalar(Peephole& p) {
   if (is_dead(p)) return p.remove(p.at);
   switch (p.here().opcode) {
@@ -36,19 +42,21 @@ void rewrite_scalar(Peephole& p) {
     case s_cmp_eq_i32:
     case s_cmp_lg_i32:
     case s_cmp_eq_u64:
-    case s_cmp_lg_u64: reuse_scc(p); break;
-    case s_and_not1_b32:
-    case s_and_not1_b64: return fuse_inverted_narrowing(p);
+    case s_cmp_lg_u64: return apply<reuse_scc, shrink_scalar>(p);
+    case s_cmp_lt_u32:
+    case s_cmp_le_u32:
+    case s_cmp_gt_u32:
+    case s_cmp_ge_u32: return apply<reuse_borrow, shrink_scalar>(p);
+    case s_mov_b32:
+    case s_mov_b64: return apply<reuse_saved_lanes, shrink_scalar>(p);
     case s_and_saveexec_b32:
-    case s_and_saveexec_b64: return narrow_without_saving(p);
+    case s_and_saveexec_b64: return apply<reuse_saved_lanes, narrow_without_saving, narrow_by_compare>(p);
+    case s_and_not1_b32:
+    case s_and_not1_b64: return apply<fuse_inverted_narrowing, narrow_by_compare>(p);
     case s_and_b32:
-    case s_and_b64:
-      test_mask_directly(p);
-      if (p.instructions[p.at] != nullptr) narrow_by_compare(p);
-      return;
-    default: break;
+    case s_and_b64: return apply<test_mask_directly, narrow_by_compare>(p);
+    default: return shrink_scalar(p);
   }
-  if (p.instructions[p.at] != nullptr) shrink_scalar(p);
 }
 
 void rewrite(Peephole& p) {

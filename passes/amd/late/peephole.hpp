@@ -63,10 +63,12 @@ struct Peephole {
 
 // Conditions, in conditions.cpp.
 void reuse_scc(Peephole& p);
+void reuse_borrow(Peephole& p);
 void test_mask_directly(Peephole& p);
 
 // Masks, in exec_masks.cpp.
 void fuse_inverted_narrowing(Peephole& p);
+void reuse_saved_lanes(Peephole& p);
 void narrow_without_saving(Peephole& p);
 void narrow_by_compare(Peephole& p);
 

@@ -14,15 +14,16 @@ namespace {
 class Timeline {
  public:
   unsigned stall(const Movable& next) const {
-    if (next.reads.vector & slow_) return slow_cycles_;
-    unsigned cycles = latency;
-    while (cycles > 0 && (next.reads.vector & recent_[cycles - 1]) == 0) --cycles;
-    return cycles;
+    const std::uint64_t reads = next.reads.vector;
+    if ((reads & slow_) != 0) return slow_cycles_;
+    if ((reads & recent_[3]) != 0) return 4;
+    if ((reads & recent_[2]) != 0) return 3;
+    return (reads & recent_[1]) != 0 ? 2 : (reads & recent_[0]) != 0 ? 1 : 0;
   }
 
   void issue(const Movable& next, unsigned stall) {
     const unsigned cycles = stall + 1;
-    for (unsigned i = 0; i < latency; ++i) recent_[i] = i + cycles < latency ? recent_[i + cycles] : 0;
+    for (unsigned i = 0; i < std::min(cycles, latency); ++i) recent_ = {recent_[1], recent_[2], recent_[3], 0};
     slow_cycles_ -= std::min(slow_cycles_, cycles);
     if (slow_cycles_ == 0) slow_ = 0;
     if (info(next.instruction->opcode).has(flag::transcendental)) {
@@ -47,20 +48,18 @@ void reorder(std::span<Movable> run) {
   Timeline timeline;
   for (auto next = run.begin(); next != run.end(); ++next) {
     unsigned least = timeline.stall(*next);
-    auto best = next;
-    Dependences passed = *next;
-    const auto end = next + std::min<std::ptrdiff_t>(run.end() - next, window_size);
-    for (auto later = next + 1; least != 0 && later != end; passed.add(*later++)) {
-      if (!later->can_pass(passed)) continue;
-      if (const unsigned stall = timeline.stall(*later); stall < least) {
-        least = stall;
-        best = later;
+    if (least != 0) {
+      auto best = next;
+      Dependences passed = *next;
+      const auto end = next + std::min<std::ptrdiff_t>(run.end() - next, window_size);
+      for (auto later = next + 1; least != 0 && later != end; passed.add(*later++)) {
+        if (!later->can_pass(passed)) continue;
+        if (const unsigned stall = timeline.stall(*later); stall < least) {
+          least = stall;
+          best = later;
+        }
       }
-    }
-    if (best != next) {
-      const Movable chosen = *best;
-      std::move_backward(next, best, best + 1);
-      *next = chosen;
+      for (; best != next; --best) std::swap(*best, *(best - 1));
     }
     timeline.issue(*next, least);
   }

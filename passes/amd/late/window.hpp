@@ -16,9 +16,9 @@ struct Footprint {
   std::uint64_t scalar = 0;
   std::uint64_t vector = 0;
 
-  void add(Operand operand) {
-    if (!operand.has_register()) return;
+  [[gnu::always_inline]] void add(Operand operand) {
     const unsigned index = operand.reg().index();
+    if (index >= reg::count) return;
     const std::uint64_t bits = std::rotl((std::uint64_t{1} << operand.dwords()) - 1, static_cast<int>(index));
     if (index >= reg::vgpr(0).index()) {
       vector |= bits;
@@ -44,14 +44,17 @@ struct Dependences {
 };
 
 struct Movable : Dependences {
-  explicit Movable(Instruction* instruction) : instruction(instruction) {
-    for (const Operand definition : instruction->definitions()) writes.add(definition);
-    for (const Operand operand : instruction->operands()) reads.add(operand);
-    if (is_valu(info(instruction->opcode).format)) reads.add(physical(reg::exec, 2));
-  }
-
-  Instruction* instruction;
+  Instruction* instruction = nullptr;
 };
+
+[[gnu::always_inline]] inline Movable make_movable(Instruction* instruction) {
+  Footprint reads;
+  Footprint writes;
+  for (const Operand definition : instruction->definitions()) writes.add(definition);
+  for (const Operand operand : instruction->operands()) reads.add(operand);
+  if (is_valu(info(instruction->opcode).format)) reads.add(physical(reg::exec, 2));
+  return {{reads, writes}, instruction};
+}
 
 /// How many instructions are looked at for one to move up.
 inline constexpr std::size_t window_size = 8;
@@ -64,9 +67,9 @@ void for_each_run(Program& program, std::size_t shortest, auto rearrange) {
     for (std::size_t begin = 0, end = 0; begin < instructions.size(); begin = end + 1) {
       for (end = begin; end < instructions.size() && is_plain_alu(*instructions[end]);) ++end;
       if (end - begin < shortest) continue;
-      run.clear();
-      for (std::size_t i = begin; i < end; ++i) run.emplace_back(instructions[i]);
-      rearrange(std::span{run});
+      if (run.size() < end - begin) run.resize(end - begin);
+      for (std::size_t i = begin; i < end; ++i) run[i - begin] = make_movable(instructions[i]);
+      rearrange(std::span{run}.first(end - begin));
       for (std::size_t i = begin; i < end; ++i) instructions[i] = run[i - begin].instruction;
     }
   }

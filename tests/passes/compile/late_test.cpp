@@ -18,7 +18,8 @@ namespace {
 constexpr unsigned vgprs = 6;
 
 // In a pattern, V is any of v1 to v6, S of s20 to s23, M of three lane masks, and K a constant. The lower-case letter
-// repeats the first choice. E is exec, C is vcc, and # the size of a lane mask. Anything may come at a `~`.
+// repeats the first choice. E is exec, C is vcc, # the size of a lane mask, and ? a condition. Anything may come at
+// a `~`.
 // clang-format off
 const std::vector<std::string_view> work_for_lanes{
     "V = v_mov_b32 V", "V = v_mov_b32 K", "V = v_and_b32 V, V", "V = v_xor_b32 S, V", "V = v_lshlrev_b32 1, V",
@@ -40,11 +41,15 @@ const std::vector<std::string_view> work_for_the_wave{
     "S = v_readlane_b32 V, 1", "S = s_load_b32 s[16:17], off offset:8", "E = s_mov_# -1",
     "M, scc, E = s_and_saveexec_# M~E, scc = s_and_not1_# m, E~E, scc = s_or_# E, 1",
     "M = v_cmp_ge_u32 V, V~M, scc, E = s_and_saveexec_# m~V = v_not_b32 V~E = s_mov_# -1",
-    "V = v_mov_b32.dpp16 V dpp:0x141 bound_ctrl~M = v_cmp_le_u32 V, v~v = v_mov_b32 S",
+    "M = v_cmp_? V, V~E, scc = s_and_not1_# E, m~V = v_not_b32 V;m = v_cmp_? V, V;E = s_mov_# -1",
+    "M = v_cmp_? V, V~E, scc = s_and_# m, E~V = v_not_b32 V;m = v_cmp_? V, V;E = s_mov_# -1",
+    "E = s_mov_# M~m = s_mov_# E~E, scc = s_or_# E, 1", "E = s_mov_# M~m, scc, E = s_and_saveexec_# M~E = s_mov_# -1",
+    "V = v_mov_b32.dpp16 V dpp:0x141 bound_ctrl~M = v_cmp_? V, v~v = v_mov_b32 S",
 };
 const std::vector<std::string_view> conditions{
     "scc = s_cmp_lt_u32 S, K", "scc = s_cmp_ge_i32 K, S", "scc = s_cmp_eq_u32 S, K",
     "S, scc = s_and_b32 S, K~scc = s_cmp_eq_u32 s, 0", "S, scc = s_lshr_b32 S, S~scc = s_cmp_lg_u32 s, 0",
+    "S, scc = s_sub_u32 s20, s21~scc = s_cmp_le_u32 s21, s20", "S, scc = s_sub_u32 s22, K~scc = s_cmp_lt_u32 s22, k",
     "S, scc = s_sub_u32 S, S~scc = s_cmp_lg_u32 s, 0",
     "S = s_cselect_b32 1, 0~scc = s_cmp_lg_u32 s, 0", "S = s_cselect_b32 1, 0~scc = s_cmp_eq_u32 s, 0",
     "scc = s_cmp_gt_u32 s20, s21;S = s_cselect_b32 1, 0~S, scc = s_not_b32 S~scc = s_cmp_eq_u32 s, 1",
@@ -110,12 +115,15 @@ class RandomProgram {
 
   std::string choose(char letter) {
     constexpr std::array constants{"0", "1", "100", "-100", "32767", "40000", "0x12345678"};
+    constexpr std::array compares{"lt_u32", "le_i32", "eq_u32", "gt_i32", "ne_u32", "ge_u32", "lt_f32",
+                                  "eq_f32", "ge_f32", "lg_f32", "o_f32",  "nle_f32", "ngt_f32", "class_f32"};
     switch (letter) {
       case 'V': return 'v' + std::to_string(1 + below(vgprs));
       case 'S': {
         const std::string number = std::to_string(20 + below(4));
         return '%' + number + ":s1@s" + number;
       }
+      case '?': return compares[below(compares.size())];
       case 'K': return constants[below(constants.size())];
       case 'M': return below(3) == 0 ? choose('C') : mask(24 + 2 * below(2));
       case 'C': return is_wide() ? "vcc" : "vcc_lo";
@@ -134,7 +142,7 @@ class RandomProgram {
     for (std::size_t i = 0; i < pattern.size(); ++i) {
       const char letter = pattern[i];
       const bool is_alone = is_word(i) && !is_word(i - 1) && !is_word(i + 1) && std::isalpha(letter) != 0;
-      if (letter == '#' || (is_alone && std::isupper(letter) != 0)) {
+      if (letter == '#' || letter == '?' || (is_alone && std::isupper(letter) != 0)) {
         const std::string chosen = choose(letter);
         first.emplace(static_cast<char>(std::tolower(letter)), chosen);
         text += chosen;
