@@ -76,6 +76,7 @@ class Delays {
     const bool is_slow = row.has(flag::transcendental) && instruction.definition(0).dwords() == 1;
     const Unit unit = is_salu(row.format) ? scalar : is_slow ? transcendental : vector;
     const Result result{cycle_ - 1 + units[unit].latency, ++issued_[unit], unit};
+    if (is_slow) vectors_before_[result.serial % vectors_before_.size()] = issued_[vector];
     for (const Operand definition : instruction.definitions())
       std::ranges::fill(results_in(results_, definition), result);
   }
@@ -102,10 +103,12 @@ class Delays {
     const std::array<std::uint32_t, 3> awaited = awaited_by(instruction);
     AluDelay delay;
     for (const Unit unit : {transcendental, vector, scalar}) {
-      if (awaited[unit] == 0 || delay.second != AluDependency::none) continue;
+      if (awaited[unit] <= finished_[unit] || delay.second != AluDependency::none) continue;
       const auto code = static_cast<unsigned>(units[unit].latest) + issued_[unit] - awaited[unit];
       (delay.first == AluDependency::none ? delay.first : delay.second) = static_cast<AluDependency>(code);
       finished_[unit] = awaited[unit];
+      if (unit != transcendental) continue;
+      finished_[vector] = std::max(finished_[vector], vectors_before_[awaited[unit] % vectors_before_.size()]);
     }
     if (delay.first == AluDependency::none) return;
 
@@ -127,8 +130,10 @@ class Delays {
   std::uint32_t cycle_ = 0;
   std::array<std::uint32_t, 3> issued_{};
   std::array<std::uint32_t, 3> finished_{};  ///< A unit finishes its instructions in order.
-  Instruction* open_ = nullptr;              ///< The last `s_delay_alu`, if it has room for a second instruction,
-  std::size_t open_subject_ = 0;             ///< and where in the output its first one is.
+  /// For each of the last transcendentals, the vector instructions that started before it, and so end before it.
+  std::array<std::uint32_t, 4> vectors_before_{};
+  Instruction* open_ = nullptr;   ///< The last `s_delay_alu`, if it has room for a second instruction,
+  std::size_t open_subject_ = 0;  ///< and where in the output its first one is.
 };
 
 }  // namespace

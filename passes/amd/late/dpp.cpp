@@ -64,7 +64,7 @@ bool is_dead_after(const Peephole& p, std::size_t user, Operand vgpr) {
 void fold_dpp_move(Peephole& p) {
   const Instruction& move = p.here();
   const Operand moved = move.definition(0);
-  if (!is_dpp(move.form) || !writes_active_lanes(move) || move.fields.valu.op_sel != 0) return;
+  if (!writes_active_lanes(move) || move.fields.valu.op_sel != 0) return;
   const std::optional<std::size_t> index = find_user(p);
   if (!index) return;
   const Instruction& user = *p.instructions[*index];

@@ -55,7 +55,8 @@ void narrow_without_saving(Peephole& p) {
   const Instruction& save = p.here();
   if (!saves_and_narrows(save.opcode) || !is_general(save.definition(0))) return;
   if (!p.is_dead(scalars_of(save.definition(0)))) return;
-  p.replace(p.at, without_saving(save.opcode), {save.definition(2), save.definition(1), save.operand(0), save.operand(1)});
+  p.replace(p.at, without_saving(save.opcode),
+            {save.definition(2), save.definition(1), save.operand(0), save.operand(1)});
 }
 
 // `m = v_cmp ...; exec = s_and m, exec` is `v_cmpx`, and `s_and_not1 exec, m` is that of the opposite compare. Before

@@ -10,7 +10,7 @@
 namespace gpuir::amd::detail::late {
 
 /// Whether an instruction gives a meaning to the places of others, or reaches registers or code that it does not name.
-inline bool fixes_layout(const Instruction& instruction) {
+[[gnu::always_inline]] inline bool fixes_layout(const Instruction& instruction) {
   const OpcodeInfo& row = info(instruction.opcode);
   if (!row.has(flag::branch | flag::side_effects | flag::relative)) return false;
   if (row.has(flag::branch)) return row.format != Format::sopp || !instruction.operand(0).is_label();

@@ -34,7 +34,9 @@ std::optional<Compare> as_compare(Opcode opcode) {
   return of_floats ? of_floats : within(v_cmp_lt_i16, v_cmpx_ge_u64, 7);
 }
 
-constexpr unsigned rows_from(Opcode first, Opcode last) { return static_cast<unsigned>(last) - static_cast<unsigned>(first); }
+constexpr unsigned rows_from(Opcode first, Opcode last) {
+  return static_cast<unsigned>(last) - static_cast<unsigned>(first);
+}
 static_assert(rows_from(v_cmp_lt_f16, v_cmpsx_nlt_f64) + 1 == 10 * 14 && rows_from(v_cmp_lt_f32, v_cmpx_lt_f32) == 14);
 static_assert(rows_from(v_cmp_lt_i16, v_cmpx_ge_u64) + 1 == 12 * 6 && rows_from(v_cmp_lt_u32, v_cmpx_lt_u32) == 6);
 

@@ -71,7 +71,7 @@ void pair_run(Program& program, std::span<Movable> run) {
       if (both == nullptr) continue;
       run[i].instruction = both;
       run[j].instruction = nullptr;
-      run[j].reads = run[j].writes = {};
+      run[j].reads = run[j].writes = 0;
       break;
     }
   }

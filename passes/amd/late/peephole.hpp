@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -47,18 +46,9 @@ struct Peephole {
     accesses[index] = {};
   }
 
-  void replace(std::size_t index, Instruction* instruction) const {
-    instructions[index] = instruction;
-    accesses[index] = scalar_access(*instruction);
-  }
-
+  void replace(std::size_t index, Instruction* instruction) const;
   /// The slots are the definitions, then the operands.
-  void replace(std::size_t index, Opcode opcode, std::initializer_list<Operand> slots) const {
-    Instruction* const made = program.make(opcode, signature(opcode).definition_count, signature(opcode).operand_count);
-    std::copy(slots.begin(), slots.end(), made->slot_data);
-    made->origin = instructions[index]->origin;
-    replace(index, made);
-  }
+  void replace(std::size_t index, Opcode opcode, std::initializer_list<Operand> slots) const;
 };
 
 // Conditions, in conditions.cpp.
@@ -77,6 +67,6 @@ void fold_dpp_move(Peephole& p);
 
 // In shrink.cpp.
 void shrink_scalar(Peephole& p);
-void shrink_accumulation(Peephole& p);
+void shrink_accumulation(Instruction& instruction, const Program& program);
 
 }  // namespace gpuir::amd::detail::late

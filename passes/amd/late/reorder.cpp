@@ -14,7 +14,7 @@ namespace {
 class Timeline {
  public:
   unsigned stall(const Movable& next) const {
-    const std::uint64_t reads = next.reads.vector;
+    const Footprint reads = next.reads & vector_footprint;
     if ((reads & slow_) != 0) return slow_cycles_;
     if ((reads & recent_[3]) != 0) return 4;
     if ((reads & recent_[2]) != 0) return 3;
@@ -27,10 +27,10 @@ class Timeline {
     slow_cycles_ -= std::min(slow_cycles_, cycles);
     if (slow_cycles_ == 0) slow_ = 0;
     if (info(next.instruction->opcode).has(flag::transcendental)) {
-      slow_ |= next.writes.vector;
+      slow_ |= next.writes;
       slow_cycles_ = transcendental_latency;
     } else {
-      recent_.back() = next.writes.vector;
+      recent_.back() = next.writes;
     }
   }
 
@@ -39,8 +39,8 @@ class Timeline {
   static constexpr unsigned latency = 4;
   static constexpr unsigned transcendental_latency = 9;
 
-  std::array<std::uint64_t, latency> recent_{};  ///< The VGPRs that are ready in one cycle, in two, and so on.
-  std::uint64_t slow_ = 0;
+  std::array<Footprint, latency> recent_{};  ///< The VGPRs that are ready in one cycle, in two, and so on.
+  Footprint slow_ = 0;
   unsigned slow_cycles_ = 0;
 };
 

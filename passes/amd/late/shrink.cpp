@@ -19,18 +19,6 @@ struct Accumulations {
   std::optional<Opcode> multiply_literal{};
 };
 
-std::optional<Accumulations> accumulations_for(Opcode opcode) {
-  switch (opcode) {
-    case v_fma_f32: return Accumulations{v_fmac_f32, v_fmaak_f32, v_fmamk_f32};
-    case v_fma_f16: return Accumulations{v_fmac_f16, v_fmaak_f16, v_fmamk_f16};
-    case v_mad_f32: return Accumulations{v_mac_f32, v_madak_f32, v_madmk_f32};
-    case v_fma_f64: return Accumulations{v_fmac_f64};
-    case v_dot4_i32_i8: return Accumulations{v_dot4c_i32_i8};
-    case v_dot8_i32_i4: return Accumulations{v_dot8c_i32_i4};
-    default: return std::nullopt;
-  }
-}
-
 /// The SOPK opcodes for a compare, by the side that its constant is on.
 struct ShortCompare {
   Opcode compare, constant_second, constant_first;
@@ -71,6 +59,44 @@ void shrink_compare(const Peephole& p, Operand tested, Operand constant, bool is
   }
 }
 
+void shrink(Instruction& instruction, const Accumulations& shorter, const Program& program) {
+  const Target& target = program.target();
+  if (!exists(shorter.in_place, target) || is_dpp(instruction.form)) return;
+  Operand a = instruction.operand(0);
+  Operand b = instruction.operand(1);
+  const Operand c = instruction.operand(2);
+  const ValuFields& fields = instruction.fields.valu;
+  const OpcodeInfo& row = info(instruction.opcode);
+  const bool has_controls = fields.clamp || fields.omod != Omod::none || fields.op_sel != 0 ||
+                            (row.format == Format::vop3p && fields.op_sel_hi != 7);
+  if (has_controls || (a.modifiers() | b.modifiers() | c.modifiers()) != 0) return;
+  if (!b.is_in(file::vector)) std::swap(a, b);
+
+  const auto become = [&](Instruction& shrunk, Opcode opcode) {
+    shrunk.opcode = opcode;
+    shrunk.form = Form::base;
+    shrunk.fields.valu.op_sel_hi = 0;
+    shrunk.operand(0) = a;
+    shrunk.operand(1) = b;
+  };
+  const Type type = row.signature.operand(0).type;
+  std::optional<Opcode> opcode;
+  if (b.is_in(file::vector) && c.reg() == instruction.definition(0).reg()) {
+    // By far the most common case needs no more rules than those above.
+    if (type == Type::f32 || type == Type::b32) return become(instruction, shorter.in_place);
+    opcode = shorter.in_place;
+  } else if (b.is_in(file::vector) && takes_word(c, type, target)) {
+    opcode = shorter.add_literal;
+  } else if (c.is_in(file::vector) && (takes_word(a, type, target) || takes_word(b, type, target))) {
+    opcode = shorter.multiply_literal;
+    if (takes_word(a, type, target)) std::swap(a, b);
+  }
+  if (!opcode) return;
+  InlineInstruction trial{instruction};
+  become(trial, *opcode);
+  if (find_form(trial, program) && trial.form == Form::base) become(instruction, *opcode);
+}
+
 }  // namespace
 
 void shrink_scalar(Peephole& p) {
@@ -92,41 +118,16 @@ void shrink_scalar(Peephole& p) {
   }
 }
 
-void shrink_accumulation(Peephole& p) {
-  Instruction& instruction = p.here();
-  const std::optional<Accumulations> shorter = accumulations_for(instruction.opcode);
-  if (!shorter || is_dpp(instruction.form)) return;
-  Operand a = instruction.operand(0);
-  Operand b = instruction.operand(1);
-  const Operand c = instruction.operand(2);
-  if ((a.modifiers() | b.modifiers() | c.modifiers()) != 0) return;
-  if (!b.is_in(file::vector)) std::swap(a, b);
-
-  const Target& target = p.program.target();
-  const Type type = signature(instruction.opcode).operand(0).type;
-  std::optional<Opcode> opcode;
-  if (b.is_in(file::vector) && same_registers(c, instruction.definition(0))) {
-    opcode = shorter->in_place;
-  } else if (b.is_in(file::vector) && takes_word(c, type, target)) {
-    opcode = shorter->add_literal;
-  } else if (c.is_in(file::vector) && (takes_word(a, type, target) || takes_word(b, type, target))) {
-    opcode = shorter->multiply_literal;
-    if (takes_word(a, type, target)) std::swap(a, b);
+void shrink_accumulation(Instruction& instruction, const Program& program) {
+  switch (instruction.opcode) {
+    case v_fma_f32: return shrink(instruction, {v_fmac_f32, v_fmaak_f32, v_fmamk_f32}, program);
+    case v_fma_f16: return shrink(instruction, {v_fmac_f16, v_fmaak_f16, v_fmamk_f16}, program);
+    case v_mad_f32: return shrink(instruction, {v_mac_f32, v_madak_f32, v_madmk_f32}, program);
+    case v_fma_f64: return shrink(instruction, {v_fmac_f64}, program);
+    case v_dot4_i32_i8: return shrink(instruction, {v_dot4c_i32_i8}, program);
+    case v_dot8_i32_i4: return shrink(instruction, {v_dot8c_i32_i4}, program);
+    default: return;
   }
-  if (!opcode || !exists(*opcode, target) || instruction.fields.valu != default_fields(instruction.opcode).valu) return;
-
-  std::array slots{instruction.definition(0), a, b, c};
-  Instruction shrunk = instruction;
-  shrunk.opcode = *opcode;
-  shrunk.form = Form::base;
-  shrunk.fields = {.valu = {}};
-  shrunk.slot_data = slots.data();
-  // This is by far the most common case, and legal by the tests above.
-  const bool is_known_legal = opcode == shorter->in_place && (type == Type::f32 || type == Type::b32);
-  if (!is_known_legal && (!find_form(shrunk, p.program) || shrunk.form != Form::base)) return;
-  std::ranges::copy(slots, instruction.slot_data);
-  shrunk.slot_data = instruction.slot_data;
-  instruction = shrunk;
 }
 
 }  // namespace gpuir::amd::detail::late

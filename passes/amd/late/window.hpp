@@ -2,7 +2,7 @@
 // the waits that were right before stay right.
 #pragma once
 
-#include <bit>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -11,34 +11,48 @@
 
 namespace gpuir::amd::detail::late {
 
-/// Registers by their number modulo 64, so two sets may seem to meet when they do not.
-struct Footprint {
-  std::uint64_t scalar = 0;
-  std::uint64_t vector = 0;
+/// A set of registers in which many share a bit, so that two sets may seem to meet when they do not.
+using Footprint = std::uint64_t;
 
-  [[gnu::always_inline]] void add(Operand operand) {
-    const unsigned index = operand.reg().index();
-    if (index >= reg::count) return;
-    const std::uint64_t bits = std::rotl((std::uint64_t{1} << operand.dwords()) - 1, static_cast<int>(index));
-    if (index >= reg::vgpr(0).index()) {
-      vector |= bits;
-    } else {
-      // The rare registers above `exec` stand for others, or for the state of LDS.
-      scalar |= index <= reg::exec_hi.index() || index == reg::scc.index() ? bits : ~std::uint64_t{0};
-    }
+/// A prime, so that the registers of unrolled code seldom fall together.
+inline constexpr unsigned vector_bits = 47;
+inline constexpr Footprint vector_footprint = (Footprint{1} << vector_bits) - 1;
+
+/// By the index of a register. What has none has the last.
+inline constexpr auto footprints = [] {
+  constexpr unsigned sgpr_bits = 14;
+  constexpr auto scalar = [](unsigned bit) { return Footprint{1} << (vector_bits + bit); };
+  std::array<Footprint, Operand{}.reg().index() + 1> table{};
+  for (unsigned i = 0; i < reg::count; ++i) {
+    // The rare registers above `exec` stand for others, or for the state of LDS.
+    table[i] = i >= reg::vgpr(0).index()  ? Footprint{1} << (i % vector_bits)
+               : i > reg::exec_hi.index() ? ~vector_footprint
+                                          : scalar(i % sgpr_bits);
   }
+  table[reg::vcc.index()] = table[reg::vcc_hi.index()] = scalar(sgpr_bits);
+  table[reg::exec.index()] = table[reg::exec_hi.index()] = scalar(sgpr_bits + 1);
+  table[reg::scc.index()] = scalar(sgpr_bits + 2);
+  table[reg::null.index()] = 0;
+  return table;
+}();
 
-  bool meets(Footprint other) const { return ((scalar & other.scalar) | (vector & other.vector)) != 0; }
-  friend Footprint operator|(Footprint a, Footprint b) { return {a.scalar | b.scalar, a.vector | b.vector}; }
-};
+[[gnu::always_inline]] inline Footprint footprint_of(std::span<const Operand> slots) {
+  Footprint footprint = 0;
+  for (const Operand slot : slots) {
+    footprint |= footprints[slot.reg().index()];
+    if (slot.dwords() == 1 || !slot.has_register()) continue;
+    for (unsigned i = 1; i < slot.dwords(); ++i) footprint |= footprints[slot.reg().index() + i];
+  }
+  return footprint;
+}
 
 /// What one instruction or several read and write.
 struct Dependences {
-  Footprint reads;
-  Footprint writes;
+  Footprint reads = 0;
+  Footprint writes = 0;
 
   bool can_pass(const Dependences& earlier) const {
-    return !reads.meets(earlier.writes) && !writes.meets(earlier.reads | earlier.writes);
+    return (((reads | writes) & earlier.writes) | (writes & earlier.reads)) == 0;
   }
   void add(const Dependences& other) { *this = {reads | other.reads, writes | other.writes}; }
 };
@@ -48,12 +62,8 @@ struct Movable : Dependences {
 };
 
 [[gnu::always_inline]] inline Movable make_movable(Instruction* instruction) {
-  Footprint reads;
-  Footprint writes;
-  for (const Operand definition : instruction->definitions()) writes.add(definition);
-  for (const Operand operand : instruction->operands()) reads.add(operand);
-  if (is_valu(info(instruction->opcode).format)) reads.add(physical(reg::exec, 2));
-  return {{reads, writes}, instruction};
+  const Footprint lanes = is_valu(info(instruction->opcode).format) ? footprints[reg::exec.index()] : 0;
+  return {{footprint_of(instruction->operands()) | lanes, footprint_of(instruction->definitions())}, instruction};
 }
 
 /// How many instructions are looked at for one to move up.

@@ -115,7 +115,7 @@ class RandomProgram {
 
   std::string choose(char letter) {
     constexpr std::array constants{"0", "1", "100", "-100", "32767", "40000", "0x12345678"};
-    constexpr std::array compares{"lt_u32", "le_i32", "eq_u32", "gt_i32", "ne_u32", "ge_u32", "lt_f32",
+    constexpr std::array compares{"lt_u32", "le_i32", "eq_u32", "gt_i32", "ne_u32",  "ge_u32",  "lt_f32",
                                   "eq_f32", "ge_f32", "lg_f32", "o_f32",  "nle_f32", "ngt_f32", "class_f32"};
     switch (letter) {
       case 'V': return 'v' + std::to_string(1 + below(vgprs));
@@ -258,6 +258,28 @@ TEST_CASE("the optional passes keep what a lowered program computes") {
     const Words expected = run_kernel(compile_text(text, plain), source, 64 * vgprs);
     REQUIRE((run_kernel(compile_text(text, {.pipeline = {.verify = true}}), source, 64 * vgprs) == expected));
   }
+}
+
+TEST_CASE("far branches put no island into a clause") {
+  std::string text = "gpuir machine 1 gfx1030\n.stage lowered\nbb0:\ns_cbranch_execz bb2\nbb1: from(bb0)\n";
+  for (unsigned i = 0; i < 17000; ++i) text += "v1 = global_load_b32 v0, s[0:1]\n";
+  text += "bb2: from(bb0, bb1)\ns_endpgm\n";
+  unsigned jumps = 0;
+  unsigned strays = 0;
+  const auto inspect = [&](const Snapshot& snapshot) {
+    if (snapshot.pass != "encode") return;
+    unsigned members = 0;
+    for (const amd::Block& block : snapshot.program->blocks) {
+      for (const amd::Instruction* const next : block.instructions) {
+        jumps += next->opcode == amd::Opcode::s_branch ? 1 : 0;
+        strays += members != 0 && next->opcode != amd::Opcode::global_load_b32 ? 1 : 0;
+        members = next->opcode == amd::Opcode::s_clause ? next->operand(0).bits() + 1 : std::max(members, 1U) - 1;
+      }
+    }
+  };
+  compile_text(text, {.observer = inspect});
+  CHECK(jumps > 0);
+  CHECK(strays == 0);
 }
 
 TEST_CASE("a clause holds at most 32 loads") {
