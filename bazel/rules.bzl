@@ -6,7 +6,7 @@ load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 _COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Werror", "-Wno-maybe-uninitialized"]
 
 # g++ 12.2 at -O2 can lose the stores to an argument that a callee only copies by value into another call.
-_OPTIMISED_COPTS = _COPTS + select({
+_OPTIMISED_COPTS = _COPTS + ["-fomit-frame-pointer"] + select({
     Label("//bazel:gcc"): ["-fno-ipa-modref"],
     "//conditions:default": [],
 })

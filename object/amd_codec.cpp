@@ -25,4 +25,8 @@ InstructionDecoder::InstructionDecoder(const amd::Target& target, amd::WaveSize 
 
 amd::Decoded InstructionDecoder::decode(std::span<const std::uint32_t> words) const { return decoder_->decode(words); }
 
+std::size_t InstructionDecoder::opcode_key(std::span<const std::uint32_t> words) const {
+  return decoder_->opcode_key(words);
+}
+
 }  // namespace gpuir::object

@@ -45,6 +45,9 @@ class InstructionDecoder {
   /// The instruction that `words` start with. Any words at all give an instruction or a fault.
   amd::Decoded decode(std::span<const std::uint32_t> words) const;
 
+  /// A number that instructions with the same layout and opcode share. It is far quicker than `decode`.
+  std::size_t opcode_key(std::span<const std::uint32_t> words) const;
+
  private:
   std::shared_ptr<const amd::Decoder> decoder_;
 };

@@ -18,12 +18,14 @@ std::string to_string(const amd::Instruction& instruction, const amd::Target& ta
   return text;
 }
 
-bool text_gives_words(const amd::Instruction& instruction, std::span<const std::uint32_t> words,
-                      const amd::Target& target, amd::WaveSize wave) {
+[[gnu::flatten]] bool text_gives_words(const amd::Instruction& instruction, std::span<const std::uint32_t> words,
+                                       const amd::Target& target, amd::WaveSize wave) {
   if (amd::check_rules(instruction, target, wave) || !codec::has_exact_text(instruction, target)) return false;
   const amd::Encoded encoded = encode(instruction, target);
-  return encoded && encoded.size <= words.size() &&
-         std::equal(encoded.words().begin(), encoded.words().end(), words.begin());
+  if (!encoded || encoded.size > words.size()) return false;
+  std::uint32_t difference = 0;
+  for (std::size_t i = 0; i < encoded.size; ++i) difference |= encoded.data[i] ^ words[i];
+  return difference == 0;
 }
 
 InstructionParser::InstructionParser(const amd::Target& target, amd::WaveSize wave)

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <cstdio>
@@ -50,6 +51,9 @@ Input read_input(const std::string& path) {
   const File owned{standard ? nullptr : std::fopen(path.c_str(), "rb")};
   std::FILE* file = standard ? stdin : owned.get();
   if (file == nullptr) system_error(input.name, "read");
+  if (struct stat status{}; fstat(fileno(file), &status) == 0) {
+    input.bytes.reserve(std::min(static_cast<std::size_t>(status.st_size), max_input_size));
+  }
   std::vector<std::uint8_t> chunk(chunk_size);
   while (std::feof(file) == 0) {
     const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file);

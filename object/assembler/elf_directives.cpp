@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include "gpuir/object/assembler/directives.hpp"
 #include "gpuir/object/assembler/tokens.hpp"
@@ -44,6 +45,8 @@ bool read_float(TextCursor& text, std::uint8_t* place) {
   if (error != std::errc{}) return false;
   text.advance(static_cast<std::size_t>(end - rest.data()));
   store(place, value);
+  // LLVM's NaN has every bit of its fraction set.
+  if (std::isnan(value)) std::fill_n(place, sizeof value - 1, UINT8_MAX);
   return true;
 }
 

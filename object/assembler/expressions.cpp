@@ -207,6 +207,16 @@ std::optional<Term> Expressions::parse_number(TextCursor& text) {
   if (word.find('.') == std::string_view::npos) {
     if (const std::optional<std::uint64_t> number = text.number()) return number_term(wrapped(*number));
   }
+  // A header shared with C may leave its suffixes, which mean nothing here.
+  for (const std::string_view suffix : {"ull", "ul", "ll", "u", "l"}) {
+    if (word.size() <= suffix.size() || !equals_ignoring_case(word.substr(word.size() - suffix.size()), suffix))
+      continue;
+    TextCursor digits{word.substr(0, word.size() - suffix.size())};
+    const std::optional<std::uint64_t> number = digits.number();
+    if (!number || !digits.at_end()) break;
+    text.advance(word.size());
+    return number_term(wrapped(*number));
+  }
   const char direction = to_lower(word.back());
   TextCursor digits{word.substr(0, word.size() - 1)};
   const std::optional<std::uint64_t> label = digits.number();

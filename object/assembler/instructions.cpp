@@ -17,6 +17,12 @@ bool is_literal(const amd::Instruction& instruction, std::size_t slot) {
          amd::role_of(instruction, slot) == amd::Role::literal;
 }
 
+bool has_capital(std::string_view text) {
+  return std::any_of(text.begin(), text.end(), [](char c) { return c != to_lower(c); });
+}
+
+bool is_below(const Name& variable, std::int64_t count) { return variable.latest->value.number < count; }
+
 void raise(Name& variable, std::int64_t count) {
   std::int64_t& number = variable.latest->value.number;
   if (variable.latest->value.is_number()) number = std::max(number, count);
@@ -26,13 +32,18 @@ void raise(Name& variable, std::int64_t count) {
 
 Instructions::Instructions(Unit& unit, const Plan& plan, std::size_t text_size) : unit_(unit), plan_(plan) {
   listing_.reserve(std::min<std::size_t>(text_size, max_text_size) / usual_line_length);
-  next_free_vgpr_ = unit.expressions.intern(".amdgcn.next_free_vgpr");
-  next_free_sgpr_ = unit.expressions.intern(".amdgcn.next_free_sgpr");
-  for (const std::uint32_t name : {next_free_vgpr_, next_free_sgpr_}) unit.define(name, {}, true, {1, 1});
+  const auto declare = [&](std::string_view text) {
+    const std::uint32_t name = unit.expressions.intern(text);
+    unit.define(name, {}, true, {1, 1});
+    return &unit.expressions[name];
+  };
+  next_free_vgpr_ = declare(".amdgcn.next_free_vgpr");
+  next_free_sgpr_ = declare(".amdgcn.next_free_sgpr");
 }
 
 /// The parser may be reading a copy in lower case, but names are taken from the statement as it is.
 std::optional<Term> Instructions::read_term(TextCursor& text, bool primary) {
+  names_symbol_ = true;
   TextCursor original{text_};
   original.rewind(text.position());
   const std::optional<Term> term = unit_.expressions.parse(original, unit_.here(), primary);
@@ -41,6 +52,8 @@ std::optional<Term> Instructions::read_term(TextCursor& text, bool primary) {
 }
 
 Result<amd::Expression> Instructions::expression(TextCursor& text, bool primary) {
+  // What looks like a symbol may be a register in capitals.
+  if (!is_folded_ && has_capital(text_)) return Error{};
   const std::size_t start = text.position();
   const std::optional<Term> term = read_term(text, primary);
   if (!term) return Error{ErrorCode::malformed, unit_.expressions.problem()};
@@ -83,9 +96,7 @@ std::string_view Instructions::fold_case(std::string_view text) {
     const char next = i + word.size() < text.size() ? text[i + word.size()] : '\0';
     const bool is_constant =
         (value_depth >= 0 && next != '(' && next != '"' && !is_digit(word[0])) || word.starts_with("UC_VERSION_");
-    const bool has_capital =
-        !is_constant && std::any_of(word.begin(), word.end(), [](char c) { return c != to_lower(c); });
-    if (has_capital && next != '@' && (i == 0 || !unit_.is_defined(word))) {
+    if (!is_constant && has_capital(word) && next != '@' && (i == 0 || !unit_.is_defined(word))) {
       std::transform(word.begin(), word.end(), &folded_[i], to_lower);
     }
     const std::string_view name = std::string_view{folded_}.substr(i, word.size());
@@ -93,6 +104,17 @@ std::string_view Instructions::fold_case(std::string_view text) {
     i += word.size();
   }
   return folded_;
+}
+
+/// Most lines are good as they stand. The others are tried in lower case, and then with distances as plain numbers.
+Status Instructions::parse_again(Status first) {
+  std::string_view text = text_;
+  if (has_capital(text)) {
+    is_folded_ = true;
+    text = fold_case(text);
+    first = parse(text, false);
+  }
+  return !first && could_fold_labels_ ? parse(text, true) : first;
 }
 
 Status Instructions::parse(std::string_view text, bool folds_labels) {
@@ -115,6 +137,7 @@ bool Instructions::start() {
   if (!parser_) {
     if (!has_target()) return false;
     parser_.emplace(*unit_.object.target, wave());
+    shapes_.emplace(*unit_.object.target, wave());
   }
   if (!unit_.can_hold_bytes()) return false;
   return unit_.current().bytes.size() % 4 == 0 ||
@@ -123,29 +146,36 @@ bool Instructions::start() {
 }
 
 void Instructions::assemble(const Statement& statement) {
-  if (!start()) return;
+  if (!is_ready() && !start()) return;
   text_ = statement.text;
-  const Origin origin = unit_.source.origin(TextCursor{text_});
+  const Origin origin =
+      unit_.source.origin(text_.data());  // NOLINT(bugprone-suspicious-stringview-data-usage): a place.
   const bool is_removed = !plan_.edits.empty() && apply_edits(origin);
-  const std::uint32_t index = count_++;
-
-  const std::string_view text = statement.has_upper_case ? fold_case(text_) : text_;
-  Status status = parse(text, false);
-  if (!status && could_fold_labels_) status = parse(text, true);
-  const amd::Encoded encoded = status ? encode(parsed_.instruction, *unit_.object.target) : amd::Encoded{};
-  if (!status || !encoded) [[unlikely]] {
-    const Error error =
-        status ? Error{ErrorCode::illegal, to_string(encoded.fault), Location::in_text(1, 1)} : status.error();
-    unit_.source.error(unit_.source.origin(text_.data() + error.location.column - 1), error.message, error.code);
-    emit({&nop_word, 1}, origin);  // So that its labels have code.
-    return;
+  ++count_;
+  // A known shape names no higher register than some earlier line did, so it has none to count.
+  const std::span<const std::uint32_t> words = shapes_->assemble(text_);
+  if (words.empty() || is_removed || is_below(*next_free_vgpr_, most_vgprs_) ||
+      is_below(*next_free_sgpr_, most_sgprs_)) {
+    return assemble_in_full(origin, is_removed);
   }
+  emit(words, origin);
+}
+
+void Instructions::assemble_in_full(Origin origin, bool is_removed) {
+  const std::uint32_t index = count_ - 1;
+  is_folded_ = names_symbol_ = false;
+  if (Status first = parse(text_, false); !first) {
+    if (const Status second = parse_again(std::move(first)); !second) return refuse(second.error(), origin);
+  }
+  const amd::Encoded encoded = encode(parsed_.instruction, *unit_.object.target);
+  if (!encoded) return refuse({ErrorCode::illegal, to_string(encoded.fault), Location::in_text(1, 1)}, origin);
   if (is_removed) {
     shift_ -= static_cast<std::int32_t>(encoded.words().size_bytes());
     return;
   }
   const std::uint32_t offset = emit(encoded.words(), origin);
   count_registers();
+  if (!is_folded_ && !names_symbol_) shapes_->learn(parsed_.instruction, encoded.words());
   if (parsed_.instruction.opcode == amd::Opcode::s_getpc_b64) shift_ = 0;
   if (amd::info(parsed_.instruction.opcode).has(amd::flag::branch)) {
     if (const Operand* target = amd::find_operand(parsed_.instruction, amd::Role::target)) {
@@ -162,9 +192,18 @@ void Instructions::assemble(const Statement& statement) {
   if (open_term_) defer_literal(offset + 4 * (encoded.size - 1U));
 }
 
-std::uint32_t Instructions::emit(std::span<const std::uint32_t> words, Origin origin) {
-  const auto offset = static_cast<std::uint32_t>(unit_.current().bytes.size());
-  if (std::uint8_t* place = unit_.append(words.size_bytes())) std::memcpy(place, words.data(), words.size_bytes());
+void Instructions::refuse(const Error& error, Origin origin) {
+  unit_.source.error(unit_.source.origin(text_.data() + error.location.column - 1), error.message, error.code);
+  emit({&nop_word, 1}, origin);  // So that its labels have code.
+}
+
+[[gnu::flatten]] std::uint32_t Instructions::emit(std::span<const std::uint32_t> words, Origin origin) {
+  Bytes& bytes = unit_.current().bytes;
+  const auto offset = static_cast<std::uint32_t>(bytes.size());
+  if (unit_.make_room(words.size_bytes())) {
+    const auto* const first = reinterpret_cast<const std::uint8_t*>(words.data());
+    bytes.insert(bytes.end(), first, first + words.size_bytes());
+  }
   listing_.push_back(
       {unit_.section, offset, static_cast<std::uint32_t>(words.size_bytes()), origin.line, origin.column});
   return offset;
@@ -217,13 +256,15 @@ void Instructions::count_registers() {
   unsigned vgprs = 0;
   unsigned sgprs = 0;
   for (const Operand& slot : parsed_.instruction.slots()) {
-    if (!slot.has_register()) continue;
     const unsigned end = slot.reg().index() + slot.dwords();
-    if (slot.file() == amd::file::vector) vgprs = std::max(vgprs, end - amd::reg::vgpr(0).index());
-    if (end <= amd::reg::vcc.index()) sgprs = std::max(sgprs, end);
+    const unsigned vector_end = end - amd::reg::vgpr(0).index();
+    vgprs = std::max(vgprs, vector_end <= amd::Target::vgpr_count ? vector_end : 0);
+    sgprs = std::max(sgprs, end <= amd::reg::vcc.index() ? end : 0);
   }
-  raise(unit_.expressions[next_free_vgpr_], vgprs);
-  raise(unit_.expressions[next_free_sgpr_], sgprs);
+  most_vgprs_ = std::max(most_vgprs_, vgprs);
+  most_sgprs_ = std::max(most_sgprs_, sgprs);
+  raise(*next_free_vgpr_, vgprs);
+  raise(*next_free_sgpr_, sgprs);
 }
 
 std::vector<std::uint32_t> Instructions::resolve_branches() {

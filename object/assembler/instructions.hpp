@@ -9,6 +9,7 @@
 #include "gpuir/object/amd_codec.hpp"
 #include "gpuir/object/assembler.hpp"
 #include "gpuir/object/assembler/unit.hpp"
+#include "gpuir/object/shapes/shapes.hpp"
 
 namespace gpuir::object::detail {
 
@@ -51,7 +52,15 @@ class Instructions final : amd::Resolver {
   std::optional<Operand> operand(TextCursor& text) override;
   std::optional<Term> read_term(TextCursor& text, bool primary);
 
+  /// Whether `start` has nothing to do or to refuse.
+  bool is_ready() {
+    return parser_ && !unit_.is_discarding() && unit_.current().kind == SectionKind::code &&
+           unit_.current().bytes.size() % 4 == 0;
+  }
   bool start();
+  void assemble_in_full(Origin origin, bool is_removed);
+  Status parse_again(Status first);
+  void refuse(const Error& error, Origin origin);
   Status parse(std::string_view text, bool folds_labels);
   std::string_view fold_case(std::string_view text);
   bool apply_edits(Origin origin);
@@ -63,6 +72,7 @@ class Instructions final : amd::Resolver {
   Unit& unit_;
   const Plan& plan_;
   std::optional<InstructionParser> parser_;
+  std::optional<Shapes> shapes_;
   std::optional<InstructionDecoder> decoder_;  ///< Splits the words of edits.
   amd::Parsed parsed_;
   std::vector<InstructionPlace> listing_;
@@ -71,13 +81,17 @@ class Instructions final : amd::Resolver {
   std::uint32_t count_ = 0;
   std::size_t next_edit_ = 0;
   std::size_t next_padded_ = 0;
-  std::int32_t shift_ = 0;            ///< The bytes that edits have added since the last `s_getpc_b64`.
-  std::uint32_t next_free_vgpr_ = 0;  ///< The names `.amdgcn.next_free_vgpr` and `.amdgcn.next_free_sgpr`.
-  std::uint32_t next_free_sgpr_ = 0;
+  std::int32_t shift_ = 0;          ///< The bytes that edits have added since the last `s_getpc_b64`.
+  Name* next_free_vgpr_ = nullptr;  ///< `.amdgcn.next_free_vgpr`.
+  Name* next_free_sgpr_ = nullptr;
+  unsigned most_vgprs_ = 0;  ///< What those two would be, had the text not set them.
+  unsigned most_sgprs_ = 0;
 
   // Of the statement that is being parsed.
   std::string_view text_;
   std::string folded_;
+  bool names_symbol_ = false;
+  bool is_folded_ = false;
   bool folds_labels_ = false;
   bool could_fold_labels_ = false;
   std::optional<Term> open_term_;  ///< The expression that is left for a fix-up.

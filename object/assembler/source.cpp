@@ -5,22 +5,30 @@
 #include <algorithm>
 #include <array>
 
+#include "gpuir/amd/text/scan.hpp"
 #include "gpuir/object/assembler/tokens.hpp"
 
 namespace gpuir::object::detail {
 namespace {
 
-enum Class : std::uint8_t { ordinary = 0, upper_case = 1, special = 2 };
+namespace scan = amd::detail::scan;
 
-constexpr auto classes = [] {
-  std::array<Class, 256> table{};
-  for (unsigned c = 0; c < table.size(); ++c) {
-    if (c >= 'A' && c <= 'Z') table[c] = upper_case;
-    if ((c < ' ' && c != '\t') || c > '~' || c == ';' || c == '/' || c == '"' || c == '\'' || c == '#')
-      table[c] = special;
+/// Whether a character could end a statement, start a comment or a string, or be no assembly. It also takes blocks.
+/// The quotes and `#` are one range, whose `$`, `%` and `&` do no harm.
+constexpr auto is_special(auto c) {
+  return ((static_cast<decltype(c)>(c - ' ') > '~' - ' ') & (c != '\t')) |
+         (static_cast<decltype(c)>(c - '"') <= '\'' - '"') | (c == ';') | (c == '/');
+}
+
+/// The first special character from `position` on, or the end.
+[[gnu::always_inline]] inline std::size_t next_special(std::string_view text, std::size_t position) {
+  for (; position + sizeof(scan::Block) <= text.size(); position += sizeof(scan::Block)) {
+    const auto specials = is_special(scan::load<scan::Block>(text.data() + position));
+    if (scan::any_match(specials)) return position + scan::first_match(specials);
   }
-  return table;
-}();
+  while (position < text.size() && is_special(static_cast<std::uint8_t>(text[position])) == 0) ++position;
+  return position;
+}
 
 constexpr bool is_line_break(char c) { return c == '\n' || c == '\r'; }
 
@@ -47,20 +55,19 @@ Source::Source(std::string_view text) {
   }
 }
 
-bool Source::has_line() {
+bool Source::start_over() {
   Frame& frame = frames_.back();
-  if (frame.position == frame.text.size() && frame.repeats_left != 0) {
-    --frame.repeats_left;
-    frame.position = 0;
-  }
-  return frame.position < frame.text.size() && !stopped_;
+  if (frame.repeats_left == 0) return false;
+  --frame.repeats_left;
+  frame.position = 0;
+  return !frame.text.empty();
 }
 
 /// Moves to the line after the one that holds `position`.
 void Source::end_line(std::size_t position) {
   Frame& frame = frames_.back();
   const std::string_view text = frame.text;
-  while (position < text.size() && !is_line_break(text[position])) ++position;
+  while ((position = next_special(text, position)) < text.size() && !is_line_break(text[position])) ++position;
   if (position + 1 < text.size() && text[position] == '\r' && text[position + 1] == '\n') ++position;
   frame.position = std::min(position + 1, text.size());
   if (++frame.line == frame.end_line) frame.line = frame.first_line;
@@ -89,22 +96,29 @@ std::size_t Source::blank_out_comment(std::size_t copied, std::size_t position) 
 }
 
 Statement Source::statement() {
+  Frame& frame = frames_.back();
+  const std::size_t end = next_special(frame.text, frame.position);
+  line_ = frame.line;
+  if (end == frame.text.size() || frame.text[end] != '\n') return statement_with_specials(end);
+  line_start_ = &frame.text[frame.position];
+  const std::string_view line = trimmed({line_start_, end - frame.position});
+  start_ = line.data();
+  frame.position = end + 1;
+  if (++frame.line == frame.end_line) frame.line = frame.first_line;
+  return {line};
+}
+
+/// The first special character is at `position`.
+Statement Source::statement_with_specials(std::size_t position) {
   const Frame& frame = frames_.back();
   const std::string_view text = frame.text;
-  line_ = frame.line;
   scratch_.clear();
   std::size_t copied = frame.position;  // What lies before it is in `scratch_`.
-  std::size_t position = frame.position;
   std::size_t stray = std::string_view::npos;
-  unsigned seen = ordinary;
+
   bool has_hash = false;
-  while (position < text.size()) {
+  for (; position < text.size(); position = next_special(text, position)) {
     const char c = text[position];
-    if (const Class kind = classes[static_cast<std::uint8_t>(c)]; kind != special) [[likely]] {
-      seen |= kind;
-      ++position;
-      continue;
-    }
     const std::string_view rest = text.substr(position);
     if (is_line_break(c) || c == ';' || rest.starts_with("//")) break;
     if (c == '#' && !std::exchange(has_hash, true) &&
@@ -123,7 +137,7 @@ Statement Source::statement() {
   if (!scratch_.empty()) line = scratch_.append(line);
   end_line(position);
   line_start_ = line.data();
-  const Statement result{trimmed(line), seen != ordinary, stray < line.size() ? line.data() + stray : nullptr};
+  const Statement result{trimmed(line), stray < line.size() ? line.data() + stray : nullptr};
   start_ = result.text.data();
   return result;
 }
@@ -186,11 +200,6 @@ void Source::expand(std::string text, Body body, bool is_macro) {
   auto storage = std::make_unique<std::string>(std::move(text));
   const std::string_view view = *storage;
   push({view, body.first_line, body.end_line, 0, std::move(storage), is_macro});
-}
-
-Origin Source::origin(const char* place) const {
-  if (const std::optional<Origin>& call = frames_.back().call) return {call->line, call->column, line_};
-  return {line_, static_cast<std::uint32_t>(place - line_start_ + 1)};
 }
 
 bool Source::error(Origin origin, std::string message, ErrorCode code) {

@@ -23,7 +23,7 @@ inline constexpr std::size_t max_errors = 20000;
 /// A line without its comments and outer blanks.
 struct Statement {
   std::string_view text;
-  bool has_upper_case = false;
+
   const char* stray = nullptr;  ///< The first character, outside a string, that no assembly has.
 };
 
@@ -50,7 +50,7 @@ class Source {
   explicit Source(std::string_view text);
 
   /// Whether the innermost text has a line left. A repeated text starts over as often as it was asked to.
-  bool has_line();
+  bool has_line() { return !stopped_ && (frames_.back().position < frames_.back().text.size() || start_over()); }
   /// There must be a line. The statement lives until the next call.
   Statement statement();
   /// There must be a line. It comes as it is, but for its line break.
@@ -70,7 +70,10 @@ class Source {
   std::size_t depth() const { return frames_.size(); }
 
   /// `place` points into the last statement.
-  Origin origin(const char* place) const;
+  Origin origin(const char* place) const {
+    if (const std::optional<Origin>& call = frames_.back().call) return {call->line, call->column, line_};
+    return {line_, static_cast<std::uint32_t>(place - line_start_ + 1)};
+  }
   Origin origin() const { return origin(start_); }
   Origin origin(const TextCursor& text) const {
     return origin(text.rest().data());  // NOLINT(bugprone-suspicious-stringview-data-usage): a place, not a string.
@@ -97,6 +100,8 @@ class Source {
     std::uint32_t line = first_line;  ///< The one at `position`.
   };
 
+  bool start_over();
+  Statement statement_with_specials(std::size_t position);
   void push(Frame frame);
   void end_line(std::size_t position);
   std::size_t blank_out_comment(std::size_t copied, std::size_t position);

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "gpuir/amd/text/scan.hpp"
 #include "gpuir/core/text.hpp"
 
 // The names and strings of assembly text.
@@ -14,8 +15,14 @@ constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 constexpr bool is_name_character(char c) { return is_word_character(c) || c == '.' || c == '$'; }
 
 /// The name characters that `text` starts with.
-constexpr std::string_view leading_name(std::string_view text) {
+inline std::string_view leading_name(std::string_view text) {
+  namespace scan = amd::detail::scan;
   std::size_t length = 0;
+  if (text.size() >= sizeof(scan::Block)) {
+    const auto block = scan::load<scan::Block>(text.data());
+    length = scan::first_match(~(scan::word_characters(block) | (block == '.') | (block == '$')));
+    if (length != sizeof(scan::Block)) return {text.data(), length};
+  }
   while (length < text.size() && is_name_character(text[length])) ++length;
   return text.substr(0, length);
 }

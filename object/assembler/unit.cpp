@@ -118,13 +118,14 @@ Value Unit::here() const {
   return {is_discarding() ? 0 : static_cast<std::int64_t>(object.sections[section].bytes.size()), section};
 }
 
+bool Unit::refuse_growth() {
+  source.error(source.origin(), "the sections grow past 256 MiB", ErrorCode::limit);
+  source.stop();
+  return false;
+}
+
 std::uint8_t* Unit::append(std::uint64_t size) {
-  if (size > max_object_size - size_) {
-    source.error(source.origin(), "the sections grow past 256 MiB", ErrorCode::limit);
-    source.stop();
-    return nullptr;
-  }
-  size_ += size;
+  if (!make_room(size)) return nullptr;
   Bytes& bytes = current().bytes;
   if (bytes.capacity() == 0) bytes.reserve(16);  // So that even no bytes have an address.
   bytes.resize(bytes.size() + size);

@@ -70,6 +70,12 @@ class Unit final : public Macros::Context {
   bool is_discarding() const { return section == discarded_section; }
   Section& current() { return object.sections[section]; }
   Value here() const;
+  /// Counts `size` more bytes toward the limit of all sections.
+  bool make_room(std::uint64_t size) {
+    if (size > max_object_size - size_) return refuse_growth();
+    size_ += size;
+    return true;
+  }
   /// Adds `size` zeros to the current section, and returns them; null if there is no room.
   std::uint8_t* append(std::uint64_t size);
   /// Whether the current section holds more than zeros.
@@ -81,6 +87,7 @@ class Unit final : public Macros::Context {
   void relocate(const Fixup& fixup, const Value& value, RelocationType type);
 
  private:
+  bool refuse_growth();
   void export_name(std::uint32_t index);
   void resolve(const Fixup& fixup);
   std::uint32_t symbol_for(const Value& value);

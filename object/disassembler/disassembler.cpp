@@ -12,13 +12,14 @@
 #include "gpuir/object/disassembler/pc_relative.hpp"
 #include "gpuir/object/metadata/metadata.hpp"
 #include "gpuir/object/padding.hpp"
+#include "gpuir/object/shapes/shapes.hpp"
 #include "gpuir/object/target_id.hpp"
 
 namespace gpuir::object {
 namespace detail {
 namespace {
 
-constexpr std::size_t text_per_byte = 6;
+constexpr std::size_t text_per_byte = 8;
 constexpr std::uint32_t data_per_line = 16;
 
 template <class... Arguments>
@@ -71,6 +72,7 @@ class ObjectPrinter {
         kernels_(std::move(kernels)),
         wave_(wave),
         decoder_(target_, wave),
+        shapes_(target_, wave),
         listing_(object) {}
 
   Result<std::string> run() {
@@ -101,6 +103,7 @@ class ObjectPrinter {
     return {ErrorCode::unsupported, "the object has relocations that overlap, or that no directive can express"};
   }
 
+  [[gnu::flatten]] void put(char c) { text_.push_back(c); }
   const Section& section() const { return object_.sections[section_]; }
   std::uint64_t key(std::uint64_t offset) const { return place_key(section_, offset); }
 
@@ -290,6 +293,16 @@ class ObjectPrinter {
 
   std::uint32_t print_instruction(std::uint32_t offset, std::uint32_t end) {
     const std::span<const std::uint32_t> words = std::span{words_}.subspan(offset / 4, (end - offset) / 4);
+    put('\t');
+    if (const std::size_t size = shapes_.disassemble(words.first(plain_bytes(offset, end - offset) / 4), text_)) {
+      put('\n');
+      return static_cast<std::uint32_t>(4 * size);
+    }
+    text_.pop_back();
+    return print_in_full(words, offset);
+  }
+
+  std::uint32_t print_in_full(std::span<const std::uint32_t> words, std::uint32_t offset) {
     amd::Decoded decoded = decoder_.decode(words);
     amd::Instruction& instruction = decoded.instruction;
     const std::uint32_t size = 4U * decoded.size;
@@ -304,9 +317,11 @@ class ObjectPrinter {
     std::optional<SlotNamer> namer =
         plain < size ? name_reference(instruction, plain, size) : name_target(instruction, offset);
     if (plain < size && !namer) return 0;
-    text_ += '\t';
+    put('\t');
+    const std::size_t start = text_.size();
     print(text_, instruction, target_, namer ? &*namer : nullptr);
-    text_ += '\n';
+    if (!namer) shapes_.learn(instruction, words.first(decoded.size), std::string_view{text_}.substr(start));
+    put('\n');
     if (instruction.opcode == amd::Opcode::s_getpc_b64)
       name_address(words.subspan(decoded.size), instruction.definition(0).reg(), offset + size);
     return size;
@@ -384,6 +399,7 @@ class ObjectPrinter {
   std::vector<Kernel> kernels_;
   amd::WaveSize wave_;
   InstructionDecoder decoder_;
+  Shapes shapes_;
   Listing listing_;
   std::string& text_ = listing_.text;
 
@@ -409,13 +425,20 @@ Result<std::string> disassemble(std::span<const std::uint8_t> code, const amd::T
                  Location::at_byte(static_cast<std::uint32_t>(code.size() / 4 * 4))};
   }
   const InstructionDecoder decoder{target, wave};
+  Shapes shapes{target, wave};
   const std::vector<std::uint32_t> words = words_of(code);
   std::string text;
   text.reserve(text_per_byte * code.size());
   for (std::span<const std::uint32_t> rest = words; !rest.empty(); text += '\n') {
+    if (const std::size_t size = shapes.disassemble(rest, text)) {
+      rest = rest.subspan(size);
+      continue;
+    }
     const amd::Decoded decoded = decoder.decode(rest);
     if (decoded) {
+      const std::size_t start = text.size();
       print(text, decoded.instruction, target);
+      shapes.learn(decoded.instruction, rest.first(decoded.size), std::string_view{text}.substr(start));
     } else {
       print_words(text, rest.first(1));
       text += " ; " + to_string(decoded.fault);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/compile.h>
 #include <algorithm>
 #include <unordered_set>
 
@@ -14,7 +15,7 @@ constexpr std::uint32_t private_label = 0;
 
 std::string private_name(std::uint64_t place) {
   const auto section = static_cast<std::uint32_t>(place >> 32U);
-  return fmt::format(".L{}_{:x}", section, static_cast<std::uint32_t>(place));
+  return fmt::format(FMT_COMPILE(".L{}_{:x}"), section, static_cast<std::uint32_t>(place));
 }
 
 }  // namespace
@@ -85,21 +86,33 @@ std::string Listing::finish() {
   std::sort(places_.begin(), places_.end());
   places_.erase(std::unique(places_.begin(), places_.end()), places_.end());
 
-  std::string result;
-  result.reserve(text.size() + trailer_.size() + 16 * places_.size());
-  std::size_t copied = 0;
+  std::string inserted;
+  struct Insertion {
+    std::size_t position;  // In the text.
+    std::size_t start;     // In `inserted`.
+  };
+  std::vector<Insertion> insertions;
+  insertions.reserve(places_.size());
   auto item = items_.begin();
   for (const auto& [place, label] : places_) {
     while (item + 1 != items_.end() && (item + 1)->place <= place) ++item;
-    result.append(text, copied, item->position - copied);
-    copied = item->position;
-    if (label != private_label) result += labels_[label - 1].preamble;
+    insertions.push_back({item->position, inserted.size()});
+    if (label != private_label) inserted += labels_[label - 1].preamble;
     const std::string name = label != private_label ? labels_[label - 1].name : private_name(place);
-    result += place == item->place ? name + ":\n" : fmt::format("\t.set {}, .+{}\n", name, place - item->place);
+    inserted += place == item->place ? name + ":\n" : fmt::format("\t.set {}, .+{}\n", name, place - item->place);
   }
-  result.append(text, copied);
-  if (!trailer_.empty()) result.append("\n").append(trailer_);
-  return result;
+  // From the end, so that the text needs no second copy.
+  std::size_t unmoved = text.size();
+  std::size_t shift = inserted.size();
+  text.resize(unmoved + shift);
+  for (auto next = insertions.rbegin(); next != insertions.rend(); ++next) {
+    std::copy_backward(text.data() + next->position, text.data() + unmoved, text.data() + unmoved + shift);
+    std::copy(inserted.data() + next->start, inserted.data() + shift, text.data() + next->position + next->start);
+    unmoved = next->position;
+    shift = next->start;
+  }
+  if (!trailer_.empty()) text.append("\n").append(trailer_);
+  return std::move(text);
 }
 
 }  // namespace gpuir::object::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,7 @@ class Listing {
   std::string text;
 
   /// What is printed next stands for the bytes from `offset` on. Offsets rise within a section, and sections in turn.
-  void begin_item(std::uint32_t section, std::uint32_t offset) {
+  [[gnu::flatten]] void begin_item(std::uint32_t section, std::uint32_t offset) {
     items_.push_back({place_key(section, offset), text.size()});
   }
 
@@ -46,7 +47,7 @@ class Listing {
 
   const CodeObject& object_;
   std::vector<std::string> names_;  ///< By symbol; empty for one that goes by a private label.
-  std::vector<Item> items_;
+  std::deque<Item> items_;
   std::vector<std::pair<std::uint64_t, std::uint32_t>> places_;  ///< Each with 0, or a label's index plus 1.
   std::vector<Label> labels_;
   std::string trailer_;

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 
+#include "gpuir/amd/effects.hpp"
 #include "gpuir/amd/encoding.hpp"
 #include "gpuir/amd/formats/catalog.hpp"
 
@@ -25,42 +28,59 @@ constexpr Operand make_register(std::uint32_t code, unsigned dwords, const Coded
   return {};
 }
 
+constexpr Operand make_literal(const Slot& slot, Decoding& d) {
+  if (!d.allows_literal) d.fail("this format takes no literal");
+  if (!d.literal) d.literal = d.next_word();
+  const Operand constant = literal_constant(*d.literal, slot.type);
+  const bool is_cut = is_16_bit(slot.type) && !literal_word(constant, slot.type);
+  return is_cut || (slot.role != Role::literal && is_inline_constant(constant, slot.type, d.target))
+             ? constant.as_literal()
+             : constant;
+}
+
+/// Every kind of operand, and every fault.
+constexpr Operand make_operand(std::size_t index, Decoding& d) {
+  const Slot& slot = d.slot(index);
+  const CodedSlot& coded = d.slots[index];
+  if (is_dropped(slot, d.target)) return {};
+  const std::uint32_t code = (coded.marks & mark::scalar) != 0 ? coded.code % code_of_v0 : coded.code;
+  const bool may_be_constant = index >= d.result.definition_count && slot.kind != SlotKind::sgpr &&
+                               slot.kind != SlotKind::lane_mask && code >= code_of_zero && code < code_of_v0;
+  Operand operand;
+  if (is_immediate(slot) && slot.role != Role::literal) {
+    operand = Operand::constant(code, 2);
+  } else if (slot.role == Role::literal || (may_be_constant && code == code_of_literal)) {
+    operand = make_literal(slot, d);
+  } else if (const auto constant = may_be_constant ? inline_constant(code, slot.type, d.target) : std::nullopt) {
+    operand = *constant;
+  } else {
+    const unsigned dwords = coded.dwords != 0 ? coded.dwords : slot.dwords(d.wave);
+    operand = make_register(code, dwords == 0 ? 1 : dwords, coded, slot, d);
+  }
+  return operand.with_modifiers(coded.marks & mark::modifiers);
+}
+
 constexpr void make_operands(Decoding& d) {
-  std::optional<std::uint32_t> literal;
-  const auto read_literal = [&](const Slot& slot) {
-    if (!d.allows_literal) d.fail("this format takes no literal");
-    if (!literal) literal = d.next_word();
-    const Operand constant = literal_constant(*literal, slot.type);
-    const bool is_cut = is_16_bit(slot.type) && !literal_word(constant, slot.type);
-    return is_cut || (slot.role != Role::literal && is_inline_constant(constant, slot.type, d.target))
-               ? constant.as_literal()
-               : constant;
-  };
-  for (std::size_t i = 0; i < d.result.slot_count(); ++i) {
+  Operand* const operands = d.result.slot_data;
+  for (std::uint32_t slots = d.used | d.map().literal; slots != 0; slots &= slots - 1) {
+    const std::size_t i = first_slot(slots);
     const Slot& slot = d.slot(i);
     const CodedSlot& coded = d.slots[i];
-    Operand& operand = d.result.slot_data[i];
-    if (slot.role == Role::literal) operand = read_literal(slot);
-    if (!coded.used || is_dropped(slot, d.target)) continue;
-    const std::uint32_t code = (coded.marks & mark::scalar) != 0 ? coded.code % code_of_v0 : coded.code;
-    const bool may_be_constant = i >= d.result.definition_count && slot.kind != SlotKind::sgpr &&
-                                 slot.kind != SlotKind::lane_mask && code >= code_of_zero && code < code_of_v0;
-    if (is_immediate(slot)) {
-      operand = Operand::constant(code, 2);
-    } else if (may_be_constant && code == code_of_literal) {
-      operand = read_literal(slot);
-    } else if (const auto constant = may_be_constant ? inline_constant(code, slot.type, d.target) : std::nullopt) {
-      operand = *constant;
+    // The code of an SGPR or a VGPR is its index.
+    const unsigned end = coded.code + slot.size;
+    const bool is_bare = coded.marks == 0 && coded.dwords == 0 && slot.size != 0 && !slot.has(trait::per_wave);
+    if (is_bare && coded.code >= code_of_v0 && end <= code_of_v0 + Target::vgpr_count && takes_vgprs(slot.kind)) {
+      operands[i] = Operand::physical(Register::at(coded.code), vector_class(slot.size));
+    } else if (is_bare && end <= d.target.sgpr_count && !is_immediate(slot)) {
+      operands[i] = Operand::physical(Register::at(coded.code), scalar_class(slot.size));
     } else {
-      const unsigned dwords = coded.dwords != 0 ? coded.dwords : slot.dwords(d.wave);
-      operand = make_register(code, dwords == 0 ? 1 : dwords, coded, slot, d);
+      operands[i] = make_operand(i, d);
     }
-    operand = operand.with_modifiers(coded.marks & (mark::neg | mark::abs | mark::sext));
   }
 }
 
 /// In the short formats, the top bit of a 16-bit operand's register number picks its high half.
-constexpr void unfold_halves(Decoding& d) {
+[[gnu::noinline]] constexpr void unfold_halves(Decoding& d) {
   for (const Place place : places_with_halves) {
     if (!d.uses(place) || !is_16_bit(d.slot(d.index(place)).type) || d.at(place).code < code_of_v0 + 128) continue;
     d.at(place).code -= 128;
@@ -90,30 +110,34 @@ class Decoder {
       add(Format::vop3, number(opcode, target) + *detail::codec::promotion_offset(own, target.generation), opcode);
     }
     // Formats nest, so the one that fixes most bits is tried first.
-    for (int fixed = 64; fixed > 0; --fixed) {
-      for (std::size_t i = 0; i < detail::codec::layout_count; ++i) {
-        if (std::popcount(folds.catalog[i].mask) == fixed) by_precision_[known_++] = &folds.catalog[i];
-      }
-    }
-    for (std::size_t i = known_; i-- > 0;) {
-      const std::uint64_t mask = by_precision_[i]->mask >> 23 & 0x1ff;
-      const std::uint64_t value = by_precision_[i]->values[0] >> 23 & 0x1ff;
-      for (std::uint64_t top = value; top < first_candidates_.size(); top = (((top | mask) + 1) & ~mask) | value) {
-        first_candidates_[top] = static_cast<std::uint8_t>(i);
+    std::array<std::uint8_t, detail::codec::layout_count> order{};
+    for (std::size_t i = 0; i < order.size(); ++i) order[i] = static_cast<std::uint8_t>(i);
+    const auto precision = [&](std::uint8_t i) { return std::pair{-std::popcount(folds.catalog[i].mask), i}; };
+    std::ranges::sort(order, {}, precision);
+    for (const std::uint8_t i : order) {
+      if (folds.catalog[i].format == Format::pseudo) continue;
+      const std::uint64_t mask = folds.catalog[i].mask >> 23 & 0x1ff;
+      const std::uint64_t value = folds.catalog[i].values[0] >> 23 & 0x1ff;
+      for (std::uint64_t top = value; top < candidates_.size(); top = (((top | mask) + 1) & ~mask) | value) {
+        candidates_[top].layouts[candidates_[top].count++] = i;
       }
     }
   }
 
   /// The instruction that `words` start with. Any words at all give an instruction or a fault.
-  constexpr Decoded decode(std::span<const std::uint32_t> words) const {
+  [[gnu::noinline, gnu::flatten]] constexpr Decoded decode(std::span<const std::uint32_t> words) const {
     Decoded decoded;
     detail::codec::Decoding d{decoded.instruction, *target_, wave_};
-    for (std::size_t i = 0; i < d.words.size() && i < words.size(); ++i) d.words[i] = words[i];
+    if (words.size() >= d.words.size()) {
+      std::copy_n(words.begin(), d.words.size(), d.words.begin());
+    } else {
+      std::copy(words.begin(), words.end(), d.words.begin());
+    }
     if (const std::size_t layout = identify(decoded.instruction, d); layout != detail::codec::Catalog::none) {
       d.size = folds_->catalog[layout].words;
       d.find_places();
       folds_->run[layout](d);
-      if (d.is_short_valu() && target_->has(Feature::true16)) unfold_halves(d);
+      if (d.map().halves != 0 && d.is_short_valu() && target_->has(Feature::true16)) unfold_halves(d);
       make_operands(d);
       fill_implicit_slots(decoded.instruction, d, wave_);
     } else {
@@ -123,6 +147,21 @@ class Decoder {
     decoded.fault = d.fault;
     decoded.size = static_cast<std::uint8_t>(words.empty() ? 0 : d.fault ? 1 : d.size);
     return decoded;
+  }
+
+  /// A number that instructions with the same layout and opcode share, for callers that keep tables of their own. It is
+  /// far quicker than `decode`.
+  constexpr std::size_t opcode_key(std::span<const std::uint32_t> words) const {
+    if (words.empty()) return 0;
+    const std::array<std::uint32_t, 2> first{words[0], words.size() > 1 ? words[1] : 0};
+    const Candidates& candidates = candidates_[first[0] >> 23];
+    for (std::size_t i = 0; i < candidates.count; ++i) {
+      const detail::codec::Outline& outline = folds_->catalog[candidates.layouts[i]];
+      if (!outline.matches(first[0] | std::uint64_t{first[1]} << 32)) continue;
+      const Bits bits = outline.number_parts[0].bits;
+      return candidates.layouts[i] * numbers + (bits.words() == 1 ? bits.read(first[0]) : 0);
+    }
+    return 0;
   }
 
  private:
@@ -138,8 +177,9 @@ class Decoder {
   /// Sets up `instruction` with its opcode and form, and returns its layout or `Catalog::none`.
   constexpr std::size_t identify(InlineInstruction& instruction, const detail::codec::Decoding& d) const {
     const std::uint64_t first_words = d.words[0] | std::uint64_t{d.words[1]} << 32;
-    for (std::size_t i = first_candidates_[d.words[0] >> 23]; i < known_; ++i) {
-      const detail::codec::Outline& outline = *by_precision_[i];
+    const Candidates& candidates = candidates_[d.words[0] >> 23];
+    for (std::size_t i = 0; i < candidates.count; ++i) {
+      const detail::codec::Outline& outline = folds_->catalog[candidates.layouts[i]];
       if (!outline.matches(first_words)) continue;
       const std::size_t layout = identify_as(outline, instruction, d);
       // A scaled MFMA starts like a lone `v_mfma_ld_scale_b32`.
@@ -159,7 +199,7 @@ class Decoder {
       const DualOpcode* const x = dual_with_number(number / dual_numbers);
       const DualOpcode* const y = dual_with_number(number % dual_numbers);
       if (x == nullptr || y == nullptr) return Catalog::none;
-      instruction = make_dual(x->opcode, y->opcode);
+      detail::codec::reset(instruction, x->opcode, y->opcode);
       return folds_->catalog.find(x->opcode, outline.format, outline.extension);
     }
     const Opcode opcode = opcodes_[key(outline.format, number)];
@@ -177,10 +217,12 @@ class Decoder {
   const detail::codec::Folds<detail::codec::Decoding>* folds_;
   const Target* target_;
   WaveSize wave_;
-  std::size_t known_ = 0;
-  std::array<const detail::codec::Outline*, detail::codec::layout_count> by_precision_{};
-  /// For the top nine bits of a word, the first of those that it could match.
-  std::array<std::uint8_t, 512> first_candidates_{};
+  /// For the top nine bits of a word, the layouts that it could start.
+  struct Candidates {
+    std::uint8_t count = 0;
+    std::array<std::uint8_t, 15> layouts{};
+  };
+  std::array<Candidates, 512> candidates_{};
   /// A pseudo opcode where there is none.
   std::array<Opcode, format_count * numbers> opcodes_{};
   static_assert(is_pseudo(Opcode{}));

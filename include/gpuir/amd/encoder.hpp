@@ -26,11 +26,11 @@ constexpr std::optional<unsigned> number_in_form(const Subject& subject) {
     if (x == nullptr || y == nullptr || !x->can_be_x()) return std::nullopt;
     return x->number * dual_numbers + y->number;
   }
-  const unsigned base = number(instruction.opcode, subject.target);
+  const unsigned base = subject.base_number();
   if (instruction.form == Form::base || subject.is_short_valu() || format == Format::vop3 || format == Format::vop3p) {
     return base;
   }
-  if (!can_promote(instruction.opcode, subject.target)) return std::nullopt;
+  if (!can_promote(subject)) return std::nullopt;
   return base + *promotion_offset(format, subject.target.generation);
 }
 
@@ -69,35 +69,62 @@ constexpr std::uint32_t code_of_constant(Operand operand, const Slot& slot, Enco
   return code_of_literal;
 }
 
-constexpr void make_codes(Encoding& e) {
-  for (std::size_t i = 0; i < e.instruction.slot_count(); ++i) {
-    const Operand operand = e.instruction.slot_data[i];
-    const Slot& slot = e.slot(i);
-    CodedSlot& coded = e.slots[i];
-    if (slot.is_implicit()) {
-      if (operand.modifiers() != 0) e.fail("an implicit operand takes no modifier");
-      continue;
-    }
-    if (operand.is_none()) {
-      if (!slot.is_optional()) e.fail("an operand is missing");
-      continue;
-    }
-    if (operand.has_register() && !is_immediate(slot)) {
-      coded.code = code_of_register(operand, slot, coded, e);
-    } else if (operand.is_constant()) {
-      coded.code = code_of_constant(operand, slot, e);
-    } else if (!operand.is_label() || slot.kind != SlotKind::label) {
-      e.fail(operand.is_value() ? "an operand has no physical register" : "an operand is of the wrong kind");
-    }
-    coded.used = true;
-    coded.marks |= static_cast<std::uint8_t>(operand.modifiers() & (mark::neg | mark::abs | mark::sext));
-    coded.pending = slot.role == Role::literal ? coded.marks : coded.marks | mark::code;
-    if (coded.code < code_of_v0) coded.marks |= mark::scalar;
+/// Every kind of operand, and every fault.
+constexpr void make_code(std::size_t index, Encoding& e) {
+  const Operand operand = e.instruction.slot_data[index];
+  const Slot& slot = e.slot(index);
+  CodedSlot& coded = e.slots[index];
+  if (operand.is_none()) {
+    if (!slot.is_optional()) e.fail("an operand is missing");
+    e.used &= ~(1U << index);
+    return;
   }
+  if (operand.has_register() && !is_immediate(slot)) {
+    coded.code = static_cast<std::uint16_t>(code_of_register(operand, slot, coded, e));
+    if (coded.code >= code_of_v0 && !takes_only_scalars(slot)) e.vectors |= 1U << index;
+  } else if (operand.is_constant()) {
+    coded.code = static_cast<std::uint16_t>(code_of_constant(operand, slot, e));
+  } else if (!operand.is_label() || slot.kind != SlotKind::label) {
+    e.fail(operand.is_value() ? "an operand has no physical register" : "an operand is of the wrong kind");
+  }
+  coded.marks |= static_cast<std::uint8_t>(operand.modifiers() & mark::modifiers);
+  e.pending[index] = coded.marks;
+  if (coded.code < code_of_v0) coded.marks |= mark::scalar;
+  e.marks |= coded.marks;
+}
+
+constexpr void make_codes(Encoding& e) {
+  const Operand* const operands = e.instruction.slot_data;
+  for (std::uint32_t slots = e.map().implicit; slots != 0; slots &= slots - 1) {
+    if (operands[first_slot(slots)].modifiers() != 0) e.fail("an implicit operand takes no modifier");
+  }
+  e.used = slots_between(0, e.instruction.slot_count()) & ~std::uint32_t{e.map().implicit};
+  const Slot* const described = &e.slot(0);
+  std::uint32_t vectors = 0;
+  for (std::uint32_t slots = e.used; slots != 0; slots &= slots - 1) {
+    const std::size_t i = first_slot(slots);
+    const Operand operand = operands[i];
+    const Slot& slot = described[i];
+    // The code of an SGPR or a VGPR is its index.
+    const unsigned first = operand.reg().index();
+    const bool is_bare = operand.reg().byte() == 0 && operand.modifiers() == 0;
+    if (is_bare && first >= code_of_v0 && first + operand.dwords() <= code_of_v0 + Target::vgpr_count &&
+        takes_vgprs(slot.kind)) {
+      e.slots[i].code = static_cast<std::uint16_t>(first);
+      vectors |= 1U << i;
+    } else if (is_bare && first + operand.dwords() <= e.target.sgpr_count && !is_immediate(slot)) {
+      e.slots[i] = {static_cast<std::uint16_t>(first), mark::scalar};
+      e.marks |= mark::scalar;
+    } else {
+      make_code(i, e);
+    }
+  }
+  e.vectors |= vectors;
+  e.untaken = e.used & ~std::uint32_t{e.map().literal};
 }
 
 /// In the short formats, the top bit of a 16-bit operand's register number picks its high half.
-constexpr void fold_halves(Encoding& e) {
+[[gnu::noinline]] constexpr void fold_halves(Encoding& e) {
   for (const Place place : places_with_halves) {
     if (!e.uses(place) || !is_16_bit(e.slot(e.index(place)).type) || e.at(place).code < code_of_v0) continue;
     if (e.at(place).code >= code_of_v0 + 128) e.fail("16-bit operands past v127 need the VOP3 form");
@@ -108,8 +135,8 @@ constexpr void fold_halves(Encoding& e) {
 }
 
 constexpr bool same_fields(FieldsKind kind, const Fields& a, const Fields& b) {
+  if (kind == FieldsKind::valu) return same(a.valu, b.valu);
   switch (kind) {
-    case FieldsKind::valu: return a.valu == b.valu;
     case FieldsKind::interp: return a.interp == b.interp;
     case FieldsKind::smem: return a.smem == b.smem;
     case FieldsKind::ds: return a.ds == b.ds;
@@ -123,8 +150,10 @@ constexpr bool same_fields(FieldsKind kind, const Fields& a, const Fields& b) {
 
 constexpr void check_nothing_is_left(Encoding& e) {
   unsigned pending = 0;
-  for (std::size_t i = 0; i < e.instruction.slot_count(); ++i) pending |= e.slots[i].pending;
-  if ((pending & mark::code) != 0) e.fail("this form has no field for an operand, or takes only vcc there");
+  if (!same(e.pending, {})) {
+    for (const std::uint8_t marks : e.pending) pending |= marks;
+  }
+  if (e.untaken != 0) e.fail("this form has no field for an operand, or takes only vcc there");
   if ((pending & mark::scalar) != 0) e.fail("this form takes only a VGPR for an operand");
   if ((pending & mark::accumulator) != 0) e.fail("this form takes no AGPR for an operand");
   if (pending != 0) e.fail("this form has no field for an operand's neg, abs or sext");
@@ -135,24 +164,30 @@ constexpr void check_nothing_is_left(Encoding& e) {
   }
 }
 
-constexpr Encoded encode(const Folds<Encoding>& folds, const Instruction& instruction, const Target& target) {
-  const auto refusal = [](std::string_view problem) { return Encoded{.fault = {problem, {}}}; };
-  if (!is_on_target(instruction, target)) return refusal("the target has no such instruction");
-  if (!has_slots_of_signature(instruction)) return refusal("the number of operands is wrong");
-  Encoding e{instruction, target};
+/// Fills in the words, or the fault, of `e`.
+constexpr void encode(const Folds<Encoding>& folds, Encoding& e) {
+  const Instruction& instruction = e.instruction;
   e.find_places();
+  if (!e.is_on_target()) return e.fail("the target has no such instruction");
+  if (!has_slots_of_signature(instruction)) return e.fail("the number of operands is wrong");
   const std::size_t layout = folds.catalog.find_form(instruction.opcode, e.format(), instruction.form);
   const std::optional<unsigned> number = number_in_form(e);
-  if (layout == Catalog::none || !number) return refusal("the instruction has no such form on this target");
+  if (layout == Catalog::none || !number) return e.fail("the instruction has no such form on this target");
   e.number = *number;
   e.size = folds.catalog[layout].words;
   e.written = default_fields(instruction.opcode);
 
   make_codes(e);
-  if (e.is_short_valu() && target.has(Feature::true16)) fold_halves(e);
+  if (e.map().halves != 0 && e.is_short_valu() && e.target.has(Feature::true16)) fold_halves(e);
   folds.run[layout](e);
   check_nothing_is_left(e);
   if (e.literal) e.append(*e.literal);
+}
+
+[[gnu::noinline, gnu::flatten]] constexpr Encoded encode(const Folds<Encoding>& folds, const Instruction& instruction,
+                                                         const Target& target) {
+  Encoding e{instruction, target};
+  encode(folds, e);
   if (e.fault) return {.fault = e.fault};
   return {e.words, static_cast<std::uint8_t>(e.size), e.literal.has_value(), {}};
 }

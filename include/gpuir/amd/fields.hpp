@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "gpuir/amd/opcode.hpp"
 
@@ -153,6 +155,8 @@ struct ExportFields {
 };
 
 struct NoFields {
+  /// The number after `s_endpgm`, which the hardware ignores. No other opcode reads it.
+  std::uint16_t end_code = 0;
   friend constexpr bool operator==(const NoFields&, const NoFields&) = default;
 };
 
@@ -174,40 +178,58 @@ static_assert(sizeof(Fields) <= 20);
 
 enum class FieldsKind : std::uint8_t { none, valu, vopd, interp, smem, ds, buffer, flat, image, exp };
 
+namespace detail {
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array slows constant evaluation.
+struct FormatFields {
+  FieldsKind kinds[format_count]{};
+  constexpr FormatFields() {
+    using enum FieldsKind;
+    for (std::size_t i = 0; i < format_count; ++i) {
+      const auto format = static_cast<Format>(i);
+      kinds[i] = is_valu(format)          ? valu
+                 : is_buffer(format)      ? buffer
+                 : is_flat_like(format)   ? flat
+                 : format == Format::smem ? smem
+                 : format == Format::ds   ? ds
+                 : format == Format::mimg ? image
+                 : format == Format::exp  ? FieldsKind::exp
+                                          : none;
+    }
+  }
+};
+inline constexpr FormatFields format_fields;
+
+/// By `FieldsKind`.
+inline constexpr Fields blank_fields[] = {{},         {.valu = {}},   {.vopd = {}}, {.interp = {}}, {.smem = {}},
+                                          {.ds = {}}, {.buffer = {}}, {.flat = {}}, {.image = {}},  {.exp = {}}};
+// NOLINTEND(modernize-avoid-c-arrays)
+inline constexpr Fields packed_fields{.valu = {.op_sel_hi = 7}};
+inline constexpr Fields gds_fields{.ds = {.gds = true}};
+
+/// `a == b`, which at run time is one comparison of their bytes where that means the same.
+template <class Some>
+[[gnu::always_inline]] constexpr bool same(const Some& a, const Some& b) {
+  if (std::is_constant_evaluated() || !std::has_unique_object_representations_v<Some>) return a == b;
+  return __builtin_memcmp(&a, &b, sizeof(Some)) == 0;
+}
+}  // namespace detail
+
 constexpr FieldsKind fields_kind(Opcode opcode, Form form = Form::base) {
   const OpcodeInfo& row = info(opcode);
   if (form == Form::vopd) return FieldsKind::vopd;
-  if (row.has(flag::interpolation)) return FieldsKind::interp;
-  if (is_valu(row.format)) return FieldsKind::valu;
-  if (is_buffer(row.format)) return FieldsKind::buffer;
-  if (is_flat_like(row.format)) return FieldsKind::flat;
-  switch (row.format) {
-    case Format::smem: return FieldsKind::smem;
-    case Format::ds: return FieldsKind::ds;
-    case Format::mimg: return FieldsKind::image;
-    case Format::exp: return FieldsKind::exp;
-    default: return FieldsKind::none;
-  }
+  return row.has(flag::interpolation) ? FieldsKind::interp
+                                      : detail::format_fields.kinds[static_cast<std::size_t>(row.format)];
 }
 
 /// The fields of an instruction whose text has no modifiers.
-constexpr Fields default_fields(Opcode opcode) {
+constexpr const Fields& default_fields(Opcode opcode) {
   const OpcodeInfo& row = info(opcode);
-  switch (fields_kind(opcode)) {
-    case FieldsKind::valu: {
-      const bool is_scaled = row.signature.operand_count == 5;
-      const bool packed = row.format == Format::vop3p && !row.has(flag::mixed_precision) && !is_scaled;
-      return {.valu = {.op_sel_hi = static_cast<std::uint8_t>(packed ? 7 : 0)}};
-    }
-    case FieldsKind::interp: return {.interp = {}};
-    case FieldsKind::smem: return {.smem = {}};
-    case FieldsKind::ds: return {.ds = {.gds = row.has(flag::gds_only)}};
-    case FieldsKind::buffer: return {.buffer = {}};
-    case FieldsKind::flat: return {.flat = {}};
-    case FieldsKind::image: return {.image = {}};
-    case FieldsKind::exp: return {.exp = {}};
-    default: return {};
+  // An MFMA with five operands has scales, whose bytes `op_sel_hi` selects.
+  if (row.format == Format::vop3p && !row.has(flag::mixed_precision) && row.signature.operand_count != 5) {
+    return detail::packed_fields;
   }
+  return row.has(flag::gds_only) ? detail::gds_fields
+                                 : detail::blank_fields[static_cast<std::size_t>(fields_kind(opcode))];
 }
 
 }  // namespace gpuir::amd

@@ -51,6 +51,21 @@ constexpr const Slot& slot_of(const Instruction& instruction, std::size_t index)
   return operand < x.operand_count ? x.operand(operand) : y.operand(operand - x.operand_count);
 }
 
+namespace detail {
+/// Writes `slot_of` each slot of VOPD, or else of as many slots as any instruction has.
+constexpr void describe_slots(const Instruction& instruction, Slot* next) {
+  const Signature& x = signature(instruction.opcode);
+  if (instruction.form != Form::vopd) {
+    for (std::size_t i = 0; i < InlineInstruction::capacity; ++i) next[i] = x.slot(i);
+    return;
+  }
+  const Signature& y = signature(instruction.fields.vopd.y);
+  for (const std::span<const Slot> part : {x.definitions(), y.definitions(), x.operands(), y.operands()}) {
+    for (const Slot& slot : part) *next++ = slot;
+  }
+}
+}  // namespace detail
+
 /// The role of `instruction.slots()[index]`.
 constexpr Role role_of(const Instruction& instruction, std::size_t index) {
   if (is_pseudo(instruction.opcode)) return index < instruction.definition_count ? Role::result : Role::source;

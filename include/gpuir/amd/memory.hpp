@@ -14,7 +14,9 @@ struct OffsetRange {
   std::int32_t max = 0;
   std::int32_t step = 1;
 
-  constexpr bool holds(std::int64_t offset) const { return offset >= min && offset <= max && offset % step == 0; }
+  constexpr bool holds(std::int64_t offset) const {
+    return offset >= min && offset <= max && (step == 1 || offset % step == 0);
+  }
 };
 
 namespace detail {
@@ -178,7 +180,7 @@ constexpr bool has_lds_bit(Opcode opcode, const Target& target) {
 }
 
 /// What the LDS bit, or the modifier `lds`, makes of a load; `opcode` itself if it has no such twin on the target.
-constexpr Opcode lds_twin(Opcode opcode, const Target& target) {
+[[gnu::noinline]] constexpr Opcode lds_twin(Opcode opcode, const Target& target) {
   const Format own = info(opcode).format;
   const Opcode first = own == Format::mubuf    ? Opcode::buffer_load_lds_u8
                        : own == Format::global ? Opcode::global_load_lds_u8

@@ -149,15 +149,23 @@ constexpr std::size_t column(Generation generation) {
   return 0x655443210ULL >> 4 * static_cast<unsigned>(generation) & 0xf;
 }
 
-[[gnu::always_inline]] constexpr std::uint16_t cell(Opcode opcode, const Target& target) {
-  const OpcodeInfo& row = rows::table[static_cast<std::size_t>(opcode)];
-  const std::uint16_t usual = row.cells[column(target.generation)];
-  if ((usual & no) != 0 || !target.has(row.feature)) return no;
-  if ((usual & moved) == 0) return usual;
+[[gnu::noinline]] constexpr std::uint16_t moved_cell(Opcode opcode, const Target& target, std::uint16_t usual) {
   for (const Move& move : moves) {
     if (move.opcode == opcode && target.has(move.feature)) return move.cell;
   }
   return usual - moved;
+}
+
+[[gnu::always_inline]] constexpr std::uint16_t cell(Opcode opcode, const Target& target) {
+  const OpcodeInfo& row = rows::table[static_cast<std::size_t>(opcode)];
+  const std::uint16_t usual = row.cells[column(target.generation)];
+  if ((usual & no) != 0 || !target.has(row.feature)) return no;
+  return (usual & moved) == 0 ? usual : moved_cell(opcode, target, usual);
+}
+
+/// The format of a row's `Form::base`, where its cell is `cell`.
+constexpr Format format_of(const OpcodeInfo& row, std::uint16_t cell) {
+  return (cell & e64) != 0 ? Format::vop3 : row.format;
 }
 
 }  // namespace detail
@@ -175,8 +183,7 @@ constexpr bool exists(Opcode opcode, const Target& target) { return detail::cell
 
 /// The format of `Form::base` on `target`.
 constexpr Format format(Opcode opcode, const Target& target) {
-  const std::uint16_t cell = detail::cell(opcode, target);
-  return (cell & detail::e64) != 0 ? Format::vop3 : info(opcode).format;
+  return detail::format_of(info(opcode), detail::cell(opcode, target));
 }
 
 /// Its number within `format(opcode, target)`. The opcode must exist.

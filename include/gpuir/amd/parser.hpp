@@ -28,22 +28,21 @@ struct Suffix {
   Form extension = Form::base;
 };
 
-inline constexpr std::array<Suffix, 5> suffixes{{
-    {"_e32", Suffix::narrow},
-    {"_e64", Suffix::wide},
-    {"_e64_dpp", Suffix::wide, Form::dpp16},
-    {"_dpp", Suffix::narrow, Form::dpp16},
-    {"_sdwa", Suffix::narrow, Form::sdwa},
-}};
-
 /// Cuts the suffix off `mnemonic`.
 inline Suffix take_suffix(std::string_view& mnemonic) {
-  for (const Suffix& suffix : suffixes) {
-    if (mnemonic.empty() || mnemonic.back() != suffix.text.back() || !mnemonic.ends_with(suffix.text)) continue;
-    mnemonic.remove_suffix(suffix.text.size());
-    return suffix;
-  }
-  return {};
+  Suffix found;
+  const auto take = [&](const Suffix& suffix) {
+    const std::size_t size = suffix.text.size();
+    if (mnemonic.size() < size || !scan::equal(suffix.text, {mnemonic.data() + mnemonic.size() - size, size})) {
+      return false;
+    }
+    mnemonic.remove_suffix(size);
+    found = suffix;
+    return true;
+  };
+  take({"_e32", Suffix::narrow}) || take({"_e64", Suffix::wide}) || take({"_e64_dpp", Suffix::wide, Form::dpp16}) ||
+      take({"_dpp", Suffix::narrow, Form::dpp16}) || take({"_sdwa", Suffix::narrow, Form::sdwa});
+  return found;
 }
 
 /// Offers the modifier to the layouts that the instruction could still take. One of SDWA or DPP settles `extension`.
@@ -54,33 +53,41 @@ inline void offer_modifier(const Folds<Parsing>& folds, Parsing& p, Form& extens
     folds.run[layout](p);
     if (p.is_taken && form != Form::base) extension = form;
   };
+
   const bool is_short = p.format() >= Format::vop1 && p.format() <= Format::vopc;
-  offer(is_short || can_promote(p.instruction.opcode, p.target) ? Format::vop3 : p.format(), Form::base);
+  offer(is_short || can_promote(p) ? Format::vop3 : p.format(), Form::base);
   if (!is_valu(p.format())) return;
   if (extension == Form::base || extension == Form::sdwa) offer(p.format(), Form::sdwa);
   if (extension == Form::base || extension == Form::dpp16) offer(p.format(), Form::dpp16);
   if (extension == Form::dpp8 || (extension != Form::sdwa && !p.has_dpp_pattern)) offer(p.format(), Form::dpp8);
 }
 
-inline bool parse_modifiers(const Folds<Parsing>& folds, Parsing& p, Form& extension) {
-  std::array<std::string_view, 16> seen;
+[[gnu::cold, gnu::noinline]] inline bool refuse_modifier(Parsing& p) {
+  p.text.rewind(p.modifier_start);
+  if (!is_letter(p.text.peek()) || is_at_trailing_register(p.text))
+    return p.fail("too many operands, or a stray character");
+  return p.fail("'" + std::string{p.modifier}, "' is no modifier of this instruction on ", p.target.name);
+}
+
+[[gnu::noinline, gnu::flatten]] inline bool parse_modifiers(const Folds<Parsing>& folds, Parsing& p, Form& extension) {
+  struct Name {
+    const char* data;
+    std::size_t size;
+  };
+  std::array<Name, 16> seen;
   for (auto* end = seen.begin(); !p.text.at_end(); ++end) {
     p.modifier_start = p.text.position();
-    if (!is_letter(p.text.peek()) || is_at_trailing_register(p.text))
-      return p.fail("too many operands, or a stray character");
-    p.modifier = p.text.word();
-    if (end == seen.end() || std::find(seen.begin(), end, p.modifier) != end) {
+    p.modifier = p.word();
+    const auto is_same = [&](Name name) { return scan::equal({name.data, name.size}, p.modifier); };
+    if (end == seen.end() || std::ranges::any_of(seen.begin(), end, is_same)) {
       return p.fail_at(p.modifier_start, p.modifier, " is given twice");
     }
-    *end = p.modifier;
+    *end = {p.modifier.data(), p.modifier.size()};
     p.is_taken = false;
     offer_modifier(folds, p, extension);
-    if (!p.is_taken) {
-      return p.fail_at(p.modifier_start, "'" + std::string{p.modifier}, "' is no modifier of this instruction on ",
-                       p.target.name);
-    }
+    if (!p.is_taken) return refuse_modifier(p);
     if (p.error) return false;
-    p.has_dst_unused = p.has_dst_unused || p.modifier == "dst_unused";
+    p.has_dst_unused = p.has_dst_unused || scan::equal("dst_unused", p.modifier);
     p.text.accept(',');
   }
   return true;
@@ -103,9 +110,8 @@ inline bool settle_halves(Parsing& p) {
 }
 
 /// The short forms have no bits for neg and abs, but a float constant can have them worked in.
-inline bool fold_modifiers_into_constant(Parsing& p) {
-  if (!p.has(Place::src0) || p.parsed.deferred != Parsed::Deferred::nothing ||
-      !can_promote(p.instruction.opcode, p.target))
+[[gnu::noinline]] inline bool fold_modifiers_into_constant(Parsing& p) {
+  if (!p.has(Place::src0) || p.keeps_modifiers || p.parsed.deferred != Parsed::Deferred::nothing || !can_promote(p))
     return false;
   Operand& source = p.result.slot_data[p.index(Place::src0)];
   const Slot& slot = p.slot(p.index(Place::src0));
@@ -144,14 +150,12 @@ inline Violation settle_form(Parsing& p, Suffix suffix) {
 
 /// What the modifiers of a vector instruction imply together.
 inline bool settle_extension(Parsing& p, Suffix& suffix) {
-  for (const Operand operand : p.instruction.operands()) {
-    if (operand.has(modifier::sext) && suffix.extension == Form::base) suffix.extension = Form::sdwa;
-  }
+  if (p.has_sext && suffix.extension == Form::base) suffix.extension = Form::sdwa;
   const bool is_dpp = suffix.extension == Form::dpp16 || suffix.extension == Form::dpp8;
   if (is_dpp && !p.has_dpp_pattern) return p.fail("DPP needs a pattern, such as row_shl:1 or quad_perm:[0,1,2,3]");
   const bool is_long = p.format() == Format::vop3 || p.format() == Format::vop3p;
-  if ((suffix.text == "_e32" && (suffix.extension != Form::base || is_long)) ||
-      (suffix.length == Suffix::wide && suffix.extension == Form::sdwa)) {
+  if ((scan::equal("_e32", suffix.text) && (suffix.extension != Form::base || is_long || p.has_op_sel)) ||
+      (scan::equal("_e64", suffix.text) && suffix.extension != Form::base)) {
     return p.fail_at(0, "the instruction has no ", suffix.text, " form like this");
   }
   if (suffix.extension == Form::sdwa && !p.has_dst_unused && selects_result(p) && !p.info().has(flag::interpolation)) {
@@ -177,56 +181,68 @@ class Parser {
 
   /// Parses one instruction, given without label or comment, into its shortest legal form, and checks every rule.
   /// An error is located on line 1, at its column in `text`.
-  Status parse(std::string_view text, Parsed& parsed, Resolver* resolver = nullptr) const {
+  [[gnu::noinline, gnu::flatten]] Status parse(std::string_view text, Parsed& parsed,
+                                               Resolver* resolver = nullptr) const {
     parsed.deferred = Parsed::Deferred::nothing;
     detail::codec::Parsing p{text, parsed, *target_, wave_, resolver};
-    const std::optional<Violation> violation = read(p);
-    if (!violation) return std::move(*p.error);
-    if (!*violation) return {};
-    const std::uint32_t start =
-        violation->slot == Violation::no_slot ? 0 : p.starts[static_cast<std::size_t>(violation->slot)];
-    return Error{ErrorCode::illegal, describe(*violation, parsed.instruction), Location::in_text(1, start + 1)};
+    Violation violation;
+    if (read(p, violation) && !violation) return {};
+    return refusal(p, violation);
   }
 
  private:
-  /// What the rules say of the instruction; nothing if its text is malformed.
-  std::optional<Violation> read(detail::codec::Parsing& p) const {
+  [[gnu::cold, gnu::noinline]] static Error refusal(detail::codec::Parsing& p, const Violation& violation) {
+    if (!violation) return std::move(*p.error);
+    const std::uint32_t start =
+        violation.slot == Violation::no_slot ? 0 : p.starts[static_cast<std::size_t>(violation.slot)];
+    return {ErrorCode::illegal, describe(violation, p.instruction), Location::in_text(1, start + 1)};
+  }
+
+  /// Whether the text is well formed. `violation` is then what the rules say of the instruction.
+  bool read(detail::codec::Parsing& p, Violation& violation) const {
     using namespace detail::codec;
-    std::string_view word = p.text.peek_word();
+    std::string_view word = p.peek_word();
     const std::size_t length = word.size();
     Suffix suffix = take_suffix(word);
     std::optional<Opcode> opcode = mnemonics_.find(word);
-    if (!opcode && word.starts_with(dual_prefix)) return read_dual(p);
-    if (!opcode) {
-      std::string lower{p.text.peek_word().substr(0, MnemonicTable::longest)};
-      for (char& c : lower) c = to_lower(c);
-      word = lower;
-      if (word.starts_with(dual_prefix)) return read_dual(p);
-      suffix = take_suffix(word);
-      opcode = mnemonics_.find(word);
-      if (!opcode)
-        p.fail(word.empty() ? "expected an instruction" : explain_unknown_mnemonic(word, mnemonics_, *target_));
-      if (!opcode) return std::nullopt;
-    }
+    if (!opcode && !word.starts_with(dual_prefix)) opcode = find_in_any_case(p, suffix);
+    if (!opcode) return !p.error && read_dual(p, violation);
+
     p.text.advance(length);
     detail::codec::reset(p.result, *opcode);
     p.find_places();
-
     const bool is_vector = is_valu(p.format());
     if (!is_vector && !suffix.text.empty() && suffix.text != "_e32")
-      p.fail_at(0, "only vector ALU instructions take ", suffix.text);
-    if (p.error || !parse_operands(p) || (!p.text.at_end() && !parse_modifiers(*folds_, p, suffix.extension)) ||
+      return p.fail_at(0, "only vector ALU instructions take ", suffix.text);
+    if (!parse_operands(p) || (!p.text.at_end() && !parse_modifiers(*folds_, p, suffix.extension)) ||
         !(is_vector ? settle_extension(p, suffix) : finish_operands(p))) {
-      return std::nullopt;
+      return false;
     }
     fill_implicit_slots(p.result, p, wave_);
-    return is_vector ? settle_form(p, suffix) : check_rules(p.result, *target_, wave_);
+    violation = is_vector ? settle_form(p, suffix) : check_rules(p.result, *target_, wave_);
+    return true;
   }
 
-  std::optional<Violation> read_dual(detail::codec::Parsing& p) const {
-    if (!parse_dual(p)) return std::nullopt;
+  /// Gives nothing, and no error, for the first half of a dual instruction.
+  [[gnu::noinline]] std::optional<Opcode> find_in_any_case(detail::codec::Parsing& p,
+                                                           detail::codec::Suffix& suffix) const {
+    using namespace detail::codec;
+    std::string lower{p.peek_word().substr(0, longest_mnemonic)};
+    for (char& c : lower) c = to_lower(c);
+    std::string_view word = lower;
+    if (word.starts_with(dual_prefix)) return std::nullopt;
+    suffix = take_suffix(word);
+    const std::optional<Opcode> opcode = mnemonics_.find(word);
+    if (!opcode)
+      p.fail(word.empty() ? "expected an instruction" : explain_unknown_mnemonic(word, mnemonics_, *target_));
+    return opcode;
+  }
+
+  [[gnu::noinline]] bool read_dual(detail::codec::Parsing& p, Violation& violation) const {
+    if (!parse_dual(p)) return false;
     fill_implicit_slots(p.result, p, wave_);
-    return check_rules(p.result, *target_, wave_);
+    violation = check_rules(p.result, *target_, wave_);
+    return true;
   }
 
   const detail::codec::Folds<detail::codec::Parsing>* folds_;

@@ -16,7 +16,7 @@ inline std::string_view suffix(const Subject& subject) {
   const Instruction& instruction = subject.instruction;
   if (instruction.form == Form::vop3_dpp16 || instruction.form == Form::vop3_dpp8) return "_e64_dpp";
   if (!is_valu(subject.format()) || instruction.slot_count() == 0) return {};
-  const bool has_both = can_promote(instruction.opcode, subject.target);
+  const bool has_both = can_promote(subject);
   switch (instruction.form) {
     case Form::base: return has_both ? "_e32" : "";
     case Form::vop3: return has_both ? "_e64" : "";
@@ -39,7 +39,8 @@ inline bool shows_halves(const Subject& subject) {
 /// False for the few choices of encoding that LLVM's syntax cannot express.
 inline bool has_exact_text(const Instruction& instruction, const Target& target) {
   for (std::size_t i = instruction.definition_count; i < instruction.slot_count(); ++i) {
-    if (!has_exact_text(instruction.slot_data[i], slot_of(instruction, i).type, target)) return false;
+    const Operand operand = instruction.slot_data[i];
+    if (operand.is_constant() && !has_exact_text(operand, slot_of(instruction, i).type, target)) return false;
   }
   const Fields& fields = instruction.fields;
   switch (fields_kind(instruction.opcode, instruction.form)) {
@@ -55,7 +56,7 @@ inline bool has_exact_text(const Instruction& instruction, const Target& target)
 }
 
 /// Pseudo instructions, and those whose slots do not match their signature.
-inline void print_untyped(Printing& p) {
+[[gnu::noinline]] inline void print_untyped(Printing& p) {
   p.out << name(p.instruction.opcode);
   for (std::size_t i = 0; i < p.instruction.slot_count(); ++i) {
     p.next();
@@ -64,18 +65,21 @@ inline void print_untyped(Printing& p) {
   }
 }
 
-inline void print(const Folds<Printing>& folds, std::string& text, const Instruction& instruction, const Target& target,
-                  Namer* namer) {
+[[gnu::noinline, gnu::flatten]] inline void print(const Folds<Printing>& folds, std::string& text,
+                                                  const Instruction& instruction, const Target& target, Namer* namer) {
   Printing p{text, instruction, target, namer};
-  if (is_pseudo(instruction.opcode) || !has_slots_of_signature(instruction)) return print_untyped(p);
+  if (is_pseudo(instruction.opcode) || !has_slots_of_signature(instruction) ||
+      (instruction.form == Form::vopd && instruction.definition_count != 2))
+    return print_untyped(p);
   p.find_places();
   if (instruction.form == Form::vopd) return print_dual(p);
-  p.shows_halves = shows_halves(p);
-  p.out << mnemonic(instruction.opcode, target) << suffix(p);
+  p.shows_halves = p.map().halves != 0 && shows_halves(p);
+  p.out << mnemonic(instruction.opcode, target);
+  if (const std::string_view form = suffix(p); !form.empty()) p.out << form;
   print_operands(p);
   // The short forms have no modifiers of their own. Any that are set all the same must show.
   const bool borrows_vop3 = instruction.form == Form::base && p.is_short_valu();
-  if (borrows_vop3 && instruction.fields.valu == ValuFields{}) return;
+  if (borrows_vop3 && same(instruction.fields.valu, {})) return;
   const std::size_t layout =
       folds.catalog.find_form(instruction.opcode, p.format(), borrows_vop3 ? Form::vop3 : instruction.form);
   if (layout != Catalog::none) folds.run[layout](p);

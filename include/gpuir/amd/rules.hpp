@@ -13,14 +13,24 @@ namespace gpuir::amd {
 
 namespace detail::rules {
 
+inline constexpr Violation needless_form = missing_form("only vector ALU opcodes have other forms");
+
+[[gnu::noinline]] constexpr Violation scattered_image(Subject& subject) {
+  const JoinedSlots joined{subject};
+  if (const Violation found = slots(subject)) return found;
+  return subject.instruction.form != Form::base ? needless_form : memory(subject);
+}
+
 /// The rules that hold in every form but VOPD.
-constexpr Violation any_form(const Subject& subject) {
+constexpr Violation any_form(Subject& subject, bool exists) {
   if (subject.format == Format::pseudo) return pseudo(subject);
   if (subject.instruction.form == Form::vopd) return dual_issue(subject);
-  if (!exists(subject.instruction.opcode, subject.target)) return missing_opcode;
+  if (!exists) return missing_opcode;
+  if (const Violation found = slot_count(subject)) return found;
+  if (subject.instruction.operand_count != subject.row.signature.operand_count) return scattered_image(subject);
   if (const Violation found = slots(subject)) return found;
   if (is_valu(subject.format)) return {};
-  if (subject.instruction.form != Form::base) return missing_form("only vector ALU opcodes have other forms");
+  if (subject.instruction.form != Form::base) return needless_form;
   if (is_salu(subject.format)) return scalar_alu(subject);
   return subject.format == Format::ldsdir ? interpolation(subject) : memory(subject);
 }
@@ -30,7 +40,7 @@ constexpr bool is_free_lane_mask(const Subject& subject, int index) {
 }
 
 constexpr bool has_free_lane_mask(const Subject& subject) {
-  for (int i = 0; i < subject.slot_count(); ++i) {
+  for (const int i : subject.scalars) {
     if (is_free_lane_mask(subject, i)) return true;
   }
   return false;
@@ -56,7 +66,7 @@ constexpr Violation choose_form(Instruction& instruction, const Subject& subject
   };
   if (given == Form::sdwa || (!is_short(subject.format) && subject.format != Format::vintrp)) {
     const Violation found = attempt(given == Form::sdwa ? given : narrow == Form::base ? narrow : wide);
-    return found ? found : pin_lane_masks(instruction, subject);
+    return found || given != Form::sdwa ? found : pin_lane_masks(instruction, subject);
   }
   // The allocator may put a lane mask anywhere, so it is pinned only as a last resort.
   const bool is_free = has_free_lane_mask(subject);
@@ -72,10 +82,12 @@ constexpr Violation choose_form(Instruction& instruction, const Subject& subject
 }  // namespace detail::rules
 
 /// The first rule that `instruction` breaks in the form that it names.
-constexpr Violation check_rules(const Instruction& instruction, const Target& target, WaveSize wave) {
-  const detail::rules::Subject subject{instruction, target, wave, info(instruction.opcode),
-                                       format(instruction.opcode, target)};
-  if (const Violation found = detail::rules::any_form(subject)) return found;
+[[gnu::noinline, gnu::flatten]] constexpr Violation check_rules(const Instruction& instruction, const Target& target,
+                                                                WaveSize wave) {
+  const OpcodeInfo& row = info(instruction.opcode);
+  const std::uint16_t cell = detail::cell(instruction.opcode, target);
+  detail::rules::Subject subject{instruction, target, wave, row, detail::format_of(row, cell)};
+  if (const Violation found = detail::rules::any_form(subject, cell != detail::no)) return found;
   return is_valu(subject.format) && instruction.form != Form::vopd ? detail::rules::vector_alu(subject) : Violation{};
 }
 
@@ -84,10 +96,12 @@ constexpr Violation check_rules(const Instruction& instruction, const Target& ta
 ///
 /// A lane mask without a register gets VOP3 where that is legal, and is otherwise pinned to `vcc`. Call it again after
 /// register allocation.
-constexpr Violation select_form(Instruction& instruction, const Target& target, WaveSize wave) {
-  const detail::rules::Subject subject{instruction, target, wave, info(instruction.opcode),
-                                       format(instruction.opcode, target)};
-  if (const Violation found = detail::rules::any_form(subject)) return found;
+[[gnu::noinline, gnu::flatten]] constexpr Violation select_form(Instruction& instruction, const Target& target,
+                                                                WaveSize wave) {
+  const OpcodeInfo& row = info(instruction.opcode);
+  const std::uint16_t cell = detail::cell(instruction.opcode, target);
+  detail::rules::Subject subject{instruction, target, wave, row, detail::format_of(row, cell)};
+  if (const Violation found = detail::rules::any_form(subject, cell != detail::no)) return found;
   if (!is_valu(subject.format) || instruction.form == Form::vopd) return {};
   return detail::rules::choose_form(instruction, subject);
 }

@@ -23,6 +23,13 @@ enum class SlotKind : std::uint8_t {
   label,         ///< A block, or the 16-bit offset as a constant.
 };
 
+namespace detail {
+/// Whether a slot takes VGPRs on every target.
+constexpr bool takes_vgprs(SlotKind kind) {
+  return kind >= SlotKind::vgpr && kind <= SlotKind::vgpr_or_agpr && kind != SlotKind::agpr;
+}
+}  // namespace detail
+
 /// How a slot's bits are read, which decides its inline constants and how a literal widens.
 enum class Type : std::uint8_t { b16, f16, bf16, b32, f32, b64, i64, f64, v2b16, v2f16, v2bf16, v2b32, v2f32 };
 

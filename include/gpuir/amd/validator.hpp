@@ -37,9 +37,16 @@ struct FlowTraits {
   }
 };
 
+inline bool suits_stage(const Instruction& instruction, Stage stage) {
+  if (stage == Stage::ssa) return true;
+  bool suits = stage != Stage::lowered || !is_pseudo(instruction.opcode);
+  for (const Operand& operand : instruction.slots()) suits = suits && (operand.has_register() || !operand.is_value());
+  return suits;
+}
+
 inline std::string stage_fault(const Instruction& instruction, Stage stage) {
   if (stage == Stage::lowered && is_pseudo(instruction.opcode)) return "a pseudo instruction must be lowered first";
-  if (stage == Stage::ssa) return {};
+
   for (const Operand& operand : instruction.slots()) {
     if (operand.is_value() && !operand.has_register()) {
       return gpuir::detail::value_name(operand.id()) + " has no register";
@@ -54,8 +61,8 @@ void check_instructions(const auto& program, Stage stage, auto& findings) {
     for (const Instruction* instruction : program[block].instructions) {
       if (const Violation violation = check_rules(*instruction, program.target(), program.wave())) {
         findings.push_back({block, position, describe(violation, *instruction)});
-      } else if (std::string fault = stage_fault(*instruction, stage); !fault.empty()) {
-        findings.push_back({block, position, std::move(fault)});
+      } else if (!suits_stage(*instruction, stage)) {
+        findings.push_back({block, position, stage_fault(*instruction, stage)});
       }
       ++position;
     }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -27,10 +26,17 @@ class BlockList {
   bool empty() const { return size_ == 0; }
   BlockId operator[](std::size_t i) const { return begin()[i]; }
   /// The position of `block`, or `size()`.
-  std::size_t find(BlockId block) const { return static_cast<std::size_t>(std::find(begin(), end(), block) - begin()); }
+  std::size_t find(BlockId block) const {
+    std::size_t i = 0;
+    while (i < size_ && begin()[i].index != block.index) ++i;
+    return i;
+  }
 
   void push_back(BlockId block) {
-    if (size_ == few_.size()) many_.assign(few_.begin(), few_.end());
+    if (size_ == few_.size()) {
+      many_.clear();
+      for (const BlockId& each : few_) many_.push_back(each);
+    }
     if (size_ < few_.size()) {
       few_[size_] = block;
     } else {

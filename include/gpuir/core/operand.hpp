@@ -81,7 +81,7 @@ class Operand {
   static constexpr std::optional<Operand> constant64(std::uint64_t bits) {
     for (const Widening widening : {zero_extended, sign_extended, high_half, inverse_two_pi}) {
       Operand operand = constant(static_cast<std::uint32_t>(widening >= high_half ? bits >> 32 : bits), 8);
-      operand.file_ = widening;
+      operand.set(file_bits, widening);
       if (operand.bits64() == bits) return operand;
     }
     return std::nullopt;
@@ -90,7 +90,7 @@ class Operand {
   static constexpr Operand label(BlockId block) { return {Kind::label, block.index, {}}; }
   static constexpr Operand undefined(RegisterClass register_class) { return {Kind::undefined, 0, register_class}; }
 
-  constexpr Kind kind() const { return static_cast<Kind>(kind_); }
+  constexpr Kind kind() const { return static_cast<Kind>(get(kind_bits)); }
   constexpr bool is_none() const { return kind() == Kind::none; }
   constexpr bool is_value() const { return kind() == Kind::value; }
   constexpr bool is_constant() const { return kind() == Kind::constant || kind() == Kind::literal; }
@@ -98,7 +98,12 @@ class Operand {
   constexpr bool is_undefined() const { return kind() == Kind::undefined; }
   /// Whether this is a register, virtual or physical, of `file`.
   constexpr bool is_in(RegisterFile file) const {
-    return (is_value() || kind() == Kind::physical) && this->file() == file;
+    return is_register_with(file_bits, placed(file_bits, static_cast<unsigned>(file)));
+  }
+  /// Whether this is a register, virtual or physical, of `dwords` whole dwords of `file`, with no modifier.
+  constexpr bool is_plain(RegisterFile file, unsigned dwords) const {
+    return is_register_with(file_bits | last_byte_bits | modifier_bits,
+                            placed(file_bits, static_cast<unsigned>(file)) + placed(last_byte_bits, dwords * 4 - 1));
   }
 
   constexpr ValueId id() const { return {payload_}; }
@@ -112,20 +117,20 @@ class Operand {
   constexpr BlockId block() const { return {payload_}; }
 
   /// Meaningless for a constant.
-  constexpr RegisterFile file() const { return static_cast<RegisterFile>(file_); }
-  constexpr unsigned bytes() const { return last_byte_ + 1U; }
-  constexpr unsigned dwords() const { return last_byte_ / 4U + 1U; }
+  constexpr RegisterFile file() const { return static_cast<RegisterFile>(get(file_bits)); }
+  constexpr unsigned bytes() const { return get(last_byte_bits) + 1U; }
+  constexpr unsigned dwords() const { return get(last_byte_bits) / 4U + 1U; }
   constexpr RegisterClass register_class() const { return {file(), static_cast<std::uint8_t>(bytes())}; }
 
-  constexpr bool has_register() const { return address_ != no_address; }
-  constexpr Register reg() const { return {static_cast<std::uint16_t>(address_)}; }
-  constexpr void set_register(Register reg) { address_ = reg.address; }
-  constexpr void clear_register() { address_ = no_address; }
+  constexpr bool has_register() const { return get(address_bits) != no_address; }
+  constexpr Register reg() const { return {static_cast<std::uint16_t>(get(address_bits))}; }
+  constexpr void set_register(Register reg) { set(address_bits, reg.address); }
+  constexpr void clear_register() { set(address_bits, no_address); }
 
   /// The low 32 bits of a constant.
   constexpr std::uint32_t bits() const { return static_cast<std::uint32_t>(bits64()); }
   constexpr std::uint64_t bits64() const {
-    switch (file_) {
+    switch (get(file_bits)) {
       case sign_extended: return static_cast<std::uint64_t>(std::int64_t{static_cast<std::int32_t>(payload_)});
       case high_half: return std::uint64_t{payload_} << 32;
       case inverse_two_pi: return 0x3fc45f306dc9c882;
@@ -135,26 +140,25 @@ class Operand {
   /// The same constant, forced into a word of its own.
   constexpr Operand as_literal() const {
     Operand operand = *this;
-    operand.kind_ = static_cast<unsigned>(Kind::literal);
+    operand.set(kind_bits, static_cast<unsigned>(Kind::literal));
     return operand;
   }
 
   /// Five bits whose meaning the instruction set gives, such as negation.
-  constexpr unsigned modifiers() const { return modifiers_; }
-  constexpr bool has(unsigned modifier) const { return (modifiers_ & modifier) != 0; }
+  constexpr unsigned modifiers() const { return get(modifier_bits); }
+  constexpr bool has(unsigned modifier) const { return (modifiers() & modifier) != 0; }
   constexpr Operand with_modifiers(unsigned modifiers) const {
     Operand operand = *this;
-    operand.modifiers_ = modifiers;
+    operand.set(modifier_bits, modifiers);
     return operand;
   }
 
   /// Set by liveness analysis: nothing reads the value after this instruction.
-  constexpr bool ends_life() const { return ends_life_ != 0; }
-  constexpr void set_ends_life(bool ends) { ends_life_ = ends ? 1 : 0; }
+  constexpr bool ends_life() const { return get(ends_life_bit) != 0; }
+  constexpr void set_ends_life(bool ends) { set(ends_life_bit, ends ? 1 : 0); }
 
   friend constexpr bool operator==(Operand a, Operand b) {
-    return a.payload_ == b.payload_ && a.kind_ == b.kind_ && a.file_ == b.file_ && a.last_byte_ == b.last_byte_ &&
-           a.address_ == b.address_ && a.modifiers_ == b.modifiers_;
+    return a.payload_ == b.payload_ && ((a.packed_ ^ b.packed_) & ~ends_life_bit) == 0;
   }
 
  private:
@@ -162,19 +166,34 @@ class Operand {
   enum Widening : std::uint8_t { zero_extended, sign_extended, high_half, inverse_two_pi };
   static constexpr unsigned no_address = 0xfff;
 
+  // The parts of `packed_`, each as its mask. Compilers make far slower code of bit-fields.
+  enum Part : std::uint32_t {
+    kind_bits = 0x7,
+    file_bits = 0x38,
+    ends_life_bit = 0x40,
+    last_byte_bits = 0x7f80,
+    modifier_bits = 0xf8000,
+    address_bits = 0xfff00000,
+  };
+  [[gnu::always_inline]] static constexpr std::uint32_t placed(Part part, unsigned value) {
+    return value << __builtin_ctz(part) & part;
+  }
+  [[gnu::always_inline]] constexpr unsigned get(Part part) const { return (packed_ & part) >> __builtin_ctz(part); }
+  [[gnu::always_inline]] constexpr void set(Part part, unsigned value) {
+    packed_ = (packed_ & ~part) | placed(part, value);
+  }
+  /// The two kinds of register are neighbours, so one comparison also tests the parts in `parts`.
+  constexpr bool is_register_with(std::uint32_t parts, std::uint32_t wanted) const {
+    return (packed_ & (parts | kind_bits)) - wanted - static_cast<unsigned>(Kind::value) < 2;
+  }
+
   constexpr Operand(Kind kind, std::uint32_t payload, RegisterClass register_class)
       : payload_(payload),
-        kind_(static_cast<unsigned>(kind)),
-        file_(static_cast<unsigned>(register_class.file)),
-        last_byte_(register_class.bytes - 1U) {}
+        packed_(static_cast<unsigned>(kind) | placed(file_bits, static_cast<unsigned>(register_class.file)) |
+                placed(last_byte_bits, register_class.bytes - 1U) | address_bits) {}
 
   std::uint32_t payload_ = 0;
-  std::uint32_t kind_ : 3 = 0;
-  std::uint32_t file_ : 3 = 0;
-  std::uint32_t ends_life_ : 1 = 0;
-  std::uint32_t last_byte_ : 8 = 3;
-  std::uint32_t modifiers_ : 5 = 0;
-  std::uint32_t address_ : 12 = no_address;
+  std::uint32_t packed_ = placed(last_byte_bits, 3) | address_bits;
 };
 static_assert(sizeof(Operand) == 8);
 

@@ -1,5 +1,7 @@
 #include "gpuir/passes/amd/check/check.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "gpuir/object/amd_codec.hpp"

@@ -1,5 +1,6 @@
 #include "gpuir/passes/amd/check/recover_graph.hpp"
 
+#include <algorithm>
 #include <bitset>
 #include <cstring>
 

@@ -1,5 +1,6 @@
 #include "gpuir/passes/amd/flow/graph.hpp"
 
+#include <algorithm>
 #include <functional>
 
 namespace gpuir::amd::detail::flow {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "gpuir/amd/controls/hardware_registers.hpp"
 #include "gpuir/passes/amd/hazards/hazard.hpp"
 

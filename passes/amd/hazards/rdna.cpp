@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "gpuir/amd/controls/waits.hpp"
 #include "gpuir/passes/amd/flow/counters.hpp"
 #include "gpuir/passes/amd/hazards/hazard.hpp"

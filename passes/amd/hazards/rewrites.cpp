@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "gpuir/passes/amd/hazards/plan_cures.hpp"
 
 namespace gpuir::amd::detail::flow {

@@ -1,4 +1,5 @@
 // Drops the instructions that bring a condition into `scc` when it is there already, or is as good in `vcc`.
+#include <algorithm>
 #include <utility>
 
 #include "gpuir/passes/amd/late/instructions.hpp"

@@ -1,4 +1,6 @@
 // Shortens the sequences that take lanes out of `exec`.
+#include <algorithm>
+
 #include "gpuir/passes/amd/late/instructions.hpp"
 #include "gpuir/passes/amd/late/opcode_relatives.hpp"
 #include "gpuir/passes/amd/late/peephole.hpp"

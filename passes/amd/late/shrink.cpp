@@ -1,4 +1,5 @@
 // Opcodes that do the same in fewer bytes.
+#include <algorithm>
 #include <array>
 #include <utility>
 

@@ -1,4 +1,6 @@
 // Conversions between 16- and 32-bit floats move into the multiply-adds that take either width.
+#include <algorithm>
+
 #include "gpuir/amd/constants.hpp"
 #include "gpuir/passes/amd/opt/rewriter.hpp"
 

@@ -1,5 +1,7 @@
 #include "gpuir/passes/amd/waits/insert_waits.hpp"
 
+#include <algorithm>
+
 #include "gpuir/amd/controls/messages.hpp"
 #include "gpuir/amd/controls/waits.hpp"
 #include "gpuir/passes/amd/waits/plan_waits.hpp"

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "gpuir/sim/amd/vector/lane_kernel.hpp"

@@ -1,4 +1,5 @@
 // Where the hardware approximates, as in `v_rcp_f32` or `v_sin_f32`, these give the nearest value instead.
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 

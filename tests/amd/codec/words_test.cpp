@@ -3,7 +3,9 @@
 #include <catch2/catch_test_macros.hpp>
 #include <random>
 #include <string>
+#include <vector>
 
+#include "gpuir/amd/compare.hpp"
 #include "gpuir/amd/decoder.hpp"
 #include "gpuir/amd/encoder.hpp"
 #include "gpuir/object/amd_codec.hpp"
@@ -33,6 +35,48 @@ TEST_CASE("the decoder gives roles and implicit registers") {
   CHECK(decoded.instruction.operand(2) == physical(reg::scc));
   CHECK(role_of(decoded.instruction, 0) == Role::result);
   CHECK(role_of(decoded.instruction, 4) == Role::state);
+}
+
+TEST_CASE("registers that no operand names are reported") {
+  using namespace implicit;
+  const auto of = [](std::string_view text, const Target& target = gfx900) {
+    return implicit_registers(parse(text, target));
+  };
+  CHECK(of("s_mov_b32 s0, s1") == ImplicitRegisters{});
+  CHECK(of("s_addc_u32 s0, s1, s2") == ImplicitRegisters{scc, scc});
+  CHECK(of("s_and_saveexec_b64 s[0:1], vcc") == ImplicitRegisters{exec, scc | exec});
+  CHECK(of("v_and_b32 v0, v1, v2") == ImplicitRegisters{exec, 0});
+  CHECK(of("v_readlane_b32 s0, v1, 2") == ImplicitRegisters{});
+  CHECK(of("v_div_fmas_f32 v0, v1, v2, v3") == ImplicitRegisters{exec | vcc | mode, 0});
+  CHECK(of("s_add_f32 s0, s1, s2", gfx1200) == ImplicitRegisters{mode, 0});
+  CHECK(of("s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0") == ImplicitRegisters{mode, mode});
+  CHECK(of("s_getreg_b32 s0, hwreg(HW_REG_STATUS)") == ImplicitRegisters{});
+  CHECK(of("s_denorm_mode 3", gfx1100) == ImplicitRegisters{mode, mode});
+  CHECK(of("ds_read_b32 v0, v1", gfx803) == ImplicitRegisters{exec | m0, 0});
+  CHECK(of("ds_add_f32 v0, v1") == ImplicitRegisters{exec | mode, 0});
+  CHECK(of("flat_load_dword v0, v[2:3]") == ImplicitRegisters{exec | flat_scratch, 0});
+  CHECK(of("global_load_dword v0, v[2:3], off") == ImplicitRegisters{exec, 0});
+
+  const InlineInstruction ray =
+      parse("image_bvh8_intersect_ray v[0:9], [v[10:11], v[12:13], v[14:16], v[17:19], v20], s[0:3]", gfx1200);
+  std::vector<unsigned> written;
+  for (std::size_t i = 0; i < ray.slot_count(); ++i) {
+    if (writes_slot(ray, i)) written.push_back(ray.slot_data[i].reg().index() - reg::vgpr(0).index());
+  }
+  CHECK(written == std::vector<unsigned>{0, 14, 17});
+}
+
+TEST_CASE("operations are the same whatever their results are called") {
+  const InlineInstruction add = parse("v_add_f32_e64 v0, v1, -v2 clamp", gfx900);
+  const InlineInstruction twin = parse("v_add_f32_e64 v9, v1, -v2 clamp", gfx900);
+  CHECK(same_operation(add, twin));
+  CHECK(hash_operation(add) == hash_operation(twin));
+  for (const char* text : {"v_mul_f32_e64 v0, v1, -v2 clamp", "v_add_f32_e64 v0, v3, -v2 clamp",
+                           "v_add_f32_e64 v0, v1, v2 clamp", "v_add_f32_e64 v0, v1, -v2 mul:2"}) {
+    CAPTURE(text);
+    CHECK(!same_operation(add, parse(text, gfx900)));
+    CHECK(hash_operation(add) != hash_operation(parse(text, gfx900)));
+  }
 }
 
 TEST_CASE("code that ends inside an instruction is a fault") {

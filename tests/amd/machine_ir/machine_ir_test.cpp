@@ -130,15 +130,18 @@ TEST_CASE("the short cut for plain registers passes nothing that the rules for a
     InlineInstruction instruction = make_instruction(static_cast<Opcode>(random() % opcode_count));
     if (instruction.slot_count() == 0) continue;
     const Target& target = *targets[random() % targets.size()];
-    const auto index = static_cast<int>(random() % instruction.slot_count());
+    const Slot& slot = slot_of(instruction, random() % instruction.slot_count());
     const RegisterClass register_class{static_cast<RegisterFile>(random() % 3),
-                                       static_cast<std::uint8_t>(4 << random() % 2)};
-    instruction.slot_data[index] =
+                                       static_cast<std::uint8_t>(4 + 4 * (random() % 4 * (random() % 2)))};
+    // That slot alone.
+    instruction.definition_count = 0;
+    instruction.operand_count = 1;
+    instruction.operand(0) =
         Operand::physical(Register::at(random() % 520, random() % 16 == 0 ? 2 : 0), register_class);
-    const Subject subject{instruction, target, wave64, info(instruction.opcode), format(instruction.opcode, target)};
-    if (!is_plain_register(subject[index], subject.slot(index), target)) continue;
+    Subject subject{instruction, target, wave64, info(instruction.opcode), format(instruction.opcode, target), &slot};
+    if (slots(subject)) continue;
     ++taken;
-    if (const Violation found = one_slot(subject, index)) FAIL(name(instruction.opcode) << ": " << found.message);
+    if (const Violation found = one_slot(subject, 0)) FAIL(name(instruction.opcode) << ": " << found.message);
   }
   CHECK(taken > 5'000);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/mp11/algorithm.hpp>
 #include <random>
 #include <string_view>
 
@@ -342,7 +343,7 @@ class Generator {
     const codec::Outline& outline = *shape_->outline;
     const amd::Format format = amd::format(instruction.opcode, target_);
     const bool is_promoted = instruction.form != extension_of(instruction.form) && format != amd::Format::vop3p;
-    return extension_of(instruction.form) == outline.extension && outline.takes(instruction.opcode) &&
+    return extension_of(instruction.form) == outline.extension && outline.holds(instruction.opcode) &&
            (outline.extension == amd::Form::vopd || (is_promoted ? amd::Format::vop3 : format) == outline.format);
   }
 

@@ -28,6 +28,7 @@ class Comparison {
       const LlvmMc llvm{target, wave, with_halves};
       if (can_disassemble()) disassemble(llvm);
       assemble(llvm);
+      if (!can_disassemble()) assemble_echoes(llvm);
     }
   }
 
@@ -50,7 +51,9 @@ class Comparison {
 
     const std::string& reference = can_disassemble() ? theirs : assembled(tested.text, needs_halves).message;
     if (reference == tested.text) return assembly;
-    if (can_disassemble() && !llvm_holds_legal) return {Kind::exact_text, tested.text, tested.text, reference};
+    const bool loses_bits =
+        can_disassemble() ? !llvm_holds_legal : !starts(tested.words, assembled(reference, needs_halves).words);
+    if (loses_bits) return {Kind::exact_text, tested.text, tested.text, reference};
     return {Kind::other_text, hex(tested.words), tested.text, reference};
   }
 
@@ -95,6 +98,17 @@ class Comparison {
       for (const std::string& text : {cases_[i].text, disassembled_[i]}) {
         if (!text.empty() && known.try_emplace(text).second) lines.push_back(text);
       }
+    }
+    std::vector<Assembled> results = llvm.assemble(lines);
+    for (std::size_t i = 0; i < lines.size(); ++i) known[lines[i]] = std::move(results[i]);
+  }
+
+  /// Also the lines that llvm-mc printed for those that it assembled, which stand for its disassembly.
+  void assemble_echoes(const LlvmMc& llvm) {
+    auto& known = assembled_[llvm.real_true16 ? 1 : 0];
+    std::vector<std::string> lines;
+    for (const auto& [text, result] : known) {
+      if (!result.words.empty() && !known.contains(result.message)) lines.push_back(result.message);
     }
     std::vector<Assembled> results = llvm.assemble(lines);
     for (std::size_t i = 0; i < lines.size(); ++i) known[lines[i]] = std::move(results[i]);

@@ -16,11 +16,14 @@
 #include "gpuir/amd/opcode.hpp"
 #include "tests/amd/sweep/compare.hpp"
 #include "tests/amd/sweep/known_differences.hpp"
+#include "tests/amd/sweep/short_cut.hpp"
 
 namespace gpuir::testing {
 namespace {
 
 using Kind = Outcome::Kind;
+
+constexpr double least_agreement = 99.9;
 
 constexpr std::string_view usage =
     "usage: sweep [--quick] [--targets gfx900,gfx1100:64] [--families vop2,vop3_dpp8,ds] [--rounds N] [--seed N] "
@@ -118,6 +121,12 @@ class Report {
       if (exists(opcode, *target) && has_text && !is_confirmed[i]) unconfirmed_[label].push_back(name(opcode));
     }
     summarise(label, counts);
+
+    const std::size_t stride = std::max(options_.plan.rounds, 4U);
+    const ShortCutReport short_cut = check_short_cut(cases, *target, wave, stride, options_.plan.seed);
+    for (const std::string& mistake : short_cut.mistakes) short_cut_.mistakes.push_back(label + ": it " + mistake);
+    short_cut_.assembled += short_cut.assembled;
+    short_cut_.disassembled += short_cut.disassembled;
   }
 
   /// Whether the sweep passed.
@@ -130,9 +139,19 @@ class Report {
     for (const auto& [label, names] : unconfirmed_)
       fmt::print("\nno case confirms {} opcodes on {}:{}\n", names.size(), label, first_few(names));
     fmt::print("\n");
-    summarise("all", total_);
+    const double share = summarise("all", total_);
     fmt::print("{} differences are of no known kind\n", unknown_);
-    return unknown_ == 0 && unconfirmed_.empty();
+    fmt::print("the short cut for repeated shapes gave {} encodings and {} texts; {} are wrong\n", short_cut_.assembled,
+               short_cut_.disassembled, short_cut_.mistakes.size());
+    for (std::size_t i = 0; i < short_cut_.mistakes.size() && i < 20; ++i) fmt::print("  {}\n", short_cut_.mistakes[i]);
+
+    // A part of the sweep can have more than its share of the differences.
+    const bool is_whole = options_.plan.families.empty();
+    const bool agrees = share >= least_agreement || !is_whole || options_.targets != split(all_targets);
+    if (!agrees) fmt::print("less than {}% agree\n", least_agreement);
+    const bool short_cut_works =
+        short_cut_.mistakes.empty() && (!is_whole || (short_cut_.assembled != 0 && short_cut_.disassembled != 0));
+    return unknown_ == 0 && unconfirmed_.empty() && agrees && short_cut_works;
   }
 
  private:
@@ -148,7 +167,8 @@ class Report {
 
   static std::size_t count(const Counts& counts, Kind kind) { return counts[static_cast<std::size_t>(kind)]; }
 
-  static void summarise(const std::string& label, const Counts& counts) {
+  /// Returns the percentage that agree.
+  static double summarise(const std::string& label, const Counts& counts) {
     std::size_t differ = 0;
     for (auto i = static_cast<std::size_t>(Kind::only_we_accept); i < counts.size(); ++i) differ += counts[i];
     const std::size_t agree =
@@ -160,18 +180,21 @@ class Report {
         label, agree + differ, share, count(counts, Kind::both_accept), count(counts, Kind::both_refuse),
         count(counts, Kind::exact_text), differ, count(counts, Kind::no_instruction));
     static_cast<void>(std::fflush(stdout));
+    return share;
   }
 
   void add(const std::string& label, const Case& tested, const Outcome& outcome) {
-    std::string title = fmt::format("{}: {}", tested.family, kind_names[static_cast<std::size_t>(outcome.kind)]);
-    if (outcome.kind == Kind::only_we_accept) title += " (" + outcome.theirs.substr(0, 70) + ")";
-    if (outcome.kind == Kind::only_llvm_accepts) {
-      title +=
-          " (" + outcome.ours.substr(outcome.ours.starts_with("operand") ? outcome.ours.find(' ', 8) + 1 : 0, 70) + ")";
-    }
-    if (outcome.differs() && !is_known(outcome)) {
-      title.insert(0, "UNKNOWN ");
+    std::string title{kind_names[static_cast<std::size_t>(outcome.kind)]};
+    if (const std::string_view reason = outcome.differs() ? reason_for(outcome) : ""; !reason.empty()) {
+      title.append(": ").append(reason);
+    } else if (outcome.differs()) {
+      const std::string& refusal = outcome.kind == Kind::only_we_accept      ? outcome.theirs
+                                   : outcome.kind == Kind::only_llvm_accepts ? outcome.ours
+                                                                             : tested.family;
+      title = fmt::format("UNKNOWN {} ({})", title, refusal.substr(0, 80));
       ++unknown_;
+    } else {
+      title += ", in " + tested.family;
     }
     Group& group = groups_[title];
     ++group.count;
@@ -188,6 +211,7 @@ class Report {
   const Options& options_;
   Counts total_{};
   std::size_t unknown_ = 0;
+  ShortCutReport short_cut_;
   std::map<std::string, Group> groups_;
   std::map<std::string, std::vector<std::string_view>> unconfirmed_;
 };

@@ -151,5 +151,24 @@ TEST_CASE("register files and granules give llc's occupancy") {
   }
 }
 
+TEST_CASE("the size of LDS and the speed of v_fma_f32 are those that llc assumes") {
+  // With denormals kept there is no v_mad_f32, so llc fuses only where that is fast.
+  constexpr std::string_view module = R"(
+    @too_large = addrspace(3) global [1048576 x i8] poison
+    define amdgpu_kernel void @k(ptr addrspace(1) %out, float %a, float %b, float %c) "denormal-fp-math"="ieee,ieee" {
+      store volatile i8 0, ptr addrspace(3) @too_large
+      %sum = call float @llvm.fmuladd.f32(float %a, float %b, float %c)
+      store float %sum, ptr addrspace(1) %out
+      ret void
+    })";
+  for (const Target* target : targets) {
+    const testing::ProcessResult result = testing::run(
+        {testing::tool("llc"), "-mtriple=amdgcn", "-mcpu=" + std::string{target->name}}, std::string{module});
+    CAPTURE(target->name);
+    CHECK(numbers_after(result.err, "exceeds limit (") == std::vector{target->lds_bytes()});
+    CHECK((result.out.find("_fma") != std::string::npos) == target->has(Feature::fast_fma));
+  }
+}
+
 }  // namespace
 }  // namespace gpuir::amd

@@ -146,6 +146,16 @@ void only_unchecked(const Words& expected, Op<O> op, const Values&... values) {
   CHECK(Words(encoded.words().begin(), encoded.words().end()) == expected);
 }
 
+TEST_CASE("an address field that is not used keeps its bits") {
+  Assembler<gfx1100> assembler;
+  assembler.emit(buffer_load_b32, v<1>, off, descriptor, 0)->unused_address = 0x80;
+  const Words words = finish(assembler);
+  CHECK(words == Words{0xe0500000, 0x80020180});
+  const Decoded decoded = object::InstructionDecoder{gfx1100, wave32}.decode(words);
+  const Encoded encoded = object::encode(decoded.instruction, gfx1100);
+  CHECK(Words(encoded.words().begin(), encoded.words().end()) == words);
+}
+
 TEST_CASE("what llvm-mc refuses is built only by the unchecked form") {
   only_unchecked({0xe0500000, 0x80220100}, buffer_load_b32, v<1>, off, descriptor, 0, tfe);
   only_unchecked({0xe0b40000, 0x80020000}, buffer_load_lds_u8, off, descriptor, 0);
@@ -157,6 +167,8 @@ TEST_CASE("what llvm-mc refuses is built only by the unchecked form") {
   only_unchecked({0xe9900000, 0x80220100}, tbuffer_load_format_x, v<1>, off, descriptor, 0, two_floats, tfe);
   only_unchecked({0xf0300f04, 0x00040401}, image_atomic_add, off, v<4>, texture, v<1>, dmask<0xf>, dim<Dim::d2>);
   only_unchecked({0xcd000001, 0x80160702}, v_interp_p10_f32, v<1>, v<2>, v<3>, -s<5>);
+  only_unchecked({0xcd008001, 0x20160702}, v_interp_p10_f32, v<1>, -v<2>, v<3>, s<5>, clamp);
+  only_unchecked({0xcd020801, 0x00160702}, v_interp_p10_f16_f32, v<1>, hi(v<2>), v<3>, s<5>);
   only_unchecked({0xce03fd01}, lds_param_load, v<1>, attribute(63), channel(1), wait_vdst(3));
 }
 

@@ -1,5 +1,6 @@
 // A file in data/ is `; passes: A B`, SSA text, the line `; expect`, and the code that those passes must give.
 // The pass `divergence` marks what is divergent.
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <sstream>
 

@@ -1,6 +1,7 @@
 // The left side of every identity keeps its value through `prepare`, at every width that it can have.
 #include "gpuir/passes/ssa/identities.hpp"
 
+#include <algorithm>
 #include <map>
 #include <sstream>
 

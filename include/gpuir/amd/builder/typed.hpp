@@ -117,7 +117,7 @@ struct FirstResult<0> {
 };
 
 /// The nth of the definitions that are values; undefined if there are fewer.
-constexpr Operand nth_result(const Instruction& instruction, std::size_t n) {
+[[gnu::noinline]] constexpr Operand nth_result(const Instruction& instruction, std::size_t n) {
   for (const Operand& definition : instruction.definitions()) {
     if (definition.is_value() && n-- == 0) return definition;
   }

@@ -78,7 +78,7 @@ constexpr OpSelUse packed_op_sel_use(Opcode opcode, const Target& target, WaveSi
 }
 
 /// For the VOP3, VOP3P or VINTERP form of a vector opcode.
-constexpr OpSelUse op_sel_use(Opcode opcode, const Target& target, WaveSize wave) {
+[[gnu::noinline]] constexpr OpSelUse op_sel_use(Opcode opcode, const Target& target, WaveSize wave) {
   using enum Opcode;
   const OpcodeInfo& row = info(opcode);
   const bool has_true16 = target.has(Feature::true16);

@@ -25,7 +25,7 @@ constexpr void apply(const BufferAddress& /*field*/, Bits bits, Encoding& e) {
   e.write(bits, fields.unused_address, "vaddr");
 }
 
-constexpr void apply(const BufferAddress& /*field*/, Bits bits, Decoding& d) {
+[[gnu::noinline]] constexpr void apply(const BufferAddress& /*field*/, Bits bits, Decoding& d) {
   BufferFields& fields = d.result.fields.buffer;
   if (const unsigned dwords = buffer_address_dwords(fields); dwords != 0) {
     d.set(d.index(Place::address), code_of_v0 + d.read(bits));

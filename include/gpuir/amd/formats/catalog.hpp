@@ -2,10 +2,10 @@
 
 #include <array>
 #include <bit>
-#include <boost/mp11/detail/mp_with_index.hpp>
 #include <boost/mp11/list.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "gpuir/amd/formats/all.hpp"
 
@@ -19,6 +19,7 @@ inline constexpr std::size_t generation_count = static_cast<std::size_t>(Generat
 struct Outline {
   Format format = Format::pseudo;  ///< `pseudo` if the generation has no such layout.
   Form extension = Form::base;
+  bool is_selective = false;  ///< It holds only those opcodes of its format that it `takes`.
   bool (*takes)(Opcode) = nullptr;
   unsigned words = 0;
   /// The first two words have one of `values` under `mask`.
@@ -32,12 +33,14 @@ struct Outline {
   std::array<NumberPart, 3> number_parts{};
   unsigned number_part_count = 0;
 
+  constexpr bool holds(Opcode opcode) const { return !is_selective || takes(opcode); }
+
   constexpr bool matches(std::uint64_t first_words) const {
     return (first_words & mask) == values[0] || (first_words & mask) == values[1];
   }
   constexpr unsigned read_number(std::span<const std::uint32_t> instruction) const {
-    unsigned number = 0;
-    for (unsigned i = 0; i < number_part_count; ++i) {
+    unsigned number = number_parts[0].bits.read(instruction) << number_parts[0].shift;
+    for (unsigned i = 1; i < number_part_count; ++i) {
       number |= number_parts[i].bits.read(instruction) << number_parts[i].shift;
     }
     return number;
@@ -65,7 +68,10 @@ inline constexpr Outline outline_of = [] {
   if constexpr (ExistsIn<F, Revision>) {
     outline.format = F::format;
     outline.extension = F::extension;
-    outline.takes = F::takes;
+    if constexpr (requires { F::takes(Opcode{}); }) {
+      outline.is_selective = true;
+      outline.takes = F::takes;
+    }
     for_each_row(revised_layout<F, Revision>, outline);
   }
   return outline;
@@ -79,8 +85,8 @@ class Catalog {
   constexpr explicit Catalog(const std::array<const Outline*, layout_count>& outlines) : outlines_(outlines) {
     for (auto& of_format : first_) of_format.fill(none);
     for (std::size_t i = layout_count; i-- > 0;) {
-      if (outlines[i]->format != Format::pseudo)
-        first(outlines[i]->format, outlines[i]->extension) = static_cast<std::uint8_t>(i);
+      if (outlines[i]->format == Format::pseudo) continue;
+      next_[i] = std::exchange(first(outlines[i]->format, outlines[i]->extension), static_cast<std::uint8_t>(i));
     }
   }
 
@@ -88,11 +94,9 @@ class Catalog {
 
   /// The index of the layout that holds `opcode` among those of `format` and `extension`, or `none`.
   constexpr std::size_t find(Opcode opcode, Format format, Form extension) const {
-    for (std::size_t i = first_[static_cast<std::size_t>(format)][static_cast<std::size_t>(extension)]; i < none; ++i) {
-      const Outline& outline = *outlines_[i];
-      if (outline.format == format && outline.extension == extension && outline.takes(opcode)) return i;
-    }
-    return none;
+    std::size_t i = first_[static_cast<std::size_t>(format)][static_cast<std::size_t>(extension)];
+    while (i != none && !outlines_[i]->holds(opcode)) i = next_[i];
+    return i;
   }
 
   /// The same for an opcode of the base format `format`, in `form`.
@@ -114,6 +118,8 @@ class Catalog {
 
   std::array<const Outline*, layout_count> outlines_;
   std::array<std::array<std::uint8_t, static_cast<std::size_t>(Form::vopd) + 1>, format_count> first_{};
+  /// The next layout of the same format and extension.
+  std::array<std::uint8_t, layout_count> next_{};
 };
 
 template <Generation G, class List = Formats>
@@ -132,7 +138,7 @@ struct Applier {
 };
 
 template <class State, class F, Generation Revision>
-constexpr void fold(State& state) {
+[[gnu::flatten]] constexpr void fold(State& state) {
   if constexpr (ExistsIn<F, Revision>) for_each_row(revised_layout<F, Revision>, Applier<State>{state});
 }
 
@@ -149,12 +155,16 @@ template <class State, Generation G, class... F>
 inline constexpr Folds<State> folds_in<State, G, boost::mp11::mp_list<F...>>{catalog_in<G>,
                                                                              {&fold<State, F, revision<F, G>()>...}};
 
+template <class State, class Generations = std::make_index_sequence<generation_count>>
+inline constexpr int folds_by_generation = 0;
+template <class State, std::size_t... G>
+inline constexpr std::array<const Folds<State>*, generation_count>
+    folds_by_generation<State, std::index_sequence<G...>>{&folds_in<State, static_cast<Generation>(G)>...};
+
 /// For a target that is known only at run time. It makes the code of every generation.
 template <class State>
 constexpr const Folds<State>& folds_for(const Target& target) {
-  return *boost::mp11::mp_with_index<generation_count>(static_cast<std::size_t>(target.generation), [](auto index) {
-    return &folds_in<State, static_cast<Generation>(index())>;
-  });
+  return *folds_by_generation<State>[static_cast<std::size_t>(target.generation)];
 }
 
 }  // namespace gpuir::amd::detail::codec

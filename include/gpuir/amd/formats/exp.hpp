@@ -17,7 +17,7 @@ struct ExportChannels : Field {
   }
 };
 
-constexpr void apply(const ExportChannels& /*field*/, Bits bits, Encoding& e) {
+[[gnu::noinline]] constexpr void apply(const ExportChannels& /*field*/, Bits bits, Encoding& e) {
   const bool is_compressed = e.instruction.fields.exp.compressed;
   for (unsigned i = 0; i < 4; ++i) {
     if (e.uses(Place::data + i)) e.write(Bits{bits.low() + i}, 1, "en");
@@ -27,7 +27,7 @@ constexpr void apply(const ExportChannels& /*field*/, Bits bits, Encoding& e) {
   }
 }
 
-constexpr void apply(const ExportChannels& /*field*/, Bits bits, Decoding& d) {
+[[gnu::noinline]] constexpr void apply(const ExportChannels& /*field*/, Bits bits, Decoding& d) {
   for (unsigned i = 0; i < 4; ++i) {
     if ((d.read(bits) >> i & 1) != 0)
       d.set(d.index(Place::data + i), code_of_v0 + d.read(ExportChannels::bits_of(i, d)));

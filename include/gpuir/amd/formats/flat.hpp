@@ -19,7 +19,7 @@ constexpr std::uint32_t code_of_off(const Subject& subject) {
   return subject.format() == Format::flat ? 0 : old_code_of_off;
 }
 
-constexpr void apply(const ScalarAddress& /*field*/, Bits bits, Encoding& e) {
+[[gnu::noinline]] constexpr void apply(const ScalarAddress& /*field*/, Bits bits, Encoding& e) {
   const bool has_one_address = e.format() == Format::scratch && !has_sve_bit(e);
   if (!e.uses(Place::base)) {
     // GFX10.3 tells by the code that there is no VGPR either.
@@ -35,7 +35,7 @@ constexpr void apply(const ScalarAddress& /*field*/, Bits bits, Encoding& e) {
   e.write(bits, code, "saddr");
 }
 
-constexpr void apply(const ScalarAddress& /*field*/, Bits bits, Decoding& d) {
+[[gnu::noinline]] constexpr void apply(const ScalarAddress& /*field*/, Bits bits, Decoding& d) {
   const std::uint32_t code = d.read(bits);
   if (code == code_of_off(d)) {
     if (d.format() == Format::global && d.has(Place::address)) d.at(Place::address).dwords = 2;

@@ -34,7 +34,7 @@ struct ImageAddresses : Field {
   }
 };
 
-constexpr void apply(const ImageAddresses& field, Bits bits, Encoding& e) {
+[[gnu::noinline]] constexpr void apply(const ImageAddresses& field, Bits bits, Encoding& e) {
   const std::size_t first = e.index(Place::address);
   const auto count = static_cast<unsigned>(e.instruction.slot_count() - first);
   if (count > image_address_limit(e.instruction.opcode, e.target)) return e.fail("there are too many parts", "vaddr");
@@ -50,7 +50,7 @@ constexpr void apply(const ImageAddresses& field, Bits bits, Encoding& e) {
   }
 }
 
-constexpr void apply(const ImageAddresses& field, Bits bits, Decoding& d) {
+[[gnu::noinline]] constexpr void apply(const ImageAddresses& field, Bits bits, Decoding& d) {
   for (const Place place : {Place::result, Place::data}) {
     if (d.has(place)) d.at(place).dwords = static_cast<std::uint8_t>(image_data_dwords(d.instruction, d.target));
   }

@@ -29,8 +29,8 @@ struct FormatOf {
   static constexpr Format format = Family;
   /// What is appended to the words of `format`: `base`, `sdwa`, `dpp16`, `dpp8` or `vopd`.
   static constexpr Form extension = Extension;
-  /// Where formats share both, the first in the list that takes an opcode has it.
-  static constexpr bool takes(Opcode /*opcode*/) { return true; }
+  // Where formats share both, all but the last have `static constexpr bool takes(Opcode)`, and the first that does
+  // wins.
 };
 
 template <class F, Generation G>

@@ -12,7 +12,7 @@
 
 // The fields that layouts are made of. A field's work is its overloads of `apply(field, bits, state)`, for the states
 // Encoding and Decoding here, and Printing and Parsing in gpuir/amd/text/. Without an overload it does nothing.
-// The larger ones are not inlined, since every layout calls them.
+// A layout inlines them, so that its bits become constants; their long or rare parts are functions that it does not.
 namespace gpuir::amd::detail::codec {
 
 struct Field {};
@@ -84,14 +84,15 @@ constexpr OperandField vgpr(std::string_view name, Places places) { return {{}, 
 
 constexpr Place first_of(std::uint32_t places) { return static_cast<Place>(std::countr_zero(places)); }
 
-[[gnu::noinline]] constexpr void apply(const OperandField& field, Bits bits, Encoding& e) {
+/// Every case of an operand's field, and every fault.
+[[gnu::noinline]] constexpr void write_operands(const OperandField& field, Bits bits, Encoding& e) {
   std::optional<std::uint32_t> value;
   for (std::uint32_t places = e.occupied(field.places.mask); places != 0; places &= places - 1) {
     const std::size_t index = e.index(first_of(places));
-    if (!e.slots[index].used) continue;
+    if (!e.is_used(index)) continue;
     std::uint32_t code = e.take(index);
     if (field.coding == OperandField::vector && !takes_only_scalars(e.slot(index))) {
-      if (code < code_of_v0) e.slots[index].pending ^= mark::scalar;
+      if (code < code_of_v0) e.pending[index] ^= mark::scalar;
       code %= code_of_v0;
     }
     if (value && *value != code) e.fail("two operands share this field, and must be the same", field.name);
@@ -106,14 +107,34 @@ constexpr Place first_of(std::uint32_t places) { return static_cast<Place>(std::
   }
 }
 
-[[gnu::noinline]] constexpr void apply(const OperandField& field, Bits bits, Decoding& d) {
-  const std::uint32_t value = d.read(bits);
+/// Inlined into a layout, where the field is a constant, the usual case takes a few machine instructions.
+constexpr void apply(const OperandField& field, Bits bits, Encoding& e) {
+  const std::uint32_t places = e.occupied(field.places.mask);
+  if (places == 0) return;
+  const bool is_single = (field.places.mask & (field.places.mask - 1)) == 0;
+  const bool is_vector = field.coding == OperandField::vector;
+  const std::size_t index = e.index(first_of(is_single ? field.places.mask : places));
+  const std::uint32_t value = e.slots[index].code - (is_vector ? code_of_v0 : 0);
+  if ((!is_single && (places & (places - 1)) != 0) || ((is_vector ? e.vectors : e.used) >> index & 1U) == 0 ||
+      value % (1U << field.shift) != 0 || !bits.write(e.words, value >> field.shift)) {
+    return write_operands(field, bits, e);
+  }
+  e.take(index);
+}
+
+constexpr void read_operand(const OperandField& field, std::uint32_t value, std::size_t index, Decoding& d) {
+  if (field.off != OperandField::no_code && value == field.off && d.slot(index).is_optional()) return;
+  const bool is_vgpr = field.coding == OperandField::vector && !takes_only_scalars(d.slot(index));
+  d.set(index, (value << field.shift) + (is_vgpr ? code_of_v0 : 0));
+}
+
+constexpr void apply(const OperandField& field, Bits bits, Decoding& d) {
+  if (const std::uint32_t mask = field.places.mask; (mask & (mask - 1)) == 0) {
+    if (d.has(field.places)) read_operand(field, d.read(bits), d.index(first_of(mask)), d);
+    return;
+  }
   for (std::uint32_t places = d.occupied(field.places.mask); places != 0; places &= places - 1) {
-    const std::size_t index = d.index(first_of(places));
-    const Slot& slot = d.slot(index);
-    if (value == field.off && slot.is_optional()) continue;
-    const bool is_vgpr = field.coding == OperandField::vector && !takes_only_scalars(slot);
-    d.set(index, (value << field.shift) + (is_vgpr ? code_of_v0 : 0));
+    read_operand(field, d.read(bits), d.index(first_of(places)), d);
   }
 }
 
@@ -128,31 +149,39 @@ constexpr bool can_have(std::uint8_t wanted, const Slot& slot) {
   return wanted != mark::accumulator || slot.kind == SlotKind::vgpr_or_agpr || slot.kind == SlotKind::matrix_sum;
 }
 
-[[gnu::noinline]] constexpr void apply(const MarkField& field, Bits bits, Encoding& e) {
+[[gnu::noinline]] constexpr void write_marks(const MarkField& field, Bits bits, Encoding& e) {
   for (unsigned bit = 0; bit < bits.width(); ++bit) {
     std::optional<bool> value;
     for (std::uint32_t places = e.occupied(field.places.mask << bit); places != 0; places &= places - 1) {
       const std::size_t index = e.index(first_of(places));
-      CodedSlot& slot = e.slots[index];
-      if (!slot.used || !can_have(field.mark, e.slot(index))) continue;
+      const CodedSlot& slot = e.slots[index];
+      if (!e.is_used(index) || !can_have(field.mark, e.slot(index))) continue;
       if (field.mark == mark::accumulator && slot.code < code_of_v0) continue;
       const bool marked = (slot.marks & field.mark) != 0;
       if (value && *value != marked) e.fail("the operands that share this bit differ in it", field.name);
       value = marked;
-      if (marked) slot.pending ^= field.mark;
+      if (marked) e.pending[index] ^= field.mark;
     }
     if (value.value_or(false)) e.write(Bits{bits.low() + bit}, 1, field.name);
   }
 }
 
-[[gnu::noinline]] constexpr void apply(const MarkField& field, Bits bits, Decoding& d) {
-  for (std::uint32_t value = d.read(bits); value != 0; value &= value - 1) {
+constexpr void apply(const MarkField& field, Bits bits, Encoding& e) {
+  if ((e.marks & field.mark) != 0) write_marks(field, bits, e);
+}
+
+[[gnu::noinline]] constexpr void read_marks(const MarkField& field, std::uint32_t value, Decoding& d) {
+  for (; value != 0; value &= value - 1) {
     const std::uint32_t wanted = field.places.mask << std::countr_zero(value);
     for (std::uint32_t places = d.occupied(wanted); places != 0; places &= places - 1) {
       const std::size_t index = d.index(first_of(places));
       if (can_have(field.mark, d.slot(index))) d.slots[index].marks |= field.mark;
     }
   }
+}
+
+constexpr void apply(const MarkField& field, Bits bits, Decoding& d) {
+  if (const std::uint32_t value = d.read(bits); value != 0) read_marks(field, value, d);
 }
 
 constexpr MarkField neg(Place first) { return {{}, "neg", mark::neg, first}; }
@@ -206,7 +235,7 @@ struct Control : Spelling, Member<Path...> {
       : Spelling{{}, name, style, options, names} {}
 };
 
-[[gnu::noinline]] constexpr void write_control(const Spelling& field, Bits bits, std::int64_t value, Encoding& e) {
+constexpr void write_control(const Spelling& field, Bits bits, std::int64_t value, Encoding& e) {
   if (field.has(Spelling::is_signed)) return e.write_signed(bits, value, field.name);
   if (field.style == Spelling::named && value >= std::ssize(field.names)) e.fail("the value is reserved", field.name);
   e.write(bits, value, field.name);

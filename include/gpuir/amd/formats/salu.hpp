@@ -4,6 +4,9 @@
 
 namespace gpuir::amd::detail::codec {
 
+constexpr bool has_end_code(const Subject& subject) { return subject.instruction.opcode == Opcode::s_endpgm; }
+inline constexpr Control<&Fields::none, &NoFields::end_code> end_code{"simm16", Spelling::hidden};
+
 // clang-format off
 struct Sop1 : FormatOf<Format::sop1> {
   static constexpr auto layout(From<gfx6> auto) {
@@ -50,6 +53,7 @@ struct Sopp : FormatOf<Format::sopp> {
   static constexpr auto layout(From<gfx6> auto) {
     return table(row({31, 23}, encoding(0b101111111)),
                  row({22, 16}, op),
+                 row({15, 0},  only_if(has_end_code, end_code)),
                  row({15, 0},  operand("simm16", immediate)));
   }
 };

@@ -12,7 +12,7 @@ struct SharedOffset : Field {
   Bits soffset{};
 };
 
-constexpr void apply(const SharedOffset& field, Bits bits, Encoding& e) {
+[[gnu::noinline]] constexpr void apply(const SharedOffset& field, Bits bits, Encoding& e) {
   if (!e.has(Place::soffset)) return;
   const Generation generation = e.target.generation;
   const SmemFields& fields = e.instruction.fields.smem;
@@ -38,7 +38,7 @@ constexpr void apply(const SharedOffset& field, Bits bits, Encoding& e) {
   e.write(bits, value, "offset");
 }
 
-constexpr void apply(const SharedOffset& field, Bits bits, Decoding& d) {
+[[gnu::noinline]] constexpr void apply(const SharedOffset& field, Bits bits, Decoding& d) {
   if (!d.has(Place::soffset)) return;
   const Generation generation = d.target.generation;
   SmemFields& fields = d.result.fields.smem;

@@ -23,15 +23,13 @@ inline constexpr std::uint8_t abs = modifier::abs;
 inline constexpr std::uint8_t sext = modifier::sext;
 inline constexpr std::uint8_t accumulator = 8;  ///< An AGPR, coded as the VGPR of its number.
 inline constexpr std::uint8_t scalar = 16;      ///< No VGPR, though its field is for one.
-inline constexpr std::uint8_t code = 32;        ///< For the encoder: the operand itself.
+inline constexpr std::uint8_t modifiers = neg | abs | sext;
 }  // namespace mark
 
 struct CodedSlot {
-  std::uint32_t code = 0;    ///< As in a 9-bit source field, or an immediate's value.
-  std::uint8_t marks = 0;    ///< The encoder has those that the operand has; the decoder, those that rows have read.
-  std::uint8_t pending = 0;  ///< For the encoder: marks that no row has written yet.
-  std::uint8_t dwords = 0;   ///< For the decoder: the size, if the fields decide it.
-  bool used = false;
+  std::uint16_t code = 0;   ///< As in a 9-bit source field, or an immediate's value.
+  std::uint8_t marks = 0;   ///< The encoder has those that the operand has; the decoder, those that rows have read.
+  std::uint8_t dwords = 0;  ///< For the decoder: the size, if the fields decide it.
 };
 
 constexpr bool is_immediate(const Slot& slot) {
@@ -51,16 +49,19 @@ class CodedSubject : public Subject {
 
   std::array<CodedSlot, InlineInstruction::capacity> slots{};
   std::array<std::uint32_t, max_instruction_words> words{};
+  std::uint32_t used = 0;  ///< The set of slots that hold an operand.
   unsigned size = 0;
   bool allows_literal = false;
+  std::optional<std::uint32_t> literal;
   CodecFault fault;
 
   /// The signature must have the place.
   constexpr CodedSlot& at(Place place) { return slots[index(place)]; }
-  constexpr bool uses(Place place) const { return has(place) && slots[index(place)].used; }
+  constexpr bool uses(Place place) const { return has(place) && is_used(index(place)); }
+  constexpr bool is_used(std::size_t index) const { return (used >> index & 1U) != 0; }
 
   /// Only the first fault counts.
-  constexpr void fail(std::string_view problem, std::string_view field = {}) {
+  [[gnu::cold, gnu::noinline]] constexpr void fail(std::string_view problem, std::string_view field = {}) {
     if (!fault) fault = {problem, field};
   }
 };
@@ -74,7 +75,13 @@ class Encoding : public CodedSubject {
   Fields written{};
   /// The bits of the opcode's number that no row has written yet.
   unsigned number = 0;
-  std::optional<std::uint32_t> literal;
+  /// Sets of slots: those whose code no row has written yet, and those with a VGPR or an AGPR.
+  std::uint32_t untaken = 0;
+  std::uint32_t vectors = 0;
+  /// The marks that any slot has.
+  std::uint8_t marks = 0;
+  /// For each slot, the marks that no row has written yet.
+  std::array<std::uint8_t, InlineInstruction::capacity> pending{};
 
   constexpr void write(Bits bits, std::int64_t value, std::string_view field) {
     if (!bits.write(words, value)) fail("the value does not fit", field);
@@ -88,7 +95,7 @@ class Encoding : public CodedSubject {
   }
   /// The code of a used slot, which is then ticked off.
   constexpr std::uint32_t take(std::size_t index) {
-    slots[index].pending &= static_cast<std::uint8_t>(~mark::code);
+    untaken &= ~(1U << index);
     return slots[index].code;
   }
   constexpr void set_literal(std::uint32_t word) {
@@ -113,12 +120,12 @@ class Decoding : public CodedSubject {
     return 0;
   }
   constexpr void set(std::size_t index, std::uint32_t code) {
-    slots[index].code = code;
-    slots[index].used = true;
+    slots[index].code = static_cast<std::uint16_t>(code);
+    used |= 1U << index;
   }
   /// Leaves an optional slot empty. It undoes the rows before it.
   constexpr void omit(Place place) {
-    if (has(place)) at(place).used = false;
+    if (has(place)) used &= ~(1U << index(place));
   }
 };
 

@@ -27,6 +27,11 @@ constexpr bool can_promote(Opcode opcode, const Target& target) {
   return !lacks_vop3(opcode, target) && promotion_offset(format(opcode, target), target.generation);
 }
 
+constexpr bool can_promote(const Subject& subject) {
+  return promotion_offset(subject.format(), subject.target.generation) &&
+         !lacks_vop3(subject.instruction.opcode, subject.target);
+}
+
 constexpr bool has_no_carry_out(const Subject& subject) { return !subject.has(Place::carry_out); }
 
 /// VOP3's `op_sel`: a bit for each source and the result, or what some opcodes keep there instead.
@@ -35,7 +40,7 @@ struct OpSel : ValuControl<&ValuFields::op_sel> {
 };
 
 /// Without the bits that mean nothing. An opcode that has no use for any keeps them, for the rules to refuse.
-constexpr std::uint8_t read_op_sel(Bits bits, const Decoding& d) {
+[[gnu::noinline]] constexpr std::uint8_t read_op_sel(Bits bits, const Decoding& d) {
   const OpSelUse use = op_sel_use(d.instruction.opcode, d.target, d.wave);
   return static_cast<std::uint8_t>(d.read(bits) & (use.meaning == OpSelUse::nothing ? bits.max() : use.bits));
 }

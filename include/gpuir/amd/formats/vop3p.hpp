@@ -10,7 +10,7 @@ namespace gpuir::amd::detail::codec {
 /// also resets those that mean nothing to the opcode.
 struct PackedLists : Field {};
 
-constexpr void apply(const PackedLists& /*field*/, Bits /*bits*/, Decoding& d) {
+[[gnu::noinline]] constexpr void apply(const PackedLists& /*field*/, Bits /*bits*/, Decoding& d) {
   const OpSelUse use = op_sel_use(d.instruction.opcode, d.target, d.wave);
   const unsigned high_bits = use.meaning == OpSelUse::packed ? use.bits : 0;
   ValuFields& fields = d.result.fields.valu;

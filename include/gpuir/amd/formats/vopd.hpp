@@ -13,13 +13,15 @@ constexpr const DualOpcode* dual_with_number(unsigned number) {
   return nullptr;
 }
 
-/// An instruction with the empty slots of both halves.
-constexpr InlineInstruction make_dual(Opcode x, Opcode y) {
-  InlineInstruction dual{x, unsigned{signature(x).definition_count} + signature(y).definition_count,
-                         unsigned{signature(x).operand_count} + signature(y).operand_count};
-  dual.form = Form::vopd;
-  dual.fields = {.vopd = {y}};
-  return dual;
+/// Gives `instruction` the empty slots of both halves.
+constexpr void reset(InlineInstruction& instruction, Opcode x, Opcode y) {
+  // Each half has a result and at most three operands.
+  static_assert(Signature::capacity >= 8);
+  reset(instruction, x);
+  instruction.definition_count += signature(y).definition_count;
+  instruction.operand_count += signature(y).operand_count;
+  instruction.form = Form::vopd;
+  instruction.fields = {.vopd = {y}};
 }
 
 /// Y's destination without its lowest bit, which is the opposite of X's.

@@ -8,7 +8,7 @@ namespace gpuir::amd::detail::rules {
 
 /// Immediates that are narrower than their 16 bits.
 constexpr Violation immediates(const Subject& subject) {
-  for (int i = subject.first_operand(), count = subject.slot_count(); i < count; ++i) {
+  for (const int i : subject.constants) {
     const Role role = subject.slot(i).role;
     if (role == Role::index_mode && subject[i].bits() > 15) return {Rule::constant_must_fit, i, "must be 0 to 15"};
     if (role == Role::parameter && subject[i].bits() > 2)
@@ -47,11 +47,10 @@ constexpr Violation scalar_first_operand(const Subject& subject) {
   }
 }
 
-constexpr Violation scalar_alu(const Subject& subject) {
+[[gnu::noinline, gnu::flatten]] constexpr Violation scalar_alu(const Subject& subject) {
   if (const Violation found = scalar_first_operand(subject)) return found;
   if (const Violation found = immediates(subject)) return found;
-  return literals(subject, Census{subject},
-                  subject.instruction.opcode == Opcode::s_cbranch_g_fork ? "it takes no literal" : nullptr);
+  return literals(subject, subject.instruction.opcode == Opcode::s_cbranch_g_fork ? "it takes no literal" : nullptr);
 }
 
 /// The optional first result of `v_cmpx`.
@@ -62,7 +61,7 @@ constexpr Violation compare_to_exec(const Subject& subject) {
   return {Rule::operand_count_must_match, 0, "from GFX10 on, v_cmpx writes only exec"};
 }
 
-constexpr Violation matrix(const Subject& subject) {
+[[gnu::noinline]] constexpr Violation matrix(const Subject& subject) {
   const ValuFields& fields = subject.instruction.fields.valu;
   if (fields.cbsz > 7 || fields.abid > 15 || fields.blgp > 7) {
     return {Rule::field_must_be_in_range, Violation::no_slot, "cbsz and blgp are 0 to 7, and abid is 0 to 15"};
@@ -93,7 +92,7 @@ constexpr Violation matrix(const Subject& subject) {
   return {};
 }
 
-constexpr Violation interpolation(const Subject& subject) {
+[[gnu::noinline]] constexpr Violation interpolation(const Subject& subject) {
   const InterpFields& fields = subject.instruction.fields.interp;
   if (fields.attribute > 32 || fields.channel > 3 || fields.wait_exp > 7 || fields.wait_vdst > 15 ||
       fields.wait_vsrc > 1) {
@@ -117,20 +116,23 @@ constexpr Violation vector_form(const Subject& subject) {
   return is_long(subject) ? Violation{} : short_form(subject);
 }
 
-constexpr Violation vector_alu(const Subject& subject) {
+[[gnu::noinline, gnu::flatten]] constexpr Violation vector_alu(const Subject& subject) {
   if (const Violation found = form_exists(subject)) return found;
   if (subject.row.has(flag::interpolation)) return interpolation(subject);
   const ValuFields& fields = subject.instruction.fields.valu;
   if (const Violation found = subject.row.signature.slot_data[0].is_optional() ? compare_to_exec(subject) : Violation{})
     return found;
   if (const Violation found = vector_form(subject)) return found;
-  const Census census{subject};
-  if (const Violation found = census.modifiers != 0 ? source_modifiers(subject) : Violation{}) return found;
-  if (const Violation found = result_modifiers(subject, fields.clamp, fields.omod, fields.op_sel)) return found;
-  if (const Violation found = unused_fields(subject)) return found;
-  if (const Violation found = literals(subject, census, literal_refusal(subject))) return found;
-  if (const Violation found = census.constants != 0 ? restricted_constants(subject) : Violation{}) return found;
-  if (const Violation found = constant_bus(subject, census)) return found;
+  if (const Violation found = source_modifiers(subject)) return found;
+  if (!same(fields, {}) || subject.format == Format::vop3p) {
+    if (const Violation found = result_modifiers(subject, fields.clamp, fields.omod, fields.op_sel)) return found;
+    if (const Violation found = unused_fields(subject)) return found;
+  }
+  if (!subject.constants.empty()) {
+    if (const Violation found = literals(subject, literal_refusal(subject))) return found;
+    if (const Violation found = restricted_constants(subject)) return found;
+  }
+  if (const Violation found = constant_bus(subject)) return found;
   if (subject.instruction.opcode == Opcode::v_accvgpr_write_b32 && subject[1].is_in(file::scalar) &&
       !subject.has(Feature::cdna2)) {
     return {Rule::operand_must_be_vector, 1, "must be a VGPR or an inline constant on gfx908"};

@@ -38,7 +38,8 @@ constexpr bool is_one_of(const Subject& subject, std::initializer_list<Opcode> o
 /// The conversions from 8-bit floats. Their SDWA form only picks the byte or the word.
 constexpr bool widens_fp8(const Subject& subject) {
   using enum Opcode;
-  return is_one_of(subject, {v_cvt_f32_fp8, v_cvt_f32_bf8, v_cvt_pk_f32_fp8, v_cvt_pk_f32_bf8});
+  return subject.row.feature == Feature::fp8 &&
+         is_one_of(subject, {v_cvt_f32_fp8, v_cvt_f32_bf8, v_cvt_pk_f32_fp8, v_cvt_pk_f32_bf8});
 }
 
 constexpr bool has_sdwa_form(const Subject& subject) {
@@ -86,8 +87,8 @@ constexpr Violation form_exists(const Subject& subject) {
 
 /// The short forms have no field for a lane mask. One without a register yet is left to the allocator.
 constexpr Violation lane_masks_are_vcc(const Subject& subject) {
-  for (int i = 0, count = subject.slot_count(); i < count; ++i) {
-    if (subject[i].file() != file::scalar || !subject[i].has_register() || is_register(subject[i], reg::vcc)) continue;
+  for (const int i : subject.scalars) {
+    if (!subject[i].has_register() || is_register(subject[i], reg::vcc)) continue;
     if (const Slot& slot = subject.slot(i); slot.kind == SlotKind::lane_mask && slot.fixed == Fixed::none) {
       return {Rule::lane_mask_must_be_vcc, i, "must be vcc; other lane masks need the VOP3 form"};
     }
@@ -97,10 +98,8 @@ constexpr Violation lane_masks_are_vcc(const Subject& subject) {
 
 /// With true16, the top bit of a short form's 8-bit register number picks the half.
 constexpr Violation halves_are_low_registers(const Subject& subject) {
-  for (int i = 0, count = subject.slot_count(); i < count; ++i) {
-    const Operand& operand = subject[i];
-    if (operand.reg().address < reg::vgpr(128).address || !operand.has_register() || !operand.is_in(file::vector))
-      continue;
+  for (const int i : subject.vectors) {
+    if (subject[i].reg().address < reg::vgpr(128).address || !subject[i].has_register()) continue;
     if (is_16_bit(subject.slot(i).type) || (subject.slot(0).size == 2 && i != 0 && widens_fp8(subject))) {
       return {Rule::half_register_must_be_below_v128, i, "a 16-bit operand above v127 needs the VOP3 form"};
     }
@@ -110,8 +109,8 @@ constexpr Violation halves_are_low_registers(const Subject& subject) {
 
 /// VOP1, VOP2 and VOPC, with or without DPP.
 constexpr Violation short_form(const Subject& subject) {
-  for (int i = subject.first_operand() + 1, count = subject.slot_count(); i < count; ++i) {
-    if (!subject[i].is_in(file::vector) && subject.slot(i).kind == SlotKind::source) {
+  for (const int i : subject.from(subject.first_operand() + 1) - subject.vectors) {
+    if (subject.slot(i).kind == SlotKind::source) {
       return {Rule::second_source_must_be_vgpr, i, "must be a VGPR outside the VOP3 form"};
     }
   }
@@ -132,8 +131,8 @@ constexpr Violation sdwa_form(const Subject& subject) {
   if (subject.format == Format::vop1 && fields.src1_sel != Select::dword) {
     return {Rule::field_not_allowed, Violation::no_slot, "src1_sel needs a second source"};
   }
-  for (int i = subject.first_operand(), count = subject.slot_count(); i < count; ++i) {
-    if (subject.slot(i).kind != SlotKind::source || subject[i].is_in(file::vector)) continue;
+  for (const int i : subject.operands() - subject.vectors) {
+    if (subject.slot(i).kind != SlotKind::source) continue;
     if (!subject.has(Feature::sdwa_scalar) || is_register(subject[i], reg::lds_direct)) {
       return {Rule::sdwa_source_must_be_vgpr, i, "must be a VGPR; SDWA takes SGPRs and constants from GFX9 on"};
     }
@@ -189,8 +188,7 @@ constexpr Violation dpp_form(const Subject& subject) {
 /// Constants that are inline elsewhere, but that LLVM refuses in these places.
 constexpr Violation restricted_constants(const Subject& subject) {
   const Form form = subject.instruction.form;
-  for (int i = subject.first_operand(), count = subject.slot_count(); i < count; ++i) {
-    if (!subject[i].is_constant()) continue;
+  for (const int i : subject.constants) {
     const Type type = subject.slot(i).type;
     const auto refuse = [i](const char* message) { return Violation{Rule::literal_not_allowed, i, message}; };
     if (type == Type::f16 && form == Form::vop3 && !subject.has(Feature::alu16)) {

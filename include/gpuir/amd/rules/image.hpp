@@ -99,7 +99,7 @@ constexpr Violation ray_fields(const Subject& subject, const ImageFields& fields
   return fields == legal ? Violation{} : no_field("a ray intersection takes no modifier but a16");
 }
 
-constexpr Violation image(const Subject& subject) {
+[[gnu::noinline]] constexpr Violation image(const Subject& subject) {
   const ImageFields& fields = subject.instruction.fields.image;
   if (const Violation found = subject.row.has(flag::ray) ? ray_fields(subject, fields) : image_flags(subject, fields)) {
     return found;

@@ -15,6 +15,7 @@ constexpr Violation scalar_memory_immediate(const Subject& subject, int index) {
 constexpr Violation scalar_memory_slots(const Subject& subject) {
   for (int i = 0; i < subject.slot_count(); ++i) {
     const Operand& operand = subject[i];
+    if (operand.reg().address < reg::vcc.address) continue;
     const Role role = subject.slot(i).role;
     if (const Violation found = stored_register(subject, i)) return found;
     const bool is_state =
@@ -39,7 +40,7 @@ constexpr Violation scalar_memory(const Subject& subject) {
   if (generation < Generation::gfx9 && fields.offset != 0 && is_used(subject, soffset)) {
     return {Rule::offset_must_be_in_range, soffset, "before GFX9 the offset is a register or a constant, not both"};
   }
-  if (fields.cache == CachePolicy{}) return {};
+  if (same(fields.cache, {})) return {};
   if (generation < Generation::gfx8 || !subject.row.has(flag::load | flag::store | flag::atomic)) {
     return no_policy("it takes no cache policy on this target");
   }
@@ -196,7 +197,7 @@ constexpr Violation cdna_float_atomic(const Subject& subject) {
 }
 
 /// The rules of memory and export instructions whose slots have passed `slots`.
-constexpr Violation memory(const Subject& subject) {
+[[gnu::noinline, gnu::flatten]] constexpr Violation memory(const Subject& subject) {
   if (const Violation found = one_data_file(subject)) return found;
   if (const Violation found = cdna_float_atomic(subject)) return found;
   switch (subject.format) {

@@ -32,7 +32,7 @@ constexpr const char* legal_offsets(OffsetRange range) {
   }
 }
 
-constexpr Violation offset(const Subject& subject, std::int32_t value) {
+[[gnu::noinline]] constexpr Violation offset(const Subject& subject, std::int32_t value) {
   if (value == 0) return {};
   const OffsetRange range = offset_range(subject.instruction.opcode, subject.target);
   if (range.holds(value)) return {};
@@ -43,8 +43,8 @@ constexpr Violation no_policy(const char* message) {
   return {Rule::cache_policy_not_allowed, Violation::no_slot, message};
 }
 
-constexpr Violation cache_policy(const Subject& subject, const CachePolicy& cache) {
-  if (cache == CachePolicy{}) return {};
+[[gnu::noinline]] constexpr Violation cache_policy(const Subject& subject, const CachePolicy& cache) {
+  if (same(cache, {})) return {};
   if (subject.has(Feature::temporal_hints)) {
     if (cache.glc || cache.slc || cache.dlc || cache.scc) return no_policy("this target has th and scope, not flags");
     if (cache.th > 7 || cache.scope > Scope::system) {
@@ -53,6 +53,9 @@ constexpr Violation cache_policy(const Subject& subject, const CachePolicy& cach
     if (subject.row.has(flag::atomic) ? cache.th >= 4 && has_result(subject)
                                       : cache.th == 7 && !subject.row.has(flag::store)) {
       return no_policy("this hint is reserved: 7 on a load, or a cascading atomic that returns");
+    }
+    if (subject.row.has(flag::atomic) && cache.th / 2 == 1 && cache.scope == Scope::system && has_result(subject)) {
+      return no_policy("LLVM takes TH_ATOMIC_NT_RETURN only below system scope");
     }
   } else if (cache.th != 0 || cache.scope != Scope::cu) {
     return no_policy("th and scope need GFX12");
@@ -91,7 +94,7 @@ constexpr Violation data_size(const Subject& subject, unsigned dwords, const cha
 }
 
 constexpr Violation descriptors(const Subject& subject) {
-  for (int i = subject.first_operand(); i < subject.slot_count(); ++i) {
+  for (const int i : subject.scalars) {
     const Role role = subject.slot(i).role;
     if ((role == Role::resource || role == Role::sampler) && is_register(subject[i], reg::null)) {
       return {Rule::register_must_suit_operand, i, "a descriptor cannot be null"};

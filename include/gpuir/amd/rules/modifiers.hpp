@@ -12,8 +12,8 @@ constexpr Violation source_modifier(const Subject& subject, int index) {
   const Form form = subject.instruction.form;
   const auto refuse = [index](const char* message) { return Violation{Rule::modifier_not_allowed, index, message}; };
   if (operand.modifiers() > (modifier::neg | modifier::abs | modifier::sext)) return refuse("unknown modifier");
-  if (operand.has(modifier::sext) && (form != Form::sdwa || slot.has(trait::neg_abs) || is_float(slot.type) ||
-                                      slot.role != Role::source || widens_fp8(subject))) {
+  if (operand.has(modifier::sext) &&
+      (form != Form::sdwa || slot.has(trait::neg_abs) || slot.role != Role::source || widens_fp8(subject))) {
     return refuse("only integer sources of SDWA take sext");
   }
   if (!operand.has(modifier::neg | modifier::abs)) return {};
@@ -34,8 +34,7 @@ constexpr Violation source_modifier(const Subject& subject, int index) {
 }
 
 constexpr Violation source_modifiers(const Subject& subject) {
-  for (int i = subject.first_operand(), count = subject.slot_count(); i < count; ++i) {
-    if (subject[i].modifiers() == 0) continue;
+  for (const int i : subject.modified) {
     if (const Violation found = source_modifier(subject, i)) return found;
   }
   return {};
@@ -95,7 +94,7 @@ constexpr unsigned half_registers(const Subject& subject) {
   return bits;
 }
 
-constexpr Violation half_select(const Subject& subject, unsigned op_sel) {
+[[gnu::noinline]] constexpr Violation half_select(const Subject& subject, unsigned op_sel) {
   unsigned allowed = subject.has(Feature::true16) ? half_registers(subject) : 0;
   const OpSelUse use = op_sel_use(subject.instruction.opcode, subject.target, subject.wave);
   if (is_long(subject) && use.meaning != OpSelUse::named_halves) allowed = use.bits;
@@ -117,8 +116,8 @@ constexpr Violation unused_fields(const Subject& subject) {
   const auto refuse = [](const char* message) {
     return Violation{Rule::field_not_allowed, Violation::no_slot, message};
   };
-  if (form != Form::sdwa && fields.sdwa != SdwaFields{}) return refuse("selects need the SDWA form");
-  if (!is_dpp16(form) && !is_dpp8(form) && fields.dpp != DppFields{}) return refuse("DPP controls need a DPP form");
+  if (form != Form::sdwa && !same(fields.sdwa, {})) return refuse("selects need the SDWA form");
+  if (!is_dpp16(form) && !is_dpp8(form) && !same(fields.dpp, {})) return refuse("DPP controls need a DPP form");
   if (const unsigned changed = fields.op_sel_hi ^ default_fields(subject.instruction.opcode).valu.op_sel_hi) {
     const OpSelUse use = op_sel_use(subject.instruction.opcode, subject.target, subject.wave);
     if (use.meaning != OpSelUse::packed || (changed & ~use.bits) != 0) {

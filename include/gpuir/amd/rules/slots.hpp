@@ -17,7 +17,8 @@ constexpr Violation slot_count(const Subject& subject) {
     definitions += signature(instruction.fields.vopd.y).definition_count;
     operands += signature(instruction.fields.vopd.y).operand_count;
   }
-  const bool more_addresses = instruction.operand_count > operands && own.is_variadic();
+  const bool more_addresses = instruction.operand_count > operands && own.is_variadic() &&
+                              instruction.slot_count() <= InlineInstruction::capacity;
   if (instruction.definition_count == definitions && (instruction.operand_count == operands || more_addresses)) {
     return {};
   }
@@ -45,8 +46,7 @@ constexpr Violation wrong_kind(SlotKind kind, int index) {
 constexpr bool takes_file(const Subject& subject, SlotKind kind, RegisterFile register_file) {
   using enum SlotKind;
   if (register_file == file::vector) {
-    return kind == vgpr || kind == source || kind == vgpr_or_inline || kind == vgpr_or_agpr ||
-           (kind == matrix_sum && subject.has(Feature::unified_accumulators));
+    return takes_vgprs(kind) || (kind == matrix_sum && subject.has(Feature::unified_accumulators));
   }
   if (register_file == file::scalar) return kind <= lane_mask || kind == source;
   const Feature needed = is_valu(subject.format) ? Feature::accumulators : Feature::unified_accumulators;
@@ -83,7 +83,7 @@ constexpr Violation fixed_register(const Operand& operand, const Slot& slot, int
   }
 }
 
-constexpr Violation read_only_register(const Subject& subject, const Slot& slot, int index) {
+[[gnu::noinline]] constexpr Violation read_only_register(const Subject& subject, const Slot& slot, int index) {
   if (index < subject.first_operand()) return {Rule::register_must_be_writable, index, "this register is read-only"};
   if (is_register(subject[index], reg::lds_direct) &&
       (slot.kind != SlotKind::source || index != subject.first_operand())) {
@@ -162,31 +162,42 @@ constexpr Violation one_slot(const Subject& subject, int index) {
   }
 }
 
-/// Whether `one_slot` has nothing to find, for the case of most slots: one or two ordinary, unmodified registers.
-constexpr bool is_plain_register(const Operand& operand, const Slot& slot, const Target& target) {
-  using enum SlotKind;
-  const unsigned dwords = slot.size;
-  if (operand.bytes() != dwords * 4 || dwords > 2 || operand.modifiers() != 0 || slot.fixed != Fixed::none ||
-      slot.has(trait::tied | trait::write_back | trait::per_wave)) {
+/// Whether `one_slot` has nothing to find, for the case of most slots: ordinary registers, of a file that the slot
+/// takes. The file has `count` of them from `zero` on, and a tuple must start at a multiple of `alignment`.
+constexpr bool is_plain_register(const Operand& operand, const Slot& slot, Register zero, unsigned count,
+                                 unsigned alignment) {
+  if (!operand.is_plain(file_of(zero), slot.size) || slot.has(trait::implicit | trait::tied | trait::per_wave)) {
     return false;
   }
-  const bool is_vector = operand.is_in(file::vector);
-  if (is_vector ? slot.kind != vgpr && slot.kind != source && slot.kind != vgpr_or_agpr
-                : !operand.is_in(file::scalar) || (slot.kind > scalar_source && slot.kind != source)) {
-    return false;
-  }
-  const unsigned byte = operand.reg().address - (is_vector ? reg::vgpr(0).address : 0U);
-  const bool is_ordinary =
-      (byte & (dwords * 4 - 1)) == 0 && byte / 4 < (is_vector ? Target::vgpr_count : target.sgpr_count);
-  return is_ordinary || !operand.has_register();
+  const unsigned byte = unsigned{operand.reg().address} - zero.address;
+  return ((byte & (alignment * 4 - 1)) == 0 && byte / 4 + slot.size <= count) || !operand.has_register();
 }
 
-constexpr Violation slots(const Subject& subject) {
-  if (const Violation found = slot_count(subject)) return found;
-  const Signature& own = subject.row.signature;
-  const int described = subject.instruction.form == Form::vopd ? 0 : static_cast<int>(own.slot_count());
+/// The instruction has passed `slot_count`.
+[[gnu::noinline, gnu::flatten]] constexpr Violation slots(Subject& subject) {
+  using enum SlotKind;
+  const unsigned tuple_alignment = subject.has(Feature::aligned_vgprs) ? 2 : 1;
+  const Operand* const operands = subject.instruction.slot_data;
+  const Slot* const described = subject.described;
   for (int i = 0, count = subject.slot_count(); i < count; ++i) {
-    if (i < described && is_plain_register(subject[i], own.slot_data[i], subject.target)) continue;
+    const Operand& operand = operands[i];
+    const Slot& slot = described[i];
+    if (operand.is_in(file::vector)) {
+      subject.vectors.add(i);
+      if (takes_vgprs(slot.kind) &&
+          is_plain_register(operand, slot, reg::vgpr(0), Target::vgpr_count, slot.size > 1 ? tuple_alignment : 1)) {
+        continue;
+      }
+    } else if (operand.is_in(file::scalar)) {
+      subject.scalars.add(i);
+      if ((slot.kind <= scalar_source || slot.kind == source) &&
+          is_plain_register(operand, slot, reg::sgpr(0), subject.target.sgpr_count, slot.size > 2 ? 4 : slot.size)) {
+        continue;
+      }
+    } else if (operand.is_constant()) {
+      subject.constants.add(i);
+    }
+    if (operand.modifiers() != 0) subject.modified.add(i);
     if (const Violation found = one_slot(subject, i)) return found;
   }
   return {};

@@ -7,21 +7,6 @@
 // What the sources of an ALU instruction share: one literal word, and the constant bus.
 namespace gpuir::amd::detail::rules {
 
-/// What the operands are, so that a rule which cannot apply is not run.
-struct Census {
-  int constants = 0;
-  int scalars = 0;
-  unsigned modifiers = 0;
-
-  constexpr explicit Census(const Subject& subject) {
-    for (int i = subject.first_operand(), count = subject.slot_count(); i < count; ++i) {
-      constants += subject[i].is_constant() ? 1 : 0;
-      scalars += subject[i].is_in(file::scalar) ? 1 : 0;
-      modifiers |= subject[i].modifiers();
-    }
-  }
-};
-
 constexpr bool takes_literal_word(const Subject& subject, int index) {
   if (!subject[index].is_constant()) return false;
   const Slot& slot = subject.slot(index);
@@ -30,10 +15,10 @@ constexpr bool takes_literal_word(const Subject& subject, int index) {
 }
 
 /// `refusal` says why this form has no room for a literal, or is null.
-constexpr Violation literals(const Subject& subject, const Census& census, const char* refusal) {
-  if (census.constants <= (refusal == nullptr ? 1 : 0)) return {};
+constexpr Violation literals(const Subject& subject, const char* refusal) {
+  if (refusal == nullptr && !subject.constants.has_several()) return {};
   std::int64_t word = -1;
-  for (int i = subject.first_operand(), count = subject.slot_count(); i < count; ++i) {
+  for (const int i : subject.constants) {
     if (!takes_literal_word(subject, i)) continue;
     if (refusal != nullptr) return {Rule::literal_not_allowed, i, refusal};
     const std::int64_t own = *literal_word(subject[i], subject.slot(i).type);
@@ -64,12 +49,13 @@ constexpr bool is_wide_shift(Opcode opcode) {
   return opcode == Opcode::v_lshlrev_b64 || opcode == Opcode::v_lshrrev_b64 || opcode == Opcode::v_ashrrev_i64;
 }
 
-constexpr Violation constant_bus(const Subject& subject, const Census& census) {
-  if (census.constants + census.scalars <= 1) return {};
+constexpr Violation constant_bus(const Subject& subject) {
+  const SlotSet candidates = (subject.constants | subject.scalars) & subject.operands();
+  if (!candidates.has_several()) return {};
   int first = -1;
   int second = -1;
-  for (int i = subject.first_operand(), count = subject.slot_count(); i < count; ++i) {
-    if (subject[i].is_in(file::vector) || !uses_constant_bus(subject, i)) continue;
+  for (const int i : candidates) {
+    if (!uses_constant_bus(subject, i)) continue;
     if (first < 0) {
       first = i;
       continue;

@@ -82,6 +82,25 @@ namespace detail::rules {
 inline constexpr Violation missing_opcode{Rule::opcode_must_exist_on_target, Violation::no_slot,
                                           "the target does not have this opcode"};
 
+/// Indices into `Instruction::slots`, which a loop visits in order.
+struct SlotSet {
+  unsigned bits = 0;
+
+  constexpr void add(int index) { bits |= 1U << index; }
+  constexpr bool empty() const { return bits == 0; }
+  constexpr bool has_several() const { return (bits & (bits - 1)) != 0; }
+  constexpr SlotSet operator&(SlotSet other) const { return {bits & other.bits}; }
+  constexpr SlotSet operator|(SlotSet other) const { return {bits | other.bits}; }
+  constexpr SlotSet operator-(SlotSet other) const { return {bits & ~other.bits}; }
+
+  // It is its own iterator.
+  constexpr SlotSet begin() const { return *this; }
+  static constexpr SlotSet end() { return {}; }
+  constexpr int operator*() const { return __builtin_ctz(bits); }
+  constexpr void operator++() { bits &= bits - 1; }
+  constexpr bool operator!=(SlotSet other) const { return bits != other.bits; }
+};
+
 /// An instruction under test, with what every rule asks of it. A rule is a function from this to a `Violation`.
 struct Subject {
   const Instruction& instruction;
@@ -91,14 +110,36 @@ struct Subject {
   /// Of `Form::base` on this target.
   Format format;
 
+  /// What describes each slot. Where the signature alone does not, `JoinedSlots` does.
+  const Slot* described = row.signature.slot_data;
+
+  // What the slots hold, so that a rule visits only those that it could refuse. The rule `slots` fills them in.
+  SlotSet vectors{};  ///< VGPRs.
+  SlotSet scalars{};
+  SlotSet constants{};
+  SlotSet modified{};  ///< Those with neg, abs or sext.
+
+  /// The set of all slots from `first` on.
+  constexpr SlotSet from(int first) const { return {((1U << slot_count()) - 1) >> first << first}; }
+  constexpr SlotSet operands() const { return from(first_operand()); }
+
   constexpr bool has(Feature feature) const { return target.has(feature); }
   constexpr int first_operand() const { return instruction.definition_count; }
   constexpr int slot_count() const { return instruction.definition_count + instruction.operand_count; }
   constexpr const Operand& operator[](int index) const { return instruction.slot_data[index]; }
-  [[gnu::always_inline]] constexpr const Slot& slot(int index) const {
-    const auto i = static_cast<std::size_t>(index);
-    return instruction.form == Form::vopd ? slot_of(instruction, i) : row.signature.slot(i);
+  constexpr const Slot& slot(int index) const { return described[index]; }
+};
+
+/// Describes the slots of VOPD, or of an image with several addresses, for as long as it lives.
+class JoinedSlots {
+ public:
+  constexpr explicit JoinedSlots(Subject& subject) {
+    describe_slots(subject.instruction, slots_);
+    subject.described = slots_;
   }
+
+ private:
+  Slot slots_[InlineInstruction::capacity];  // NOLINT(modernize-avoid-c-arrays): std::array slows constant evaluation.
 };
 
 }  // namespace detail::rules

@@ -51,7 +51,7 @@ constexpr Violation dual_operands(const Subject& subject) {
   return lane_masks_are_vcc(subject);
 }
 
-constexpr Violation dual_issue(const Subject& subject) {
+[[gnu::noinline, gnu::flatten]] constexpr Violation dual_issue(Subject& subject) {
   if (!subject.has(Feature::vopd)) return missing_form("VOPD exists from GFX11 on");
   if (subject.wave != wave32) return {Rule::vopd_needs_wave32, Violation::no_slot, "VOPD exists in wave32 only"};
   const Opcode y = subject.instruction.fields.vopd.y;
@@ -61,11 +61,12 @@ constexpr Violation dual_issue(const Subject& subject) {
   if (find_dual(y) == nullptr) {
     return {Rule::vopd_opcode_must_pair, Violation::no_slot, "the second opcode cannot be half of VOPD"};
   }
+  if (const Violation found = slot_count(subject)) return found;
+  const JoinedSlots joined{subject};
   if (const Violation found = slots(subject)) return found;
   if (const Violation found = dual_operands(subject)) return found;
-  const Census census{subject};
-  if (const Violation found = literals(subject, census, nullptr)) return found;
-  if (const Violation found = constant_bus(subject, census)) return found;
+  if (const Violation found = literals(subject, nullptr)) return found;
+  if (const Violation found = constant_bus(subject)) return found;
   return dual_banks(subject);
 }
 

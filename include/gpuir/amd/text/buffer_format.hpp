@@ -31,7 +31,7 @@ inline std::array<std::string_view, 8> number_format_names(const Target& target)
           "FLOAT"};
 }
 
-inline void apply(const BufferFormatField& /*field*/, Bits /*bits*/, Printing& p) {
+[[gnu::noinline]] inline void apply(const BufferFormatField& /*field*/, Bits /*bits*/, Printing& p) {
   const unsigned value = p.instruction.fields.buffer.format;
   if (value == BufferFields{}.format) return;
   const std::optional<BufferFormat> format = unpack_buffer_format(value, p.target);
@@ -84,7 +84,7 @@ inline bool add_format_name(std::string_view name, const Target& target, BufferF
 }
 
 /// After `format:`.
-inline bool parse_buffer_format(Parsing& p) {
+[[gnu::noinline]] inline bool parse_buffer_format(Parsing& p) {
   const std::size_t start = p.text.position();
   std::optional<std::int64_t> value;
   if (p.text.accept('[')) {
@@ -109,7 +109,7 @@ inline void apply(const BufferFormatField& field, Bits /*bits*/, Parsing& p) {
 }
 
 /// The older syntax, which stands before `soffset`: `dfmt:4, nfmt:7,`, or from GFX10 on `format:22,`.
-inline bool parse_leading_format(Parsing& p) {
+[[gnu::noinline]] inline bool parse_leading_format(Parsing& p) {
   std::uint8_t& format = p.result.fields.buffer.format;
   const bool is_unified = p.target.generation >= Generation::gfx10;
   for (unsigned i = 0; i < (is_unified ? 1 : 2); ++i) {

@@ -44,7 +44,7 @@ inline std::array<std::string_view, 8> temporal_hint_names(const Subject& subjec
           "TH_LOAD_NT_RT", "TH_LOAD_RT_NT", "TH_LOAD_NT_HT", ""};
 }
 
-inline void print_temporal_hint(Printing& p, std::int64_t value, Scope scope) {
+[[gnu::noinline]] inline void print_temporal_hint(Printing& p, std::int64_t value, Scope scope) {
   const std::string_view name = value < 8 ? temporal_hint_names(p, scope)[static_cast<std::size_t>(value)] : "";
   p.out << " th:";
   if (name.empty()) {
@@ -55,7 +55,7 @@ inline void print_temporal_hint(Printing& p, std::int64_t value, Scope scope) {
 }
 
 /// After `th`. The scope may come later, so this looks ahead for it.
-inline std::optional<std::int64_t> parse_temporal_hint(Parsing& p, Bits bits, Scope scope) {
+[[gnu::noinline]] inline std::optional<std::int64_t> parse_temporal_hint(Parsing& p, Bits bits, Scope scope) {
   if (!p.expect(':')) return std::nullopt;
 
   if (p.text.accept_word("TH_DEFAULT")) return 0;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "gpuir/amd/formats/rows.hpp"
 #include "gpuir/amd/text/state.hpp"
@@ -12,7 +13,8 @@
 namespace gpuir::amd::detail::codec {
 
 /// ` name:[1,0,0]`, for `count` numbers of `width` bits.
-inline void print_list(Printing& p, std::string_view name, std::uint32_t packed, unsigned count, unsigned width = 1) {
+[[gnu::noinline]] inline void print_list(Printing& p, std::string_view name, std::uint32_t packed, unsigned count,
+                                         unsigned width = 1) {
   p.out << ' ' << name << ':';
   for (unsigned i = 0; i < count; ++i) p.out << (i == 0 ? '[' : ',') << (packed >> i * width & ((1U << width) - 1));
   p.out << ']';
@@ -26,7 +28,8 @@ inline void print_list(Printing& p, std::string_view name, std::uint32_t packed,
   if (field.style == Spelling::flag) return;
   p.out << ':';
   if (field.style == Spelling::hex) {
-    p.out << (value < 0 ? "-" : "") << Hex{static_cast<std::uint64_t>(value < 0 ? -value : value)};
+    if (value < 0) p.out << '-';
+    p.out << Hex{static_cast<std::uint64_t>(value < 0 ? -value : value)};
   } else if (field.style == Spelling::named && value < std::ssize(field.names)) {
     p.out << field.names[static_cast<std::size_t>(value)];
   } else {
@@ -34,15 +37,9 @@ inline void print_list(Printing& p, std::string_view name, std::uint32_t packed,
   }
 }
 
-/// The value of the offered modifier, if it is this control.
-[[gnu::noinline]] inline std::optional<std::int64_t> parse_control(const Spelling& field, Bits bits, Parsing& p) {
-  if (field.style == Spelling::hidden) return std::nullopt;
-  if (field.style == Spelling::flag && p.modifier.starts_with("no") && p.modifier.substr(2) == field.name &&
-      p.takes(p.modifier))
-    return 0;
-  if (!p.takes(field.name)) return std::nullopt;
+/// The value of a control whose name has been taken.
+[[gnu::noinline]] inline std::optional<std::int64_t> parse_argument(const Spelling& field, Bits bits, Parsing& p) {
   switch (field.style) {
-    case Spelling::flag: return 1;
     case Spelling::named: return p.expect(':') ? p.one_of(field.names) : std::nullopt;
     case Spelling::bit_list: return p.list_argument(1, bits.width());
     default: {
@@ -50,6 +47,17 @@ inline void print_list(Printing& p, std::string_view name, std::uint32_t packed,
       return p.argument(least, least + bits.max());
     }
   }
+}
+
+/// The value of the offered modifier, if it is this control.
+inline std::optional<std::int64_t> parse_control(const Spelling& field, Bits bits, Parsing& p) {
+  if (field.style == Spelling::hidden) return std::nullopt;
+  if (p.takes(field.name)) return field.style == Spelling::flag ? 1 : parse_argument(field, bits, p);
+  const bool is_denied = field.style == Spelling::flag && p.modifier.size() == field.name.size() + 2 &&
+                         p.modifier[0] == 'n' && p.modifier[1] == 'o' &&
+                         scan::equal(field.name, {p.modifier.data() + 2, field.name.size()});
+  if (!is_denied || std::exchange(p.is_taken, true)) return std::nullopt;
+  return 0;
 }
 
 template <auto... Path>

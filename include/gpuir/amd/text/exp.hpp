@@ -11,7 +11,7 @@
 // The operands of EXP and LDSDIR.
 namespace gpuir::amd::detail::codec {
 
-inline void print_export_operands(Printing& p) {
+[[gnu::noinline]] inline void print_export_operands(Printing& p) {
   const unsigned value = p.instruction.fields.exp.target;
   if (const auto* const group = export_target::detail::group_of(value, p.target)) {
     p.out << ' ' << group->name;
@@ -34,7 +34,7 @@ inline std::uint8_t export_target_named(std::string_view word) {
   return export_target::invalid;
 }
 
-inline bool parse_export_operands(Parsing& p) {
+[[gnu::noinline]] inline bool parse_export_operands(Parsing& p) {
   const std::size_t start = p.text.position();
   p.result.fields.exp.target = export_target_named(p.text.word());
   if (!export_target::exists(p.instruction.fields.exp.target, p.target)) {

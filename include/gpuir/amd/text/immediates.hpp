@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -18,9 +19,11 @@ namespace gpuir::amd::detail::codec {
 
 using Immediate = std::optional<std::int64_t>;
 
-inline bool is_at_call(const TextCursor& text, std::string_view prefix = {}) {
-  TextCursor ahead = text;
-  return is_letter(text.peek()) && ahead.word().starts_with(prefix) && ahead.peek() == '(';
+inline bool is_at_call(const Parsing& p, std::string_view prefix = {}) {
+  if (!is_letter(p.text.peek()) || !p.text.rest().starts_with(prefix)) return false;
+  TextCursor ahead = p.text;
+  ahead.advance(p.peek_word().size());
+  return ahead.peek() == '(';
 }
 
 /// One of `names`, or a number up to `most`.
@@ -44,7 +47,7 @@ struct WaitCounter {
 inline constexpr std::array<WaitCounter, 3> wait_counters{
     {{"vmcnt", &WaitCounts::vm}, {"expcnt", &WaitCounts::exp}, {"lgkmcnt", &WaitCounts::lgkm}}};
 
-inline bool print_wait_counts(TextWriter& out, unsigned value, Generation generation) {
+[[gnu::flatten]] inline bool print_wait_counts(TextWriter& out, unsigned value, Generation generation) {
   WaitCounts counts = unpack_wait_counts(value, generation);
   if (pack(counts, generation) != value) return false;
   if (counts == WaitCounts{}) counts = max_wait_counts(generation);
@@ -59,16 +62,16 @@ inline bool print_wait_counts(TextWriter& out, unsigned value, Generation genera
 /// After a `name(value)` of a list: whether another one follows.
 inline bool has_more_counters(Parsing& p) { return p.text.accept('&') || p.text.accept(',') || !p.text.at_end(); }
 
-inline Immediate parse_wait_counts(Parsing& p) {
+[[gnu::flatten]] inline Immediate parse_wait_counts(Parsing& p) {
   const WaitCounts max = max_wait_counts(p.target.generation);
   WaitCounts counts;
   do {
     const std::size_t start = p.text.position();
-    std::string_view name = p.text.word();
+    std::string_view name = p.word();
     const bool saturates = name.ends_with("_sat");
     if (saturates) name.remove_suffix(4);
     const auto* counter = wait_counters.begin();
-    while (counter != wait_counters.end() && counter->name != name) ++counter;
+    while (counter != wait_counters.end() && !scan::equal(counter->name, name)) ++counter;
     if (counter == wait_counters.end()) return p.fail_at(start, "expected vmcnt, expcnt or lgkmcnt"), std::nullopt;
     const std::int64_t most = max.*counter->count;
     const Immediate count = p.expect('(') ? p.integer(name, 0, saturates ? INT64_MAX : most) : std::nullopt;
@@ -95,7 +98,7 @@ inline Immediate parse_dependency_counts(Parsing& p) {
   std::uint32_t seen = 0;
   do {
     const std::size_t start = p.text.position();
-    const std::string_view name = p.text.word();
+    const std::string_view name = p.word();
     const DependencyCounter* counter = nullptr;
     for (const DependencyCounter& known : dependency_counters) {
       if (known.name == name && p.target.generation >= known.since) counter = &known;
@@ -218,6 +221,25 @@ inline Immediate parse_hardware_register(Parsing& p) {
       HardwareRegisterField{static_cast<unsigned>(*id), static_cast<unsigned>(*offset), static_cast<unsigned>(*size)});
 }
 
+/// After the brace of `{id: 1, offset: 2, size: 3}`, whose last two parts may be left out.
+inline Immediate parse_hardware_register_parts(Parsing& p) {
+  static constexpr std::array<std::string_view, 3> part_names{"id", "offset", "size"};
+  std::array<Immediate, 3> parts;
+  do {
+    const std::size_t start = p.text.position();
+    const std::optional<unsigned> part = p.one_of(part_names);
+    if (!part || !p.expect(':')) return std::nullopt;
+    if (parts[*part]) return p.fail_at(start, part_names[*part], " is given twice"), std::nullopt;
+    parts[*part] = *part == 0   ? parse_named_number(p, names::hardware_registers, "the hardware register", 63)
+                   : *part == 1 ? p.integer("the offset", 0, 31)
+                                : p.integer("the size", 1, 32);
+  } while (!p.error && p.text.accept(','));
+  if (p.error || !p.expect('}')) return std::nullopt;
+  if (!parts[0]) return p.fail("the hardware register needs an id"), std::nullopt;
+  return pack(HardwareRegisterField{static_cast<unsigned>(*parts[0]), static_cast<unsigned>(parts[1].value_or(0)),
+                                    static_cast<unsigned>(parts[2].value_or(32))});
+}
+
 inline bool print_index_mode(TextWriter& out, unsigned value) {
   if (value >> names::indexed_operands.size() != 0) return false;
   std::string_view gap;
@@ -284,8 +306,9 @@ inline Immediate parse_version(Parsing& p) {
 inline bool prints_in_hex(const Subject& subject) {
   using enum Opcode;
   const Opcode opcode = subject.instruction.opcode;
-  return subject.format() == Format::sopk || name(opcode).starts_with("s_wait_") || opcode == s_clause ||
-         opcode == s_round_mode || opcode == s_ttracedata_imm || opcode == s_set_inst_prefetch_distance;
+  return subject.format() == Format::sopk || std::strncmp(subject.info().name, "s_wait_", 7) == 0 ||
+         opcode == s_clause || opcode == s_round_mode || opcode == s_ttracedata_imm ||
+         opcode == s_set_inst_prefetch_distance;
 }
 
 /// Whether the role's own syntax could say `value`, and did.
@@ -319,13 +342,14 @@ inline void print_immediate(Printing& p, Role role, unsigned value) {
 
 inline Immediate parse_immediate(Parsing& p, Role role) {
   const auto opens = [&](std::string_view name) {
-    return is_at_call(p.text) && p.text.accept_word(name) && p.text.accept('(');
+    return is_at_call(p) && p.text.accept_word(name) && p.text.accept('(');
   };
-  if (role == Role::wait_counts && is_at_call(p.text)) return parse_wait_counts(p);
-  if (role == Role::dependency_counts && is_at_call(p.text, "depctr_")) return parse_dependency_counts(p);
-  if (role == Role::alu_delay && is_at_call(p.text, "inst")) return parse_alu_delay(p);
+  if (role == Role::wait_counts && is_at_call(p)) return parse_wait_counts(p);
+  if (role == Role::dependency_counts && is_at_call(p, "depctr_")) return parse_dependency_counts(p);
+  if (role == Role::alu_delay && is_at_call(p, "inst")) return parse_alu_delay(p);
   if (role == Role::message && opens("sendmsg")) return parse_message(p);
   if (role == Role::hardware_register && opens("hwreg")) return parse_hardware_register(p);
+  if (role == Role::hardware_register && p.text.accept('{')) return parse_hardware_register_parts(p);
   if (role == Role::index_mode) return opens("gpr_idx") ? parse_index_mode(p) : p.integer("the mode", 0, 15);
   if (role == Role::version && p.text.rest().find("UC_VERSION_") != std::string_view::npos) return parse_version(p);
   if (role == Role::parameter) return p.one_of(names::parameters);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -14,15 +15,56 @@
 #include <vector>
 
 #include "gpuir/amd/mnemonics.hpp"
+#include "gpuir/amd/text/scan.hpp"
 
 namespace gpuir::amd::detail::codec {
+
+/// No mnemonic is longer, with its suffix.
+inline constexpr std::size_t longest_mnemonic = 64;
+
+/// Finds which of the words that it is shown is nearest to a misspelt one.
+class NearestWord {
+ public:
+  explicit NearestWord(std::string_view misspelt)
+      : misspelt_(misspelt), least_(std::min<std::size_t>(misspelt.size() / 3, 3) + 1) {}
+
+  void consider(std::string_view word) {
+    const std::size_t edits = word.empty() ? least_ : edit_distance(misspelt_, word, least_);
+    if (edits < least_) std::tie(best_, least_) = std::pair{word, edits};
+  }
+
+  /// Empty if every word is more than a few edits away.
+  std::string_view best() const { return best_; }
+  /// For the end of a message.
+  std::string suggestion() const { return best_.empty() ? "" : "; did you mean " + std::string{best_} + '?'; }
+
+ private:
+  /// Levenshtein's, or `limit` if it is at least that.
+  static std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t limit) {
+    if (b.size() > longest_mnemonic || a.size() >= b.size() + limit || b.size() >= a.size() + limit) return limit;
+    std::array<std::size_t, longest_mnemonic + 1> costs{};
+    for (std::size_t j = 0; j <= b.size(); ++j) costs[j] = j;
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      std::size_t diagonal = std::exchange(costs[0], i + 1);
+      std::size_t row_least = costs[0];
+      for (std::size_t j = 0; j < b.size(); ++j) {
+        const std::size_t cost = std::min({diagonal + (a[i] == b[j] ? 0 : 1), costs[j] + 1, costs[j + 1] + 1});
+        diagonal = std::exchange(costs[j + 1], cost);
+        row_least = std::min(row_least, cost);
+      }
+      if (row_least >= limit) return limit;
+    }
+    return costs[b.size()];
+  }
+
+  std::string_view misspelt_;
+  std::string_view best_;
+  std::size_t least_;
+};
 
 /// The mnemonics and aliases of one target, hashed.
 class MnemonicTable {
  public:
-  /// No mnemonic is longer, with its suffix.
-  static constexpr std::size_t longest = 64;
-
   explicit MnemonicTable(const Target& target) : buckets_(std::size_t{1} << bucket_bits) {
     entries_.reserve(opcode_count);
     entries_.emplace_back();
@@ -39,15 +81,10 @@ class MnemonicTable {
     return entry != 0 ? std::optional{entries_[entry].opcode} : std::nullopt;
   }
 
-  /// Empty if every mnemonic is more than a few edits away.
-  std::string_view nearest(std::string_view text) const {
-    std::string_view best;
-    std::size_t least = std::min<std::size_t>(text.size() / 3, 3) + 1;
-    for (const Entry& entry : entries_) {
-      const std::size_t edits = entry.text.empty() ? least : edit_distance(text, entry.text, least);
-      if (edits < least) std::tie(best, least) = std::pair{entry.text, edits};
-    }
-    return best;
+  NearestWord nearest(std::string_view text) const {
+    NearestWord found{text};
+    for (const Entry& entry : entries_) found.consider(entry.text);
+    return found;
   }
 
  private:
@@ -61,36 +98,17 @@ class MnemonicTable {
   /// The bucket that holds `text`, or the empty one where it belongs.
   std::size_t probe(std::string_view text) const {
     std::uint64_t hash = text.size();
-    const auto mix = [&hash](std::uint64_t piece) { hash = ((hash ^ hash >> 29) ^ piece) * 0x9e3779b97f4a7c15; };
     if (text.size() < 8) {
-      for (const char c : text) mix(static_cast<unsigned char>(c));
+      for (const char c : text) hash = hash << 8U | static_cast<unsigned char>(c);
+    } else {
+      const auto piece = [&](std::size_t at) { return scan::load<std::uint64_t>(text.data() + at); };
+      hash += piece(0) + std::rotl(piece((text.size() - 8) / 2), 21) + std::rotl(piece(text.size() - 8), 43);
     }
-    for (std::size_t at = 0; text.size() >= 8 && at < text.size(); at += 8) {
-      std::uint64_t piece = 0;
-      std::memcpy(&piece, text.data() + std::min(at, text.size() - 8), 8);
-      mix(piece);
+    std::size_t bucket = (hash ^ hash >> 32U) * 0x9e3779b97f4a7c15 >> (64 - bucket_bits);
+    while (buckets_[bucket] != 0 && !scan::equal(entries_[buckets_[bucket]].text, text)) {
+      bucket = (bucket + 1) % (std::size_t{1} << bucket_bits);
     }
-    std::size_t bucket = hash >> (64 - bucket_bits);
-    while (buckets_[bucket] != 0 && entries_[buckets_[bucket]].text != text) bucket = (bucket + 1) % buckets_.size();
     return bucket;
-  }
-
-  /// Levenshtein's, or `limit` if it is at least that.
-  static std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t limit) {
-    if (b.size() > longest || a.size() >= b.size() + limit || b.size() >= a.size() + limit) return limit;
-    std::array<std::size_t, longest + 1> costs{};
-    for (std::size_t j = 0; j <= b.size(); ++j) costs[j] = j;
-    for (std::size_t i = 0; i < a.size(); ++i) {
-      std::size_t diagonal = std::exchange(costs[0], i + 1);
-      std::size_t row_least = costs[0];
-      for (std::size_t j = 0; j < b.size(); ++j) {
-        const std::size_t cost = std::min({diagonal + (a[i] == b[j] ? 0 : 1), costs[j] + 1, costs[j + 1] + 1});
-        diagonal = std::exchange(costs[j + 1], cost);
-        row_least = std::min(row_least, cost);
-      }
-      if (row_least >= limit) return limit;
-    }
-    return costs[b.size()];
   }
 
   std::vector<Entry> entries_;  ///< The first is unused.
@@ -125,7 +143,8 @@ inline bool is_spelled_anywhere(const std::string& text) {
 }
 
 /// Names the generations that have the mnemonic, and how `target` spells it; or else suggests the nearest.
-inline std::string explain_unknown_mnemonic(std::string_view text, const MnemonicTable& table, const Target& target) {
+[[gnu::noinline]] inline std::string explain_unknown_mnemonic(std::string_view text, const MnemonicTable& table,
+                                                              const Target& target) {
   std::string owners;
   std::string_view spelling;
   const std::size_t searched = is_spelled_anywhere(std::string{text}) ? instruction_sets.size() : 0;
@@ -141,9 +160,10 @@ inline std::string explain_unknown_mnemonic(std::string_view text, const Mnemoni
     std::string message = std::string{text} + " does not exist on " + std::string{target.name} + ", only on " + owners;
     return spelling.empty() ? message : message.append("; here it is ").append(spelling);
   }
-  std::string message = "unknown instruction '" + std::string{text} + "'";
-  const std::string_view nearest = table.nearest(text);
-  return nearest.empty() ? message : message.append("; did you mean ").append(nearest).append("?");
+  NearestWord nearest = table.nearest(text);
+  // Its last part may be a misspelt suffix.
+  if (nearest.best().empty()) nearest = table.nearest(text.substr(0, text.rfind('_')));
+  return "unknown instruction '" + std::string{text} + "'" + nearest.suggestion();
 }
 
 }  // namespace gpuir::amd::detail::codec

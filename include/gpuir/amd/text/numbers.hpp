@@ -74,10 +74,9 @@ inline std::optional<double> parse_float(TextCursor& text) {
   const bool negative = ahead.accept('-');
   if (!is_digit(ahead.peek(ahead.peek() == '.' ? 1 : 0))) return std::nullopt;
   const bool is_hex = ahead.peek() == '0' && to_lower(ahead.peek(1)) == 'x';
-  const std::string_view digits = ahead.peek_word();
-  bool is_float = ahead.peek(digits.size()) == '.';
-  for (const char c : digits) is_float = is_float || to_lower(c) == (is_hex ? 'p' : 'e');
-  if (!is_float) return std::nullopt;
+  std::size_t digits = is_hex ? 2 : 0;
+  while (gpuir::detail::digit_values[static_cast<unsigned char>(ahead.peek(digits))] < (is_hex ? 16 : 10)) ++digits;
+  if (ahead.peek(digits) != '.' && to_lower(ahead.peek(digits)) != (is_hex ? 'p' : 'e')) return std::nullopt;
 
   const std::string_view rest = ahead.rest();
   double value = 0;
@@ -102,7 +101,7 @@ inline const char* what_fits(Type type) {
 }
 
 /// A float, an integer expression, or either in `lit(...)`, which forces a literal.
-inline std::optional<Operand> parse_constant(Parsing& p, Type type, bool primary) {
+[[gnu::flatten]] inline std::optional<Operand> parse_constant(Parsing& p, Type type, bool primary) {
   const std::size_t start = p.text.position();
   const bool is_forced =
       p.text.peek() == 'l' && p.text.peek(3) == '(' && p.text.accept_word("lit") && p.text.accept('(');
@@ -120,6 +119,11 @@ inline std::optional<Operand> parse_constant(Parsing& p, Type type, bool primary
     constant = literal_constant(static_cast<std::uint32_t>(found->value), type);
   } else {
     constant = constant_from_integer(found->value, type, p.target);
+    // Bits mean the low half alone, which no inline float gives there.
+    if (constant && p.instruction.opcode == Opcode::v_pk_fmac_f16 && p.target.has(Feature::true16) &&
+        inline_code(*constant, type, p.target).value_or(0) >= code_of_first_float) {
+      constant = constant->as_literal();
+    }
   }
   if (!constant) p.fail_at(start, what_fits(type));
   if (p.error || (is_forced && !p.expect(')'))) return std::nullopt;
@@ -146,8 +150,19 @@ inline bool has_exact_text(Operand operand, Type type, const Target& target) {
   return operand.kind() == Operand::Kind::constant || (operand.bits() >= 0xffff8000 && operand.bits() < 0xfffffff0);
 }
 
+/// Whether the constant is a literal whose plain number would be read as something else.
+inline bool needs_lit(Operand constant, Type type, const Target& target, bool is_k = false) {
+  const std::optional<std::uint32_t> word = literal_word(constant, type);
+  if (!word || (is_16_bit(type) && *word > 0xffff) || (!is_k && is_inline_constant(constant, type, target))) {
+    return false;
+  }
+  const std::optional<Operand> bare = constant_from_integer(*word, type, target);
+  return !bare || (!is_k && is_inline_constant(*bare, type, target));
+}
+
 /// Prints text that `parse_constant` turns into the same words, if there is any. The slot of a K always is a literal.
-inline void print_constant(TextWriter& out, Operand constant, Type type, const Target& target, bool is_k = false) {
+[[gnu::flatten]] inline void print_constant(TextWriter& out, Operand constant, Type type, const Target& target,
+                                            bool is_k = false) {
   if (const std::optional<unsigned> code = is_k ? std::nullopt : inline_code(constant, type, target)) {
     return print_inline_constant(out, *code, type);
   }
@@ -158,8 +173,7 @@ inline void print_constant(TextWriter& out, Operand constant, Type type, const T
     out << Hex{*word & 0xffff};
   } else if (is_16_bit(type) && *word > 0xffff) {
     out << static_cast<int>(*word);
-  } else if (const auto bare = constant_from_integer(*word, type, target);
-             bare && (is_k || !is_inline_constant(*bare, type, target))) {
+  } else if (!needs_lit(constant, type, target, is_k)) {
     out << Hex{*word};
   } else {
     out << "lit(" << Hex{*word} << ')';

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "gpuir/amd/formats/state.hpp"
+#include "gpuir/amd/numbers.hpp"
 #include "gpuir/amd/text/immediates.hpp"
 #include "gpuir/amd/text/numbers.hpp"
 #include "gpuir/amd/text/registers.hpp"
@@ -36,7 +38,7 @@ inline unsigned op_sel_of(const Subject& subject) {
 }
 
 /// An operand without its modifiers.
-inline void print_bare(Printing& p, std::size_t index, const Slot& slot) {
+[[gnu::noinline]] inline void print_bare(Printing& p, std::size_t index, const Slot& slot) {
   const Operand operand = p.instruction.slot_data[index];
   const bool is_offered = operand.is_value() || operand.is_label() || operand.kind() == Operand::Kind::literal ||
                           slot.kind == SlotKind::label;
@@ -60,28 +62,55 @@ inline void print_bare(Printing& p, std::size_t index, const Slot& slot) {
   }
 }
 
-/// With the comma before it.
-inline void print_slot(Printing& p, std::size_t index) {
+[[gnu::noinline]] inline void print_modified(Printing& p, std::size_t index, const Slot& slot) {
   const Operand operand = p.instruction.slot_data[index];
-  const Slot& slot = p.slot(index);
-  p.next();
-  if (operand.modifiers() == 0 && !p.shows_halves) return print_bare(p, index, slot);
-
   const bool negates = operand.has(modifier::neg) && !has_packed_modifiers(p);
   const bool is_absolute = operand.has(modifier::abs) && !has_packed_modifiers(p);
   // A minus would become part of a number.
   const bool spells_neg = negates && operand.is_constant() && !is_absolute;
   if (operand.has(modifier::sext)) p.out << "sext(";
   if (negates) p.out << (spells_neg ? "neg(" : "-");
-  if (is_absolute) p.out << '|';
+  // Between bars, LLVM forgets a `lit`.
+  const bool spells_abs = is_absolute && operand.is_constant() && needs_lit(operand, slot.type, p.target);
+  if (is_absolute) p.out << (spells_abs ? "abs(" : "|");
   print_bare(p, index, slot);
   if (const unsigned bit = p.shows_halves && operand.is_in(file::vector) ? half_bit_of(p, index) : 0; bit != 0) {
     p.out << '.' << ((op_sel_of(p) & bit) != 0 ? 'h' : 'l');
   }
-  if (is_absolute) p.out << '|';
+  if (is_absolute) p.out << (spells_abs ? ')' : '|');
   if (spells_neg) p.out << ')';
   if (operand.has(modifier::sext)) p.out << ')';
 }
+
+/// With the comma before it.
+inline void print_one_slot(Printing& p, std::size_t index) {
+  const Operand operand = p.instruction.slot_data[index];
+  const unsigned first = operand.reg().index();
+  const bool is_vector = first - reg::vgpr(0).index() < Target::vgpr_count;
+  if (operand.modifiers() != 0 || p.shows_halves) {
+    p.next();
+    print_modified(p, index, p.slot(index));
+  } else if (operand.kind() != Operand::Kind::physical || (!is_vector && first >= reg::vcc.index())) {
+    p.next();
+    print_bare(p, index, p.slot(index));
+  } else {
+    const bool has_comma = std::exchange(p.has_operand, true);
+    p.out.write(3 + longest_numbers, [&](char* at) {
+      *at = ',';
+      at += has_comma ? 1 : 0;
+      *at++ = ' ';
+      *at++ = is_vector ? 'v' : 's';
+      return write_numbers(at, first % Target::vgpr_count, operand.dwords());
+    });
+  }
+}
+
+/// A set of slots in their order.
+[[gnu::noinline, gnu::flatten]] inline void print_slot_set(Printing& p, std::uint32_t slots) {
+  for (; slots != 0; slots &= slots - 1) print_one_slot(p, first_slot(slots));
+}
+
+inline void print_slot(Printing& p, std::size_t index) { print_slot_set(p, 1U << index); }
 
 inline std::optional<Operand> parse_branch_target(Parsing& p) {
   const std::size_t start = p.text.position();
@@ -109,11 +138,12 @@ inline bool parse_half(Parsing& p, std::size_t index, Operand operand) {
 }
 
 /// An operand without its modifiers. `in_bars` keeps an expression from taking the closing `|`.
-inline std::optional<Operand> parse_bare(Parsing& p, std::size_t index, const Slot& slot, bool in_bars = false) {
+[[gnu::noinline]] inline std::optional<Operand> parse_bare(Parsing& p, std::size_t index, const Slot& slot,
+                                                           bool in_bars = false) {
   std::optional<Operand> operand;
   if (p.resolver != nullptr && (p.text.peek() == '%' || slot.kind == SlotKind::label))
     operand = p.resolver->operand(p.text);
-  if (!operand && !is_immediate(slot)) operand = parse_register(p, slot.dwords(p.wave));
+  if (!operand && !is_immediate(slot) && !is_digit(p.text.peek())) operand = parse_register(p, slot.dwords(p.wave));
   if (operand && p.text.peek() == '.') return parse_half(p, index, *operand) ? operand : std::nullopt;
   if (operand) {
     p.has_whole_half = p.has_whole_half || (is_16_bit(slot.type) && operand->is_in(file::vector));
@@ -123,7 +153,8 @@ inline std::optional<Operand> parse_bare(Parsing& p, std::size_t index, const Sl
 
   if (slot.is_optional() && p.text.accept_word("off")) return Operand{};
   if (slot.kind == SlotKind::label) return parse_branch_target(p);
-  if (is_immediate(slot) && is_at_register(p.text)) return p.fail("expected a number, not a register"), std::nullopt;
+  if (is_immediate(slot) && !is_digit(p.text.peek()) && !is_at_call(p) && is_at_register(p.text))
+    return p.fail("expected a number, not a register"), std::nullopt;
   if (!is_immediate(slot) || slot.role == Role::literal) return parse_constant(p, slot.type, in_bars);
   const Immediate value = parse_immediate(p, slot.role);
   return value ? std::optional{Operand::constant(static_cast<std::uint32_t>(*value), 2)} : std::nullopt;
@@ -138,17 +169,18 @@ inline bool accept_negation(TextCursor& text) {
   return true;
 }
 
-inline std::optional<Operand> parse_modified(Parsing& p, std::size_t index, const Slot& slot) {
+[[gnu::noinline]] inline std::optional<Operand> parse_modified(Parsing& p, std::size_t index, const Slot& slot) {
   unsigned modifiers = 0;
   unsigned parentheses = 0;
   const auto opens = [&](std::string_view name, unsigned modifier) {
-    if (!is_at_call(p.text, name) || !p.text.accept_word(name)) return;
+    if (!is_at_call(p, name) || !p.text.accept_word(name)) return;
     p.text.accept('(');
     modifiers |= modifier;
     ++parentheses;
   };
   const std::size_t start = p.text.position();
   opens("sext", modifier::sext);
+  p.has_sext = p.has_sext || (modifiers != 0 && index >= p.instruction.definition_count);
   if (accept_negation(p.text)) {
     modifiers |= modifier::neg;
   } else {
@@ -164,26 +196,61 @@ inline std::optional<Operand> parse_modified(Parsing& p, std::size_t index, cons
     return p.fail_at(start, "packed math takes neg_lo and neg_hi, after the operands"), std::nullopt;
   TextCursor number = p.text;
   const std::optional<Operand> operand = parse_bare(p, index, slot, in_bars);
-  if (operand && !has_exact_text(operand->with_modifiers(modifiers), slot.type, p.target) && !parse_float(number)) {
-    p.fail_at(start, "neg and abs of a double's literal need it written as a float");
-    return std::nullopt;
+  if (operand && operand->is_constant() && slot.type == Type::f64 && modifiers != 0 && !parse_float(number)) {
+    if (!has_exact_text(operand->with_modifiers(modifiers), slot.type, p.target)) {
+      p.fail_at(start, "neg and abs of a double's literal need it written as a float");
+      return std::nullopt;
+    }
+    p.keeps_modifiers = true;
   }
   bool is_closed = operand && (!in_bars || p.expect('|'));
   for (; is_closed && parentheses != 0; --parentheses) is_closed = p.expect(')');
   return is_closed ? std::optional{operand->with_modifiers(modifiers)} : std::nullopt;
 }
 
-/// With the comma after it.
-inline bool parse_slot(Parsing& p, std::size_t index) {
+/// The commonest operands in one pass: what `scan_common_register` takes, perhaps as `-x` or `|x|`; a small number;
+/// `off`. Gives the text after the operand, its comma and one blank. For all else, errors included, it gives null.
+inline const char* scan_common_slot(Parsing& p, std::size_t index, const char* at) {
+  const Slot& slot = p.slot(index);
+  if (is_immediate(slot)) return nullptr;
+  p.starts[index] = static_cast<std::uint32_t>(at - p.line.text().data());
+  Operand operand;
+  unsigned modifiers = 0;
+  if (*at != 'v' && *at != 's' && *at != 'e') {
+    if (*at == '-') modifiers |= modifier::neg, ++at;
+    if (*at == '|') modifiers |= modifier::abs, ++at;
+    if (modifiers != 0 && (has_packed_modifiers(p) || !is_letter(*at) || *at == 'o')) return nullptr;
+  }
+  if (is_digit(*at)) {
+    const auto [value, length] = scan::small_number(at);
+    if (length == 0 || value > 64) return nullptr;
+    operand = Operand::constant(value, constant_bytes(slot.type));
+    at += length;
+  } else if (*at == 'o') {
+    if (!slot.is_optional() || !scan::equal("off", {at, 3})) return nullptr;
+    at += 3;
+  } else {
+    operand = scan_common_register(at);
+    if (operand.is_none()) return nullptr;
+    if (modifiers != 0) {
+      if ((modifiers & modifier::abs) != 0 && *at++ != '|') return nullptr;
+      operand = operand.with_modifiers(modifiers);
+    }
+  }
+  if (*at == ',') {
+    ++at;
+  } else if (!Parsing::ends_number(at)) {
+    return nullptr;
+  }
+  if (is_16_bit(slot.type) && operand.is_in(file::vector)) p.has_whole_half = true;
+  p.result.slot_data[index] = operand;
+  return at + (*at == ' ' ? 1 : 0);
+}
+
+[[gnu::noinline]] inline bool parse_any_slot(Parsing& p, std::size_t index) {
   if (p.text.at_end()) return p.fail("too few operands");
   p.starts[index] = static_cast<std::uint32_t>(p.text.position());
   const Slot& slot = p.slot(index);
-  if (const Operand common = is_immediate(slot) ? Operand{} : parse_common_register(p.text); !common.is_none()) {
-    p.has_whole_half = p.has_whole_half || (is_16_bit(slot.type) && common.is_in(file::vector));
-    p.result.slot_data[index] = common;
-    p.text.accept(',');
-    return true;
-  }
   const char first = p.text.peek();
   const bool may_be_modified =
       first == '-' || first == '|' || first == 'n' || first == 'a' || (first == 's' && p.text.peek(1) == 'e');
@@ -195,6 +262,24 @@ inline bool parse_slot(Parsing& p, std::size_t index) {
   return true;
 }
 
+/// A set of slots in their order, each with the comma after it.
+[[gnu::noinline, gnu::flatten]] inline bool parse_slot_set(Parsing& p, std::uint32_t slots) {
+  const char* at = p.here();
+  for (; slots != 0; slots &= slots - 1) {
+    if (const char* const next = scan_common_slot(p, first_slot(slots), at)) {
+      at = next;
+      continue;
+    }
+    p.move_to(at);
+    if (!parse_any_slot(p, first_slot(slots))) return false;
+    at = p.here();
+  }
+  p.move_to(at);
+  return true;
+}
+
+inline bool parse_slot(Parsing& p, std::size_t index) { return parse_slot_set(p, 1U << index); }
+
 /// Whether the text has the slot.
 [[gnu::always_inline]] inline bool is_written(const Subject& subject, std::size_t index) {
   const Slot& slot = subject.slot(index);
@@ -203,17 +288,18 @@ inline bool parse_slot(Parsing& p, std::size_t index) {
          !(is_dropped(slot, subject.target) || (index == 0 && returns_in_data(subject.info().signature)));
 }
 
+/// The set of those from `first` up to `end` that the text has. Only the first slot can be explicit and not written.
+inline std::uint32_t written_slots(const Subject& subject, std::size_t first, std::size_t end) {
+  if (first == 0 && end != 0 && subject.slot(0).is_optional() && !is_written(subject, 0)) first = 1;
+  return slots_between(first, end) & ~std::uint32_t{subject.map().implicit};
+}
+
 inline void print_slots(Printing& p, std::size_t first, std::size_t end) {
-  for (std::size_t i = first; i < end; ++i) {
-    if (is_written(p, i)) print_slot(p, i);
-  }
+  if (first != end) print_slot_set(p, written_slots(p, first, end));
 }
 
 inline bool parse_slots(Parsing& p, std::size_t first, std::size_t end) {
-  for (std::size_t i = first; i < end; ++i) {
-    if (is_written(p, i) && !parse_slot(p, i)) return false;
-  }
-  return true;
+  return parse_slot_set(p, written_slots(p, first, end));
 }
 
 }  // namespace gpuir::amd::detail::codec

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "gpuir/amd/text/state.hpp"
@@ -53,19 +54,28 @@ inline constexpr std::array<RegisterBank, 5> register_banks{{
     {"acc", reg::agpr(0), 256},
 }};
 
-inline void print_numbered(TextWriter& out, std::string_view prefix, unsigned number, unsigned dwords) {
-  for (const char c : prefix) out << c;
-  if (dwords == 1) {
-    out << number;
-  } else {
-    out << '[' << number << ':' << number + dwords - 1 << ']';
-  }
+/// The most that `write_numbers` overwrites.
+inline constexpr std::size_t longest_numbers = 3 + 2 * TextWriter::longest_unsigned;
+
+/// `7` or `[4:7]`.
+inline char* write_numbers(char* at, unsigned number, unsigned dwords) {
+  if (dwords == 1) return TextWriter::write_decimal(at, number);
+  *at = '[';
+  at = TextWriter::write_decimal(at + 1, number);
+  *at = ':';
+  at = TextWriter::write_decimal(at + 1, number + dwords - 1);
+  *at = ']';
+  return at + 1;
 }
 
-inline void print_register(TextWriter& out, Register first, unsigned dwords) {
+inline void print_numbers(TextWriter& out, unsigned number, unsigned dwords) {
+  out.write(longest_numbers, [&](char* at) { return write_numbers(at, number, dwords); });
+}
+
+[[gnu::noinline]] inline void print_register(TextWriter& out, Register first, unsigned dwords) {
   for (const RegisterBank& bank : register_banks) {
     const unsigned number = first.index() - bank.first.index();
-    if (number < bank.count) return print_numbered(out, bank.prefix, number, dwords);
+    if (number < bank.count) return print_numbers(out << bank.prefix, number, dwords);
   }
   for (const RegisterName& special : register_names) {
     if (special.first.index() == first.index() && (special.dwords == dwords || special.dwords == 0)) {
@@ -74,7 +84,7 @@ inline void print_register(TextWriter& out, Register first, unsigned dwords) {
     }
   }
   // No target has it; the rules say so.
-  print_numbered(out, "s", first.index(), dwords);
+  print_numbers(out << 's', first.index(), dwords);
 }
 
 /// The bank of `v7` or `v[4:7]`; null for any other text.
@@ -83,7 +93,7 @@ inline const RegisterBank* bank_at(const TextCursor& text) {
   for (const RegisterBank& bank : register_banks) {
     if (text.peek() != bank.prefix[0] || (bank.prefix.size() > 1 && !text.rest().starts_with(bank.prefix))) continue;
     std::size_t end = bank.prefix.size();
-    if (text.peek(end) == '[') return &bank;
+    if (text.peek(end) == '[' || (text.peek(end) == ' ' && text.peek(end + 1) == '[')) return &bank;
     while (is_digit(text.peek(end))) ++end;
     if (end != bank.prefix.size() && !is_word_character(text.peek(end))) return &bank;
   }
@@ -99,7 +109,7 @@ inline const RegisterName* special_register_at(const TextCursor& text) {
   return nullptr;
 }
 
-inline bool is_at_register(const TextCursor& text) {
+[[gnu::noinline]] inline bool is_at_register(const TextCursor& text) {
   return bank_at(text) != nullptr || special_register_at(text) != nullptr || text.peek() == '[';
 }
 
@@ -127,27 +137,33 @@ inline std::optional<Operand> parse_numbered_register(Parsing& p, const Register
   return std::nullopt;
 }
 
-/// The commonest operands, `v7` and `s[4:5]` with plain numbers, in one pass. Anything else gives `Operand{}`.
-inline Operand parse_common_register(TextCursor& text) {
-  const char letter = text.peek();
-  if (letter != 'v' && letter != 's') return {};
-  const bool is_range = text.peek(1) == '[';
-  std::size_t at = is_range ? 2 : 1;
-  const auto number = [&] {
-    // A leading zero would make it octal.
-    if (!is_digit(text.peek(at)) || (text.peek(at) == '0' && is_digit(text.peek(at + 1)))) return 1000U;
-    unsigned value = 0;
-    for (; is_digit(text.peek(at)) && value < 1000; ++at)
-      value = value * 10 + static_cast<unsigned>(text.peek(at) - '0');
-    return value;
-  };
-  const unsigned first = number();
-  const unsigned last = !is_range ? first : text.peek(at++) == ':' ? number() : 1000;
-  const RegisterBank& bank = register_banks[letter == 'v' ? 0 : 1];
-  if (last >= bank.count || last - first >= 32 || (is_range && text.peek(at++) != ']')) return {};
-  if (is_word_character(text.peek(at)) || text.peek(at) == '.') return {};
-  text.advance(at);
-  return physical(bank.first + first, last - first + 1);
+/// `v7` or `s[4:5]` with plain numbers, or one of the first special registers. Moves `at` past it, but does not look at
+/// what follows. Anything else gives `Operand{}`.
+inline Operand scan_common_register(const char*& at) {
+  const bool is_vector = at[0] == 'v';
+  const bool is_range = at[1] == '[';
+  const scan::SmallNumber first = scan::small_number(at + (is_range ? 2 : 1));
+  if ((is_vector || at[0] == 's') && first.length != 0) {
+    scan::SmallNumber last = first;
+    at += 1 + first.length;
+    if (is_range) {
+      last = scan::small_number(at + 2);
+      if (at[1] != ':' || last.length == 0 || at[2 + last.length] != ']' || last.value - first.value >= 32) return {};
+      at += 3 + last.length;
+    }
+    if (last.value >= (is_vector ? register_banks[0].count : register_banks[1].count)) return {};
+    const unsigned dwords = last.value - first.value + 1;
+    return Operand::physical(is_vector ? reg::vgpr(first.value) : reg::sgpr(first.value),
+                             is_vector ? vector_class(dwords) : scalar_class(dwords));
+  }
+  if (!is_vector && at[0] != 'e' && at[0] != 'm') return {};
+  const std::string_view word{at, scan::word_length(at)};
+  for (const RegisterName& special : std::span{register_names}.first<7>()) {
+    if (!scan::equal(special.name, word)) continue;
+    at += word.size();
+    return physical(special.first, special.dwords);
+  }
+  return {};
 }
 
 /// `natural_dwords` is the size of `null` and the like. Gives nothing and no error if the text is no register.
@@ -181,7 +197,7 @@ inline std::optional<Operand> parse_register_list(Parsing& p) {
   return p.expect(']') ? std::optional{tuple} : std::nullopt;
 }
 
-inline std::optional<Operand> parse_register(Parsing& p, unsigned natural_dwords) {
+[[gnu::noinline]] inline std::optional<Operand> parse_register(Parsing& p, unsigned natural_dwords) {
   return p.text.accept('[') ? parse_register_list(p) : parse_plain_register(p, natural_dwords);
 }
 

@@ -22,7 +22,8 @@ inline void print_smem_offset(Printing& p) {
   if (p.target.generation < Generation::gfx8) {
     p.out << Hex{static_cast<std::uint32_t>(bytes) / 4};
   } else {
-    p.out << (bytes < 0 ? "-" : "") << Hex{static_cast<std::uint64_t>(bytes < 0 ? -std::int64_t{bytes} : bytes)};
+    if (bytes < 0) p.out << '-';
+    p.out << Hex{static_cast<std::uint64_t>(bytes < 0 ? -std::int64_t{bytes} : bytes)};
   }
 }
 
@@ -62,12 +63,19 @@ inline void print_smem_operands(Printing& p) {
   }
 }
 
+/// Whether the offset is left out.
+inline bool ends_smem_operands(const Parsing& p) {
+  if (!is_letter(p.text.peek())) return p.text.at_end();
+  const std::string_view word = p.peek_word();
+  return word == "glc" || word == "dlc" || ((word == "th" || word == "scope") && p.text.peek(word.size()) == ':');
+}
+
 inline bool parse_smem_operands(Parsing& p) {
   const std::size_t count = p.instruction.slot_count();
   const std::size_t index = p.has(Place::soffset) ? p.index(Place::soffset) : count;
   if (!parse_slots(p, 0, index)) return false;
-  if (index == count || (p.text.at_end() && !is_prefetch(p))) return true;
-  const bool has_register = is_at_register(p.text) || p.text.peek() == '%';
+  if (index == count || (!is_prefetch(p) && ends_smem_operands(p))) return true;
+  const bool has_register = (!is_digit(p.text.peek()) && is_at_register(p.text)) || p.text.peek() == '%';
   if ((is_prefetch(p) || !has_register) && !parse_smem_offset(p)) return false;
   if (!is_prefetch(p) && !has_register) return true;
   if (!parse_slots(p, index, count)) return false;

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +13,7 @@
 
 #include "gpuir/amd/formats/places.hpp"
 #include "gpuir/amd/syntax.hpp"
+#include "gpuir/amd/text/scan.hpp"
 
 // What the printer and the parser carry through an instruction's operands, and then through the rows of its layout.
 namespace gpuir::amd::detail::codec {
@@ -35,20 +38,46 @@ class Printing : public Subject {
   bool has_operand = false;
 };
 
+/// A copy of a line with zeros after it, so that scan.hpp can read past its end.
+class PaddedLine {
+ public:
+  explicit PaddedLine(std::string_view line) {
+    if (line.size() > sizeof short_ - padding) long_ = std::make_unique<char[]>(line.size() + padding);
+    char* const copy = long_ ? long_.get() : short_;
+    if (!line.empty()) std::memcpy(copy, line.data(), line.size());
+    std::memset(copy + line.size(), 0, padding);
+    text_ = {copy, line.size()};
+  }
+  PaddedLine(const PaddedLine&) = delete;
+  PaddedLine& operator=(const PaddedLine&) = delete;
+
+  std::string_view text() const { return text_; }
+
+ private:
+  static constexpr std::size_t padding = 2 * sizeof(scan::Block);
+  // NOLINTBEGIN(modernize-avoid-c-arrays): left uninitialised.
+  char short_[256];
+  std::unique_ptr<char[]> long_;
+  // NOLINTEND(modernize-avoid-c-arrays)
+  std::string_view text_;
+};
+
 /// Its functions return false, or nothing, once they have recorded an error.
 class Parsing : public Subject {
  public:
-  Parsing(std::string_view line, Parsed& parsed, const Target& target, WaveSize wave, Resolver* resolver)
+  Parsing(std::string_view source, Parsed& parsed, const Target& target, WaveSize wave, Resolver* resolver)
       : Subject(parsed.instruction, target),
         parsed(parsed),
         result(parsed.instruction),
         wave(wave),
-        text(line),
+        line(source),
+        text(line.text()),
         resolver(resolver) {}
 
   Parsed& parsed;
   InlineInstruction& result;
   WaveSize wave;
+  PaddedLine line;
   TextCursor text;
   Resolver* resolver;
   std::optional<Error> error;
@@ -65,13 +94,27 @@ class Parsing : public Subject {
   std::uint8_t high_halves = 0;  ///< `.h`.
   bool has_whole_half = false;   ///< A 16-bit VGPR with neither.
   bool has_op_sel = false;
+  bool has_sext = false;
+  bool keeps_modifiers = false;  ///< neg or abs is on an integer in a double's slot, where it is not worked in.
   bool has_dpp_pattern = false;
   bool has_dst_unused = false;
   bool returns = false;  ///< An atomic has `glc`, or a hint that returns.
 
+  /// The text at the cursor, which goes on with zeros past the end of the line.
+  const char* here() const { return line.text().data() + text.position(); }
+  /// Moves on to `at`, and past any blanks.
+  void move_to(const char* at) { text.advance(static_cast<std::size_t>(at - here())); }
+  /// As the cursor's own, but quicker.
+  std::string_view peek_word() const { return {here(), scan::word_length(here())}; }
+  std::string_view word() {
+    const std::string_view found = peek_word();
+    text.advance(found.size());
+    return found;
+  }
+
   /// Claims the offered modifier if it is called `name`.
-  bool takes(std::string_view name) {
-    if (is_taken || modifier != name) return false;
+  [[gnu::always_inline]] bool takes(std::string_view name) {
+    if (!scan::equal(name, modifier) || is_taken) return false;
     return is_taken = true;
   }
 
@@ -88,10 +131,10 @@ class Parsing : public Subject {
     return fail_at(text.position(), a, b, c);
   }
 
-  bool expect(char c) { return text.accept(c) || fail("expected '", {&c, 1}, "'"); }
+  bool expect(char c) { return text.accept(c) || lacks(c); }
 
   /// Any expression. With `primary` it stops before a binary operator.
-  [[gnu::noinline]] std::optional<Expression> expression(bool primary = false) {
+  [[gnu::noinline, gnu::flatten]] std::optional<Expression> expression(bool primary = false) {
     const std::size_t start = text.position();
     const bool negative = text.accept('-');
     if (const std::optional<std::uint64_t> number = text.number(); number && (primary || !is_operator(text.peek()))) {
@@ -102,7 +145,13 @@ class Parsing : public Subject {
   }
 
   /// An expression whose value is known, from `least` to `most`.
-  [[gnu::noinline]] std::optional<std::int64_t> integer(std::string_view what, std::int64_t least, std::int64_t most) {
+  [[gnu::noinline, gnu::flatten]] std::optional<std::int64_t> integer(std::string_view what, std::int64_t least,
+                                                                      std::int64_t most) {
+    if (const auto [value, length] = scan::small_number(here());
+        length != 0 && value >= least && value <= most && ends_number(here() + length)) {
+      text.advance(length);
+      return value;
+    }
     const std::size_t start = text.position();
     const std::optional<Expression> found = expression();
     if (!found) return std::nullopt;
@@ -111,13 +160,20 @@ class Parsing : public Subject {
     return std::nullopt;
   }
 
+  /// Whether what follows some digits shows at a glance that they are a whole expression.
+  static bool ends_number(const char* after) {
+    const char c = after[0];
+    return c == ',' || c == '\0' || c == ')' || c == ']' || (c == ' ' && (is_letter(after[1]) || after[1] == ':'));
+  }
+
   /// The `:N` of the modifier.
-  std::optional<std::int64_t> argument(std::int64_t least, std::int64_t most) {
+  [[gnu::noinline, gnu::flatten]] std::optional<std::int64_t> argument(std::int64_t least, std::int64_t most) {
     return expect(':') ? integer(modifier, least, most) : std::nullopt;
   }
 
   /// The modifier's `:[a,b,...]`, of `fewest` to `most` numbers of `width` bits, packed from bit 0 on.
-  [[gnu::noinline]] std::optional<std::uint32_t> list_argument(unsigned fewest, unsigned most, unsigned width = 1) {
+  [[gnu::noinline, gnu::flatten]] std::optional<std::uint32_t> list_argument(unsigned fewest, unsigned most,
+                                                                             unsigned width = 1) {
     if (!expect(':') || !expect('[')) return std::nullopt;
     std::uint32_t packed = 0;
     unsigned count = 0;
@@ -131,17 +187,26 @@ class Parsing : public Subject {
   }
 
   /// The index of the next word among `names`.
-  [[gnu::noinline]] std::optional<unsigned> one_of(std::span<const std::string_view> names) {
+  [[gnu::noinline, gnu::flatten]] std::optional<unsigned> one_of(std::span<const std::string_view> names) {
+    const std::string_view found = peek_word();
     for (unsigned i = 0; i < names.size(); ++i) {
-      if (!names[i].empty() && text.accept_word(names[i])) return i;
+      if (!scan::equal(names[i], found) || found.empty()) continue;
+      text.advance(found.size());
+      return i;
     }
-    std::string known;
-    for (const std::string_view name : names) known.append(known.empty() || name.empty() ? "" : ", ").append(name);
-    fail("expected one of ", known);
+    none_of(names);
     return std::nullopt;
   }
 
  private:
+  [[gnu::cold, gnu::noinline]] bool lacks(char c) { return fail("expected '", {&c, 1}, "'"); }
+
+  [[gnu::cold, gnu::noinline]] void none_of(std::span<const std::string_view> names) {
+    std::string known;
+    for (const std::string_view name : names) known.append(known.empty() || name.empty() ? "" : ", ").append(name);
+    fail("expected one of ", known);
+  }
+
   static bool is_operator(char c) {
     switch (c) {
       case '+':
@@ -161,7 +226,7 @@ class Parsing : public Subject {
     }
   }
 
-  [[gnu::cold, gnu::noinline]] std::optional<Expression> resolved_expression(bool primary) {
+  [[gnu::noinline]] std::optional<Expression> resolved_expression(bool primary) {
     struct NoSymbols final : Resolver {
     } no_symbols;
     const std::size_t start = text.position();

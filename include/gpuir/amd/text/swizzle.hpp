@@ -32,7 +32,7 @@ inline void print_bitmask_swizzle(TextWriter& out, unsigned keep, unsigned set, 
   }
 }
 
-inline void apply(const SwizzleOffset& /*field*/, Bits /*bits*/, Printing& p) {
+[[gnu::noinline]] inline void apply(const SwizzleOffset& /*field*/, Bits /*bits*/, Printing& p) {
   const auto value = static_cast<unsigned>(p.instruction.fields.ds.offset);
   if (value == 0) return;
   p.out << " offset:";
@@ -112,7 +112,7 @@ inline std::optional<std::int64_t> parse_swizzle(Parsing& p) {
   return !p.error && p.expect(')') ? std::optional{patterns[*mode]} : std::nullopt;
 }
 
-inline void apply(const SwizzleOffset& field, Bits bits, Parsing& p) {
+[[gnu::noinline]] inline void apply(const SwizzleOffset& field, Bits bits, Parsing& p) {
   if (!p.takes(field.name) || !p.expect(':')) return;
   std::optional<std::int64_t> value;
   if (!p.text.accept_word("swizzle")) {

@@ -21,7 +21,7 @@ void apply(const OmodField<Path...>& field, Bits /*bits*/, Printing& p) {
   if (value != Omod::none) p.out << (value == Omod::mul2 ? " mul:2" : value == Omod::mul4 ? " mul:4" : " div:2");
 }
 
-inline std::optional<Omod> parse_omod(Parsing& p) {
+[[gnu::noinline]] inline std::optional<Omod> parse_omod(Parsing& p) {
   const bool divides = p.takes("div");
   const std::optional<std::int64_t> factor = divides || p.takes("mul") ? p.argument(1, divides ? 2 : 4) : std::nullopt;
   if (!factor) return std::nullopt;
@@ -31,6 +31,7 @@ inline std::optional<Omod> parse_omod(Parsing& p) {
 
 template <auto... Path>
 void apply(const OmodField<Path...>& field, Bits /*bits*/, Parsing& p) {
+  if (!scan::equal("mul", p.modifier) && !scan::equal("div", p.modifier)) return;
   if (const std::optional<Omod> value = parse_omod(p)) field.set(p.result.fields, static_cast<std::int64_t>(*value));
 }
 
@@ -45,7 +46,7 @@ inline unsigned op_sel_sources(const Subject& subject, OpSelUse use) {
   return (use.bits & 4) != 0 || accumulates ? 3 : std::min(subject.source_count(), 3U);
 }
 
-inline void print_op_sel(Printing& p, unsigned op_sel) {
+[[gnu::noinline]] inline void print_op_sel(Printing& p, unsigned op_sel) {
   if (op_sel == 0 || p.is_short_valu()) return;
   const OpSelUse use = op_sel_use_of(p);
   if ((op_sel & ~use.bits) != 0) return print_list(p, "op_sel", op_sel, 4);
@@ -60,16 +61,14 @@ inline void print_op_sel(Printing& p, unsigned op_sel) {
     default: break;
   }
   const unsigned sources = op_sel_sources(p, use);
-  // With DPP, LLVM wants the entry of the sum of `v_fmac_f16` to repeat the result's.
-  if (sources > p.source_count() && p.info().format == Format::vop2 && p.instruction.form != Form::vop3 && op_sel >= 8)
-    op_sel |= 4;
+  // LLVM wants the entry of the sum of `v_fmac_f16` to repeat the result's.
+  if (sources > p.source_count() && p.info().format == Format::vop2 && op_sel >= 8) op_sel |= 4;
   // LLVM lists a compare's result, but not with DPP.
   const bool lists_result = !is_compare(p) || (is_written(p, 0) && p.instruction.form == Form::vop3);
   print_list(p, "op_sel", (op_sel & 7) | (op_sel >> 3) << sources, sources + (lists_result ? 1 : 0));
 }
 
-inline void parse_op_sel(Parsing& p, std::uint8_t& op_sel) {
-  if (p.modifier != "op_sel" && p.modifier != "byte_sel" && p.modifier != "fi" && p.modifier != "bound_ctrl") return;
+[[gnu::noinline]] inline void parse_op_sel_bits(Parsing& p, std::uint8_t& op_sel) {
   const OpSelUse use = op_sel_use_of(p);
   if (use.meaning == OpSelUse::swap_controls) {
     if ((p.takes("fi") || p.takes("bound_ctrl")) && p.argument(0, 1) == 1)
@@ -88,8 +87,13 @@ inline void parse_op_sel(Parsing& p, std::uint8_t& op_sel) {
   }
 }
 
+inline void parse_op_sel(Parsing& p, std::uint8_t& op_sel) {
+  const auto is = [&](std::string_view name) { return scan::equal(name, p.modifier); };
+  if (is("op_sel") || is("byte_sel") || is("fi") || is("bound_ctrl")) parse_op_sel_bits(p, op_sel);
+}
+
 inline void apply(const OpSel& /*field*/, Bits /*bits*/, Printing& p) {
-  print_op_sel(p, p.instruction.fields.valu.op_sel);
+  if (const unsigned op_sel = p.instruction.fields.valu.op_sel; op_sel != 0) print_op_sel(p, op_sel);
 }
 inline void apply(const OpSel& /*field*/, Bits /*bits*/, Parsing& p) { parse_op_sel(p, p.result.fields.valu.op_sel); }
 
@@ -100,7 +104,7 @@ inline void apply(const InterpOpSel& /*field*/, Bits /*bits*/, Parsing& p) {
   parse_op_sel(p, p.result.fields.interp.op_sel);
 }
 
-inline void apply(const TruthTable& /*field*/, Bits /*bits*/, Printing& p) {
+[[gnu::noinline]] inline void apply(const TruthTable& /*field*/, Bits /*bits*/, Printing& p) {
   const unsigned table = p.instruction.fields.valu.bitop3;
   if (table > 10) p.out << " bitop3:" << Hex{table};
   if (table != 0 && table <= 10) p.out << " bitop3:" << table;
@@ -117,7 +121,7 @@ inline unsigned sources_with(const Subject& subject, unsigned modifier) {
   return sources;
 }
 
-inline void apply(const PackedLists& /*field*/, Bits /*bits*/, Printing& p) {
+[[gnu::noinline]] inline void apply(const PackedLists& /*field*/, Bits /*bits*/, Printing& p) {
   const ValuFields& fields = p.instruction.fields.valu;
   const bool has_key = op_sel_use_of(p).meaning == OpSelUse::index_key;
   const auto print = [&](std::string_view name, unsigned value, unsigned usual) {
@@ -132,7 +136,7 @@ inline void apply(const PackedLists& /*field*/, Bits /*bits*/, Printing& p) {
   print("neg_hi", sources_with(p, modifier::abs), 0);
 }
 
-inline void parse_negation_list(Parsing& p, unsigned modifier) {
+[[gnu::noinline]] inline void parse_negation_list(Parsing& p, unsigned modifier) {
   const std::uint32_t list = p.list_argument(1, 4).value_or(0);
   for (unsigned i = 0; i < p.source_count(); ++i) {
     Operand& source = p.result.slot_data[p.index(Place::src0 + i)];
@@ -140,7 +144,7 @@ inline void parse_negation_list(Parsing& p, unsigned modifier) {
   }
 }
 
-inline void apply(const PackedLists& /*field*/, Bits /*bits*/, Parsing& p) {
+[[gnu::noinline]] inline void apply(const PackedLists& /*field*/, Bits /*bits*/, Parsing& p) {
   if (has_packed_modifiers(p) && p.takes("neg_lo")) return parse_negation_list(p, modifier::neg);
   if (has_packed_modifiers(p) && p.takes("neg_hi")) return parse_negation_list(p, modifier::abs);
   const OpSelUse use = op_sel_use(p.instruction.opcode, p.target, p.wave);
@@ -153,7 +157,7 @@ inline void apply(const PackedLists& /*field*/, Bits /*bits*/, Parsing& p) {
   selects = static_cast<std::uint8_t>((p.list_argument(1, 4).value_or(0) & use.bits) | (selects & ~use.bits));
 }
 
-inline void apply(const Dpp16Pattern& /*field*/, Bits /*bits*/, Printing& p) {
+[[gnu::noinline]] inline void apply(const Dpp16Pattern& /*field*/, Bits /*bits*/, Printing& p) {
   const std::uint32_t control = p.instruction.fields.valu.dpp.control;
   if (control <= 0xff) return print_list(p, "quad_perm", control, 4, 2);
   const dpp::detail::Pattern* const pattern = dpp::detail::find_pattern(control, p.target);
@@ -165,7 +169,7 @@ inline void apply(const Dpp16Pattern& /*field*/, Bits /*bits*/, Printing& p) {
   if (pattern->last != 0) p.out << ':' << control - pattern->control + pattern->first;
 }
 
-inline std::optional<std::uint32_t> parse_dpp16_pattern(Parsing& p) {
+[[gnu::noinline]] inline std::optional<std::uint32_t> parse_dpp16_pattern(Parsing& p) {
   if (p.takes("quad_perm")) return p.list_argument(4, 4, 2);
   std::optional<std::int64_t> argument;
   for (const dpp::detail::Pattern& pattern : dpp::detail::patterns) {
@@ -173,7 +177,7 @@ inline std::optional<std::uint32_t> parse_dpp16_pattern(Parsing& p) {
       if (!p.target.has(pattern.feature)) p.fail_at(p.modifier_start, p.target.name, " has no ", pattern.name);
       argument = pattern.last == 0 ? 0 : p.argument(0, INT32_MAX);
     }
-    const bool is_named = argument && pattern.name == p.modifier;
+    const bool is_named = argument && scan::equal(pattern.name, p.modifier);
     if (is_named && pattern.with(static_cast<unsigned>(*argument)) != dpp::invalid)
       return pattern.with(static_cast<unsigned>(*argument));
   }
@@ -181,7 +185,7 @@ inline std::optional<std::uint32_t> parse_dpp16_pattern(Parsing& p) {
   return std::nullopt;
 }
 
-inline void set_dpp_pattern(Parsing& p, std::optional<std::uint32_t> control) {
+[[gnu::noinline]] inline void set_dpp_pattern(Parsing& p, std::optional<std::uint32_t> control) {
   if (!control) return;
   if (std::exchange(p.has_dpp_pattern, true)) p.fail_at(p.modifier_start, "an instruction takes one DPP pattern");
   p.result.fields.valu.dpp.control = *control;
@@ -210,12 +214,12 @@ inline void apply(const Dpp8FetchInactive& field, Bits /*bits*/, Parsing& p) {
 inline constexpr std::string_view channel_names = "xyzw";
 
 /// `attr3.y`, as an operand.
-inline void print_attribute(Printing& p) {
+[[gnu::noinline]] inline void print_attribute(Printing& p) {
   const InterpFields& fields = p.instruction.fields.interp;
   p.next() << "attr" << unsigned{fields.attribute} << '.' << (fields.channel < 4 ? channel_names[fields.channel] : '?');
 }
 
-inline bool parse_attribute(Parsing& p) {
+[[gnu::noinline]] inline bool parse_attribute(Parsing& p) {
   const std::size_t start = p.text.position();
   const std::string_view word = p.text.word();
   const std::uint64_t number = TextCursor{word.starts_with("attr") ? word.substr(4) : ""}.number().value_or(UINT64_MAX);
@@ -243,7 +247,23 @@ inline void print_valu_operands(Printing& p) {
 
 inline Operand vcc_of(WaveSize wave) { return Operand::physical(reg::vcc, lane_mask_class(wave)); }
 
-/// The text may leave out the `vcc` that a compare writes, and the one that `v_cndmask_b32` reads.
+/// Those outside brackets in the rest of a `PaddedLine`, up to `most`.
+inline unsigned count_commas(const char* at, unsigned most) {
+  unsigned commas = 0;
+  for (int depth = 0; commas < most;) {
+    const auto block = scan::load<scan::Block>(at);
+    const std::size_t plain = scan::first_match(((block < '0') & (block != ' ')) | (block == '[') | (block == ']'));
+    at += plain;
+    if (plain == sizeof block) continue;
+    const char c = *at++;
+    if (c == '\0') break;
+    depth += c == '[' || c == '(' ? 1 : c == ']' || c == ')' ? -1 : 0;
+    commas += c == ',' && depth == 0 ? 1 : 0;
+  }
+  return commas;
+}
+
+/// The text may leave out the `vcc` that a compare writes, the one that `v_cndmask_b32` reads, and those of a carry.
 inline bool parse_valu_operands(Parsing& p) {
   const std::size_t count = p.instruction.slot_count();
   if (has_attribute(p)) {
@@ -252,20 +272,22 @@ inline bool parse_valu_operands(Parsing& p) {
   }
   if (p.format() == Format::vop2 && p.has(Place::src2) && !p.has(Place::carry_out)) {
     if (!parse_slots(p, 0, p.index(Place::src2))) return false;
-    if (is_at_register(p.text) || p.text.peek() == '%') return parse_slots(p, p.index(Place::src2), count);
+    if (p.text.rest().starts_with("vcc") || is_at_register(p.text) || p.text.peek() == '%')
+      return parse_slots(p, p.index(Place::src2), count);
     p.result.slot_data[p.index(Place::src2)] = vcc_of(p.wave);
     return true;
   }
+  if (p.format() == Format::vop2 && p.has(Place::carry_out) && count_commas(p.here(), 3) == 2) {
+    for (const Place place : {Place::carry_out, Place::src2}) {
+      if (p.has(place)) p.result.slot_data[p.index(place)] = vcc_of(p.wave);
+    }
+    return parse_slot(p, 0) && parse_slots(p, p.index(Place::src0), p.index(Place::src1) + 1);
+  }
   if (p.format() != Format::vopc || !is_written(p, 0)) return parse_slots(p, 0, count);
 
-  unsigned commas = 0;
-  int depth = 0;
-  for (const char c : p.text.rest()) {
-    depth += c == '[' || c == '(' ? 1 : c == ']' || c == ')' ? -1 : 0;
-    commas += c == ',' && depth == 0 ? 1 : 0;
-  }
-  if (commas == 1) p.result.slot_data[0] = vcc_of(p.wave);
-  return parse_slots(p, commas == 1 ? 1 : 0, count);
+  const bool omits_result = count_commas(p.here(), 2) == 1;
+  if (omits_result) p.result.slot_data[0] = vcc_of(p.wave);
+  return parse_slots(p, omits_result ? 1 : 0, count);
 }
 
 }  // namespace gpuir::amd::detail::codec

@@ -28,7 +28,7 @@ inline void apply(const LdsModifier& /*field*/, Bits /*bits*/, Parsing& p) {
 }
 
 /// Whether `name` comes later in the line as a word after a blank or a comma.
-inline bool has_modifier_ahead(const TextCursor& text, std::string_view name) {
+[[gnu::noinline]] inline bool has_modifier_ahead(const TextCursor& text, std::string_view name) {
   const std::string_view rest = text.rest();
   for (std::size_t at = rest.find(name, 1); at != std::string_view::npos; at = rest.find(name, at + 1)) {
     const char before = rest[at - 1];
@@ -47,7 +47,7 @@ inline void choose_lds_twin(Parsing& p) {
 }
 
 /// How many registers and `off`s come next.
-inline unsigned count_register_operands(TextCursor text) {
+[[gnu::noinline]] inline unsigned count_register_operands(TextCursor text) {
   unsigned count = 0;
   for (; (is_at_register(text) && text.peek_word() != "scc") || text.peek() == '%' || text.peek_word() == "off";
        ++count) {
@@ -98,7 +98,7 @@ inline bool parse_buffer_operands(Parsing& p) {
 
 inline constexpr std::string_view dim_prefix = "SQ_RSRC_IMG_";
 
-inline void apply(const DimField& /*field*/, Bits /*bits*/, Printing& p) {
+[[gnu::noinline]] inline void apply(const DimField& /*field*/, Bits /*bits*/, Printing& p) {
   const auto dim = static_cast<unsigned>(p.instruction.fields.image.dim);
   if (dim < dim_names.size()) {
     p.out << " dim:" << dim_prefix << dim_names[dim];
@@ -107,14 +107,14 @@ inline void apply(const DimField& /*field*/, Bits /*bits*/, Printing& p) {
   }
 }
 
-inline void apply(const DimField& field, Bits /*bits*/, Parsing& p) {
+[[gnu::noinline]] inline void apply(const DimField& field, Bits /*bits*/, Parsing& p) {
   if (!p.takes(field.name) || !p.expect(':')) return;
   if (p.text.rest().starts_with(dim_prefix)) p.text.advance(dim_prefix.size());
   if (const std::optional<unsigned> dim = p.one_of(dim_names)) field.set(p.result.fields, *dim);
 }
 
 /// The addresses are the last slots, but are written before the descriptors.
-inline void print_image_operands(Printing& p) {
+[[gnu::noinline]] inline void print_image_operands(Printing& p) {
   const std::size_t first = p.index(Place::address);
   const std::size_t end = p.instruction.slot_count();
   print_slots(p, 0, p.index(Place::resource));
@@ -141,7 +141,7 @@ inline bool parse_image_addresses(Parsing& p) {
   return true;
 }
 
-inline bool parse_image_operands(Parsing& p) {
+[[gnu::noinline]] inline bool parse_image_operands(Parsing& p) {
   const std::size_t resource = p.index(Place::resource);
   if (p.target.has(Feature::nsa) && !is_ray(p) && !has_modifier_ahead(p.text, "dim")) {
     return p.fail_at(0, "from GFX10 on, an image instruction needs dim, such as dim:2D");

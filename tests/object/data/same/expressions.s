@@ -36,3 +36,6 @@ end:
 .set later, 21
 .set base, base + 1
 .long base
+.long 5U, 0x1fUL, 7ll + 1
+.float nan, -inf
+.double nan
