@@ -2,12 +2,11 @@
 // that its address depends on. Nothing moves if the registers that this keeps busy would cost a wave.
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
-#include "gpuir/passes/amd/model.hpp"
 #include "gpuir/passes/amd/occupancy.hpp"
 #include "gpuir/passes/amd/passes.hpp"
-#include "gpuir/passes/machine/liveness.hpp"
 
 namespace gpuir::amd {
 namespace {
@@ -16,15 +15,17 @@ constexpr std::uint32_t lead_distance = 24;  // how far the first load of a batc
 constexpr std::uint32_t window = 192;        // and the others
 constexpr std::size_t largest_batch = 16;
 constexpr std::size_t largest_cone = 16;
+constexpr unsigned most_added_vgprs = 36;
 constexpr int allocator_slack = 4;  // registers lost to alignment and gaps
 
 struct Pressure {
   int sgprs = 0;
   int vgprs = 0;
 
-  void add(const Operand& slot, int sign) {
-    if (slot.is_in(file::scalar)) sgprs += sign * static_cast<int>(slot.dwords());
-    if (slot.is_in(file::vector)) vgprs += sign * static_cast<int>(slot.dwords());
+  void add(Value value, int sign) {
+    const int dwords = sign * static_cast<int>(value.register_class.dwords());
+    if (value.register_class.file == file::scalar) sgprs += dwords;
+    if (value.register_class.file == file::vector) vgprs += dwords;
   }
   Pressure operator+(Pressure other) const { return {sgprs + other.sgprs, vgprs + other.vgprs}; }
   Pressure max(Pressure other) const { return {std::max(sgprs, other.sgprs), std::max(vgprs, other.vgprs)}; }
@@ -40,6 +41,10 @@ struct Node {
   Pressure growth{};  ///< What it adds to everything that it has moved past.
 };
 
+bool is_phi(const Instruction& instruction) {
+  return instruction.opcode == Opcode::p_phi || instruction.opcode == Opcode::p_linear_phi;
+}
+
 bool is_scc(const Operand& slot) { return slot.has_register() && slot.reg() == reg::scc; }
 
 Kind kind_of(const Instruction& instruction) {
@@ -52,11 +57,10 @@ Kind kind_of(const Instruction& instruction) {
   }
   constexpr flag::Flags ordering =
       flag::side_effects | flag::branch | flag::ends_program | flag::to_lds | flag::relative;
-  const bool is_phi = instruction.opcode == Opcode::p_phi || instruction.opcode == Opcode::p_linear_phi;
-  if (row.has(ordering) || row.format == Format::flat || is_phi) return Kind::barrier;
+  if (row.has(ordering) || row.format == Format::flat || is_phi(instruction)) return Kind::barrier;
   if (row.has(flag::store | flag::atomic)) return Kind::store;
   for (const Operand& operand : instruction.operands()) {
-    is_fixed |= operand.has_register() && (!operand.is_value() || (is_scc(operand) && !operand.ends_life()));
+    is_fixed |= operand.has_register() && !operand.is_value();
   }
   if (row.has(flag::load)) return is_fixed ? Kind::store : Kind::load;
   const bool computes = is_valu(row.format) || is_salu(row.format) || row.format == Format::pseudo;
@@ -66,27 +70,26 @@ Kind kind_of(const Instruction& instruction) {
 class Scheduler {
  public:
   Scheduler(Program& program, const AllocationOptions& options) : program_(program), values_(program.value_count()) {
+    order_.reserve(program.value_count());
     for (const Block& block : program.blocks) {
       starts_.push_back(static_cast<std::uint32_t>(order_.size()));
       order_.insert(order_.end(), block.instructions.begin(), block.instructions.end());
     }
-    nodes_.resize(order_.size());
-    for (std::uint32_t i = 0; i < order_.size(); ++i) survey(i);
-    const auto peaks = machine::detail::Liveness<detail::Model>{program}.mark_last_uses(
-        program, [&](BlockId block, std::size_t index, const auto& live) {
-          nodes_[starts_[block.index] + index].before = {static_cast<int>(live[file::scalar]),
-                                                         static_cast<int>(live[file::vector])};
-        });
-    const RegisterUse use{peaks[file::scalar].registers, peaks[file::vector].registers};
+    starts_.push_back(static_cast<std::uint32_t>(order_.size()));
+    nodes_.resize(order_.size() + 1);
+    find_lives();
+    const Pressure peak = find_pressure();
+    const RegisterUse use{static_cast<unsigned>(peak.sgprs), static_cast<unsigned>(peak.vgprs)};
     const unsigned waves = std::max({waves_per_simd(program, use), least_waves(program), options.waves});
+    const unsigned vgprs = std::min({vgprs_for_waves(program, waves), options.vgprs, use.vgprs + most_added_vgprs});
     limit_ = {static_cast<int>(std::min(sgprs_for_waves(program, waves), options.sgprs)) - 2 * allocator_slack,
-              static_cast<int>(std::min(vgprs_for_waves(program, waves), options.vgprs)) - allocator_slack};
+              static_cast<int>(vgprs) - allocator_slack};
   }
 
   void run() {
     for (BlockId block{0}; block.index < program_.blocks.size(); ++block.index) {
       auto& instructions = program_[block].instructions;
-      end_ = starts_[block.index] + static_cast<std::uint32_t>(instructions.size());
+      end_ = starts_[block.index + 1];
       if (!classify(starts_[block.index])) continue;
       output_ = instructions.data();
       schedule_block(starts_[block.index]);
@@ -94,18 +97,64 @@ class Scheduler {
   }
 
  private:
+  /// A value is taken to live from its definition to `last` in the order of the code, which is close, and cheap.
   struct Facts {
     std::uint32_t definer = 0;
+    std::uint32_t last = 0;
     std::uint32_t uses = 0;
   };
 
-  void survey(std::uint32_t index) {
-    for (const Operand& definition : order_[index]->definitions()) {
+  struct Loop {
+    std::uint32_t start, end;
+  };
+
+  void find_lives() {
+    std::vector<Loop> loops;  // those around this block, outermost first
+    for (std::uint32_t block = 0; block < program_.blocks.size(); ++block) {
+      while (!loops.empty() && loops.back().end <= starts_[block]) loops.pop_back();
+      for (const BlockId predecessor : program_.blocks[block].linear.predecessors) {
+        if (predecessor.index >= block) loops.push_back({starts_[block], starts_[predecessor.index + 1]});
+      }
+      for (std::uint32_t i = starts_[block]; i < starts_[block + 1]; ++i) note_slots(i, program_.blocks[block], loops);
+    }
+  }
+
+  void note_slots(std::uint32_t index, const Block& block, const std::vector<Loop>& loops) {
+    const Instruction& instruction = *order_[index];
+    for (const Operand& definition : instruction.definitions()) {
       if (definition.is_value()) values_[definition.id().index].definer = index;
     }
-    for (const Operand& operand : order_[index]->operands()) {
-      if (operand.is_value()) ++values_[operand.id().index].uses;
+    for (std::size_t i = 0; i < instruction.operand_count; ++i) {
+      if (!instruction.operand(i).is_value()) continue;
+      Facts& facts = values_[instruction.operand(i).id().index];
+      std::uint32_t last = index;
+      if (is_phi(instruction)) {
+        const auto& edges = instruction.opcode == Opcode::p_phi ? block.logical : block.linear;
+        last = std::max(starts_[edges.predecessors[i].index + 1], 1U) - 1;
+      } else if (!loops.empty() && facts.definer < loops.back().start) {
+        last = std::partition_point(loops.begin(), loops.end(), [&](Loop loop) { return loop.start <= facts.definer; })
+                   ->end -
+               1;
+      }
+      facts.last = std::max(facts.last, last);
+      ++facts.uses;
     }
+  }
+
+  /// Gives the highest.
+  Pressure find_pressure() {
+    for (ValueId id{0}; id.index < values_.size(); ++id.index) {
+      const Facts& facts = values_[id.index];
+      if (facts.last <= facts.definer) continue;
+      nodes_[facts.definer + 1].before.add(program_.value(id), 1);
+      nodes_[facts.last + 1].before.add(program_.value(id), -1);
+    }
+    Pressure now, peak;
+    for (Node& node : nodes_) {
+      node.before = now = now + node.before;
+      peak = peak.max(now);
+    }
+    return peak;
   }
 
   /// False if there is nothing to move.
@@ -122,7 +171,6 @@ class Scheduler {
   void schedule_block(std::uint32_t start) {
     std::uint32_t next = start;  // the first load or barrier that is not placed
     std::uint32_t tried = 0;
-    scc_is_live_ = false;
     for (here_ = start; here_ < end_; ++here_) {
       if (nodes_[here_].is_placed) continue;
       next = std::max(next, here_);
@@ -130,7 +178,7 @@ class Scheduler {
              (nodes_[next].is_placed || (nodes_[next].kind != Kind::load && nodes_[next].kind != Kind::barrier)))
         ++next;
       const bool is_due = next == here_ || (next != tried && next - here_ <= lead_distance);
-      if (next < end_ && nodes_[next].kind == Kind::load && is_due && !scc_is_live_) {
+      if (next < end_ && nodes_[next].kind == Kind::load && is_due && !scc_is_live()) {
         tried = next;
         place_batch();
       }
@@ -177,7 +225,7 @@ class Scheduler {
       Node& node = nodes_[definer];
       if (node.kind == Kind::load && index != here_ && definer >= recent_loads_from()) return false;
       if (definer < here_ || node.is_placed) continue;
-      if (node.kind != Kind::alu || cone_.size() >= most) return false;
+      if (node.kind != Kind::alu || shares_scc(definer) || cone_.size() >= most) return false;
       node.is_placed = true;
       cone_.push_back(definer);
       if (!add_cone(definer, most)) return false;
@@ -185,21 +233,28 @@ class Scheduler {
     return true;
   }
 
+  bool scc_is_live() const { return scc_lives_to_ >= here_ && scc_lives_to_ != 0 && !nodes_[scc_lives_to_].is_placed; }
+  bool shares_scc(std::uint32_t index) const {
+    const auto operands = order_[index]->operands();
+    return std::any_of(operands.begin(), operands.end(),
+                       [this](const Operand& slot) { return is_scc(slot) && uses(slot) > 1; });
+  }
+  std::uint32_t uses(const Operand& slot) const { return slot.is_value() ? values_[slot.id().index].uses : 0; }
   std::uint32_t recent_loads_from() const { return here_ - std::min(here_, 2U); }
 
   Pressure growth_of(std::uint32_t load, std::size_t cone_start) const {
     Pressure growth;
-    const auto count = [&](const Instruction& instruction) {
-      for (const Operand& slot : instruction.definitions()) {
-        if (slot.is_value() && !slot.ends_life()) growth.add(slot, 1);
+    const auto count = [&](std::uint32_t index) {
+      for (const Operand& slot : order_[index]->definitions()) {
+        if (uses(slot) != 0) growth.add(slot.value(), 1);
       }
-      for (const Operand& slot : instruction.operands()) {
-        if (slot.is_value() && slot.ends_life() && values_[slot.id().index].uses == 1) growth.add(slot, -1);
+      for (const Operand& slot : order_[index]->operands()) {
+        if (uses(slot) == 1 && values_[slot.id().index].last == index) growth.add(slot.value(), -1);
       }
     };
-    for (std::size_t i = cone_start; i < cone_.size(); ++i) count(*order_[cone_[i]]);
+    for (std::size_t i = cone_start; i < cone_.size(); ++i) count(cone_[i]);
     const Pressure address = growth;
-    count(*order_[load]);
+    count(load);
     return growth.max(address).max({});
   }
 
@@ -222,10 +277,8 @@ class Scheduler {
   void place(std::uint32_t index) {
     nodes_[index].is_placed = true;
     *output_++ = order_[index];
-    for (const auto slots : {order_[index]->operands(), order_[index]->definitions()}) {
-      for (const Operand& slot : slots) {
-        if (is_scc(slot)) scc_is_live_ = slot.is_value() && !slot.ends_life();
-      }
+    for (const Operand& slot : order_[index]->definitions()) {
+      if (is_scc(slot) && uses(slot) != 0) scc_lives_to_ = values_[slot.id().index].last;
     }
   }
 
@@ -238,14 +291,12 @@ class Scheduler {
   std::uint32_t here_ = 0;
   std::uint32_t end_ = 0;
   Instruction** output_ = nullptr;
-  bool scc_is_live_ = false;
+  std::uint32_t scc_lives_to_ = 0;
   std::vector<std::uint32_t> cone_, loads_;
 };
 
 }  // namespace
 
-void schedule(Program& program, const AllocationOptions& options) {
-  if (!detail::is_crowded(program)) Scheduler{program, options}.run();
-}
+void schedule(Program& program, const AllocationOptions& options) { Scheduler{program, options}.run(); }
 
 }  // namespace gpuir::amd

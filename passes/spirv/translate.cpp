@@ -19,7 +19,7 @@ const char* describe(Kind kind) {
 }  // namespace
 
 Translator::Translator(std::span<const std::uint32_t> words, const Options& options)
-    : module_(words), options_(options), out_(words.size() / 4) {
+    : module_(words), options_(options), out_(words.size() / 4, nullptr, ssa::detail::Emitter::Effort::conditions) {
   out_.function.places = Places::bytes;
   pool_.reserve(words.size() / 3);
   pointers_.reserve(words.size() / 24);

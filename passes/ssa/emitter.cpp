@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cstddef>
-#include <cstring>
 #include <utility>
 
 #include "gpuir/passes/ssa/evaluate.hpp"
@@ -10,29 +9,43 @@
 namespace gpuir::ssa::detail {
 namespace {
 
-/// The bytes of an instruction before its place: all that value numbering compares.
+/// All that value numbering compares. It is put together field by field: a wide read of an instruction that has just
+/// been written in pieces stalls the host.
 struct Key {
-  std::array<std::uint32_t, offsetof(Instruction, place) / 4> words;
+  using U64 = std::uint64_t;
 
-  explicit Key(const Instruction& instruction) { std::memcpy(words.data(), &instruction, sizeof words); }
+  U64 head, first_operands, rest, immediate;
+
+  [[gnu::always_inline]] explicit Key(const Instruction& of)
+      : head(static_cast<U64>(of.op) | static_cast<U64>(of.type) << 8U | U64{of.flags} << 16U |
+             static_cast<U64>(of.space) << 24U | U64{of.alignment} << 32U | U64{of.variant} << 40U),
+        first_operands(of.args[0].index | U64{of.args[1].index} << 32U),
+        rest(of.args[2].index | U64{of.index} << 32U),
+        immediate(of.immediate) {}
+
+  bool operator==(const Key&) const = default;
 
   std::size_t hash() const {
-    const std::uint32_t sum = words[0] * 0x2545f491U + words[2] * 0x9e3779b1U + words[3] * 0x85ebca6bU +
-                              words[4] * 0xc2b2ae35U + words[5] * 0x27d4eb2fU + words[6] * 0x165667b1U;
-    return (sum ^ sum >> 15U) * std::uint64_t{0x9e3779b97f4a7c15} >> 36U;
-  }
-
-  bool matches(const Instruction& instruction) const {
-    return std::memcmp(words.data(), &instruction, sizeof words) == 0;
+    const U64 sum = (head + (immediate << 20U)) * 0x2545f4914f6cdd1d + first_operands * 0xc2b2ae3d27d4eb4f + rest;
+    return (sum ^ sum >> 32U) * 0x9e3779b97f4a7c15 >> 36U;
   }
 };
 
 }  // namespace
 
-Emitter::Emitter(std::size_t expected_size, const PrepareOptions* lowering)
-    : lowering_(lowering), table_(std::bit_ceil(expected_size + expected_size / 2 + 64)) {
+Emitter::Emitter(std::size_t expected_size, const PrepareOptions* lowering, Effort effort)
+    : lowering_(lowering),
+      effort_(effort),
+      table_(std::bit_ceil((effort == Effort::all ? expected_size + expected_size / 2 : expected_size / 4) + 64)) {
   function.instructions.reserve(expected_size + expected_size / 2 + 64);
   function.constructs.reserve(expected_size / 8);
+}
+
+[[gnu::always_inline]] inline Value Emitter::add(const Instruction& instruction) {
+  Instruction& added = function.instructions.emplace_back();
+  added = instruction;
+  added.place = place;
+  return {function.size() - 1};
 }
 
 [[gnu::always_inline]] inline Value Emitter::number(const Instruction& instruction) {
@@ -40,12 +53,12 @@ Emitter::Emitter(std::size_t expected_size, const PrepareOptions* lowering)
   const Key key{instruction};
   std::size_t slot = key.hash() & mask;
   for (; table_[slot].value != Value::none; slot = (slot + 1) & mask) {
-    if (!key.matches(function.instructions[table_[slot].value])) continue;
+    if (key != Key{function.instructions[table_[slot].value]}) continue;
     if (arm_open_[table_[slot].arm] != 0) return {table_[slot].value};
     --entries_;
     break;
   }
-  const Value value = append(instruction);
+  const Value value = add(instruction);
   table_[slot] = {value.index, instruction.is_placeless() ? 0 : arms_.back()};
   if (++entries_ * 2 > table_.size()) grow_table();
   return value;
@@ -100,13 +113,20 @@ Value Emitter::op(Op op, Type type, Value a, Value b, Value c) {
     return constant(type, evaluate(op, type, this->type(a), read(a), read(b), read(c)));
   }
   if (has(op, trait::commutative) && (is_constant(a) || (!is_constant(b) && b < a))) std::swap(a, b);
-  if (const Value folded = fold(*this, op, type, a, b, c)) return folded;
+  if (effort_ == Effort::all || type == Type::b1 || op == Op::select) {
+    if (const Value folded = fold(*this, op, type, a, b, c)) return folded;
+  }
+  return op_as_given(op, type, a, b, c);
+}
+
+Value Emitter::op_as_given(Op op, Type type, Value a, Value b, Value c) {
   if (lowering_ != nullptr) {
     if (const Value lowered = lower(*this, op, type, a, b, c)) return lowered;
   }
   const auto count = static_cast<std::uint16_t>(1 + (b ? 1 : 0) + (c ? 1 : 0));
-  const std::uint8_t flags = is_float ? float_flags : 0;
-  return number({.op = op, .type = type, .flags = flags, .operand_count = count, .args = {a, b, c}});
+  const std::uint8_t flags = has(op, trait::floating) ? float_flags : 0;
+  const Instruction instruction{.op = op, .type = type, .flags = flags, .operand_count = count, .args = {a, b, c}};
+  return effort_ == Effort::all ? number(instruction) : add(instruction);
 }
 
 Value Emitter::emit(const Instruction& instruction, std::span<const Value> operands) {

@@ -15,8 +15,11 @@ namespace gpuir::ssa::detail {
 /// Builds a function, and folds, lowers and numbers each value on the way. A request may therefore give an older value.
 class Emitter : private Writer {
  public:
+  /// A front end needs only constants and conditions folded: the rest is done again once variables are promoted.
+  enum class Effort : std::uint8_t { conditions, all };
+
   /// With `lowering`, only what `prepare` promises a back end is emitted.
-  explicit Emitter(std::size_t expected_size, const PrepareOptions* lowering = nullptr);
+  Emitter(std::size_t expected_size, const PrepareOptions* lowering, Effort effort = Effort::all);
 
   using Writer::append;
   using Writer::break_to;
@@ -58,6 +61,8 @@ class Emitter : private Writer {
 
   /// An operation with `trait::foldable`.
   Value op(Op op, Type type, Value a, Value b = {}, Value c = {});
+  /// The same for one that `op` has given before on like operands, so that no fold is tried.
+  Value op_as_given(Op op, Type type, Value a, Value b, Value c);
   /// The same, where the operands decide the type.
   Value op(Op op, Value a, Value b = {}, Value c = {});
   /// The same, with an integer as the second operand.
@@ -96,6 +101,7 @@ class Emitter : private Writer {
     std::uint32_t arm = 0;
   };
 
+  Value add(const Instruction& instruction);
   Value number(const Instruction& instruction);
   Value find_constant(Type type, std::uint64_t value);
   void grow_table();
@@ -104,6 +110,7 @@ class Emitter : private Writer {
   Value defined(Value value) { return function[value].op == Op::undef ? constant(type(value), 0) : value; }
 
   const PrepareOptions* lowering_;
+  Effort effort_;
   Ranges ranges_;
   std::vector<Entry> table_;
   std::size_t entries_ = 0;

@@ -53,9 +53,27 @@ struct Row {
   Guard guard = Guard::always;
 };
 
+/// What a row needs the first two operands to be; `undef` if anything will do. Most rows fail on that.
+struct Shape {
+  Op first = Op::undef;
+  Op second = Op::undef;
+
+  constexpr bool fits(Op a, Op b) const {
+    return (first == Op::undef || first == a) && (second == Op::undef || second == b);
+  }
+};
+
+constexpr Shape shape_of(const Term& term) {
+  const auto needed = [](Node node) { return node.kind <= Kind::variable ? node.op : Op::constant; };
+  std::size_t second = 1;
+  for (int open = 1; open > 0; ++second) open += term[second].kind == Kind::operation ? term[second].number - 1 : -1;
+  return {needed(term[1]), term[0].number > 1 ? needed(term[second]) : Op::undef};
+}
+
 /// The rows by their outermost operation, each group in the order of the table.
 struct Index {
   std::array<Row, identities.size()> rows{};
+  std::array<Shape, identities.size()> shapes{};
   std::array<std::uint8_t, op_count + 2> starts{};
 
   constexpr Index() {
@@ -66,6 +84,7 @@ struct Index {
     }
     for (std::size_t op = 2; op < starts.size(); ++op) starts[op] += starts[op - 1];
     for (const Row& row : read) rows[starts[static_cast<std::size_t>(row.from[0].op) + 1]++] = row;
+    for (std::size_t i = 0; i < rows.size(); ++i) shapes[i] = shape_of(rows[i].from);
   }
 };
 constexpr Index index;
@@ -110,7 +129,6 @@ class Match {
     return product > 0x1p-12 && product < 0x1p12;
   }
 
-  // Most rows fail on the first test of a node, so that is inline.
   bool match(Value value) {
     const Node node = *next_++;
     const Instruction& instruction = out_[value];
@@ -122,7 +140,7 @@ class Match {
     return bound == value;
   }
 
-  [[gnu::noinline]] bool match_operands(const Instruction& instruction) {
+  bool match_operands(const Instruction& instruction) {
     flags_ |= instruction.flags;
     for (unsigned i = 0; i < instruction.operand_count; ++i) {
       if (!match(instruction.args[i])) return false;
@@ -151,17 +169,23 @@ class Match {
   std::uint8_t flags_ = 0;
 };
 
+[[gnu::noinline]] Value apply_row(Emitter& out, const Row& row, Type type, Value a, Value b, Value c) {
+  Match match{out};
+  return match.operands(row, a, b, c) && match.allows(row.guard, type) ? match.build(row, type) : Value{};
+}
+
 }  // namespace
 
 Value apply_identity(Emitter& out, Op op, Type type, Value a, Value b, Value c) {
   const auto number = static_cast<std::size_t>(op);
-  const bool may_swap = has(op, trait::commutative) && out[b].op != Op::constant;
-  Match match{out};
+  const Op first = out[a].op;
+  const Op second = b ? out[b].op : Op::undef;
+  const bool may_swap = has(op, trait::commutative) && second != Op::constant;
   for (std::size_t i = index.starts[number]; i < index.starts[number + 1]; ++i) {
-    const Row& row = index.rows[i];
-    if ((match.operands(row, a, b, c) || (may_swap && match.operands(row, b, a, c))) && match.allows(row.guard, type)) {
-      return match.build(row, type);
-    }
+    const Shape shape = index.shapes[i];
+    Value same = shape.fits(first, second) ? apply_row(out, index.rows[i], type, a, b, c) : Value{};
+    if (!same && may_swap && shape.fits(second, first)) same = apply_row(out, index.rows[i], type, b, a, c);
+    if (same) return same;
   }
   return {};
 }

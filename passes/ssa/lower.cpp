@@ -49,6 +49,9 @@ Value widen_integer(Emitter& out, Op op, Type type, Value a, Value b) {
 }
 
 Value widen_float(Emitter& out, Op op, Type type, Value a, Value b, Value c) {
+  // Folding would take a change of sign back out from between the conversions.
+  if (op == Op::fneg) return out.op(Op::xor_, a, sign_bit(type));
+  if (op == Op::fabs) return out.op(Op::and_, a, sign_bit(type) - 1);
   a = out.resize_float(a, b32);
   if (b && op != Op::ldexp) b = out.resize_float(b, b32);
   if (c) c = out.resize_float(c, b32);

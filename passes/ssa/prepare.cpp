@@ -16,12 +16,13 @@ Status promote(Function& function) { return detail::simplify(function, {.may_kee
 Status unroll_loops(Function& function) {
   if (!detail::UnrollPolicy{function}.finds_work()) return {};
   if (Status status = detail::compact(function, {}); !status) return status;
-  return detail::simplify(function, {.unroll = true, .may_keep_arrays = true});
+  return detail::simplify(function, {.unroll = true, .is_folded = true, .may_keep_arrays = true});
 }
 
-Status simplify(Function& function, bool unrolls, const detail::SimplifyOptions& last_run) {
+Status simplify(Function& function, bool unrolls, detail::SimplifyOptions last_run) {
   if (Status status = promote(function); !status) return status;
   if (Status status = unrolls ? unroll_loops(function) : Status{}; !status) return status;
+  last_run.is_folded = true;
   return detail::simplify(function, last_run);
 }
 

@@ -34,28 +34,21 @@ Range shifted_left(Range a, U32 count, U32 all) {
 
 }  // namespace
 
-void Ranges::extend(const Function& function, Value last) {
-  if (ranges_.empty()) ranges_.reserve(function.instructions.capacity());
-  while (ranges_.size() <= last.index) {
-    const Instruction& instruction = function.instructions[ranges_.size()];
-    if (instruction.op != Op::phi) in_loop_header_ = instruction.op == Op::loop;
-    Range range;
-    if (instruction.type >= Type::b8 && instruction.type <= Type::b32) {
-      range = compute(function, instruction);
-      range.possible &= bits_up_to(range.max) & static_cast<U32>(all_ones(instruction.type));
-      range.max = std::min(range.max, range.possible);
-    }
-    ranges_.push_back(range);
-  }
+Range Ranges::find(const Function& function, Value value, unsigned depth) {
+  constexpr unsigned deepest_search = 48;
+  const Type type = function.type(value);
+  if (type < Type::b8 || type > Type::b32 || depth > deepest_search) return {};
+  Range range = compute(function, value, depth + 1);
+  range.possible &= bits_up_to(range.max) & static_cast<U32>(all_ones(type));
+  range.max = std::min(range.max, range.possible);
+  if (value.index >= ranges_.size()) ranges_.resize(function.instructions.capacity(), not_computed);
+  return ranges_[value.index] = range;
 }
 
-Range Ranges::compute(const Function& function, const Instruction& instruction) const {
+Range Ranges::compute(const Function& function, Value value, unsigned depth) {
+  const Instruction& instruction = function[value];
   const auto all = static_cast<U32>(all_ones(instruction.type));
-  // A constant may stand after its user.
-  const auto of = [&](Value value) {
-    if (function[value].op == Op::constant && function.type(value) != Type::b64) return of_bits(function[value].index);
-    return value.index < ranges_.size() ? ranges_[value.index] : Range{};
-  };
+  const auto of = [&](Value operand) { return get(function, operand, depth); };
   const auto arg = [&](unsigned i) { return of(instruction.args[i]); };
   const auto is_constant = [&](unsigned i) { return function[instruction.args[i]].op == Op::constant; };
   const auto count = [&] { return arg(1).max % bits(instruction.type); };
@@ -96,7 +89,11 @@ Range Ranges::compute(const Function& function, const Instruction& instruction) 
     case Op::div_u: return is_constant(1) && arg(1).max != 0 ? up_to(arg(0).max / arg(1).max) : Range{};
     case Op::rem_u: return is_constant(1) && arg(1).max != 0 ? up_to(std::min(arg(0).max, arg(1).max - 1)) : Range{};
     case Op::phi: {
-      if (in_loop_header_) return {};
+      // A loop's phi reads a later value, or its first operand twice while the loop is still being written.
+      const auto [entry, repeated, none] = instruction.args;
+      if (instruction.operand_count == 2 &&
+          (entry == repeated || (repeated >= value && !function[repeated].is_placeless())))
+        return {};
       Range range{0, 0};
       for (const Value operand : function.operands(instruction)) range = either(range, of(operand));
       return range;

@@ -15,21 +15,23 @@ struct Range {
   bool fits(unsigned width) const { return std::uint64_t{max} >> width == 0; }
 };
 
-/// The ranges of a function's values, worked out in program order as far as they are asked for. The function may grow
-/// in between. Nothing is known of a loop's phis.
+/// The ranges of a function's values, worked out as they are asked for. The function may grow in between. Nothing is
+/// known of a loop's phis.
 class Ranges {
  public:
-  Range operator()(const Function& function, Value value) {
-    if (value.index >= ranges_.size()) extend(function, value);
-    return ranges_[value.index];
-  }
+  Range operator()(const Function& function, Value value) { return get(function, value, 0); }
 
  private:
-  void extend(const Function& function, Value last);
-  Range compute(const Function& function, const Instruction& instruction) const;
+  static constexpr Range not_computed{0, 1};
+
+  Range get(const Function& function, Value value, unsigned depth) {
+    const bool is_known = value.index < ranges_.size() && ranges_[value.index].max <= ranges_[value.index].possible;
+    return is_known ? ranges_[value.index] : find(function, value, depth);
+  }
+  Range find(const Function& function, Value value, unsigned depth);
+  Range compute(const Function& function, Value value, unsigned depth);
 
   std::vector<Range> ranges_;
-  bool in_loop_header_ = false;
 };
 
 }  // namespace gpuir::ssa::detail

@@ -21,7 +21,7 @@ constexpr std::uint32_t hinted_flatten_budget = 64;
 class Simplifier {
  public:
   Simplifier(const Function& in, SimplifyOptions options)
-      : in_(in), options_(options), out_(in.size(), options.lowering), map_(in.size()) {
+      : in_(in), options_(options), out_(in.size(), options.lowering), map_(in.size()), is_settled_(in.size()) {
     out_.function.interface = in.interface;
     out_.function.places = in.places;
   }
@@ -72,6 +72,12 @@ class Simplifier {
     return result;
   }
 
+  /// Whether folding can learn nothing from `now` that it could not from `before`.
+  bool is_as_before(Value before, Value now) const {
+    const Op op = in_[before].op;
+    return out_[now].op == op && op != Op::undef && (is_settled_[before.index] != 0 || !has(op, trait::foldable));
+  }
+
   Value value(Value at) {
     const Instruction& instruction = in_[at];
     const auto operands = in_.operands(instruction);
@@ -80,7 +86,14 @@ class Simplifier {
       const Value b = operands.size() > 1 ? mapped(operands[1]) : Value{};
       const Value c = operands.size() > 2 ? mapped(operands[2]) : Value{};
       out_.float_flags = instruction.flags;
-      return out_.op(instruction.op, instruction.type, a, b, c);
+      // A demoted loop leaves selects on a constant.
+      const bool is_settled = options_.is_folded && !(instruction.op == Op::select && out_[a].is_placeless()) &&
+                              is_as_before(operands[0], a) && (!b || is_as_before(operands[1], b)) &&
+                              (!c || is_as_before(operands[2], c));
+      is_settled_[at.index] = is_settled ? 1 : 0;
+      if (!is_settled) return out_.op(instruction.op, instruction.type, a, b, c);
+      const bool swaps = has(instruction.op, trait::commutative) && b < a && out_[b].op != Op::constant;
+      return out_.op_as_given(instruction.op, instruction.type, swaps ? b : a, swaps ? a : b, c);
     }
     out_.float_flags = 0;
     if (instruction.op == Op::get || instruction.op == Op::set) return access_variable(instruction);
@@ -382,9 +395,10 @@ class Simplifier {
   VariablePlan plan_;
   AccessMerger merger_;
   std::optional<UnrollPolicy> unrolling_;
-  std::vector<Value> map_;     // by input value
-  std::vector<Value> slots_;   // what each promoted element holds now
-  std::vector<Frame> frames_;  // by depth in the input
+  std::vector<Value> map_;                // by input value
+  std::vector<std::uint8_t> is_settled_;  // by input value: its operands are all as before
+  std::vector<Value> slots_;              // what each promoted element holds now
+  std::vector<Frame> frames_;             // by depth in the input
   std::vector<Value> column_;
   ConstructId current_;  // of the input
   std::size_t recorded_ = 0;

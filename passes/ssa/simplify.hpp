@@ -8,6 +8,7 @@ struct SimplifyOptions {
   const PrepareOptions* lowering = nullptr;
   const PrepareOptions* merging = nullptr;  ///< Merge accesses as these allow. An earlier run must have been made.
   bool unroll = false;                      ///< The function must be closed.
+  bool is_folded = false;                   ///< An earlier run has been made, so only what changes is folded.
   bool may_keep_arrays = false;             ///< Leave variables with computed indices to a later run.
 };
 

@@ -9,9 +9,10 @@ namespace {
 
 // What a loop without a hint may grow to, in instructions. Constant indices keep an array out of memory.
 constexpr std::uint64_t plain_budget = 128;
-constexpr std::uint64_t array_budget = 2048;
+constexpr std::uint64_t array_budget = 16384;
 constexpr std::uint64_t most_hinted_trips = 4096;
 constexpr std::size_t most_counting_steps = 32;
+constexpr int deepest_index = 6;
 constexpr int most_tests = 4;
 constexpr std::uint32_t longest_test = 8;
 
@@ -81,6 +82,15 @@ class Counter {
   std::vector<Step> steps_;
 };
 
+/// Whether a value is computed from one of `counters`.
+bool follows(const Function& function, Value value, ValueRange counters, int depth) {
+  if (value.index < counters.last) return value.index >= counters.first;
+  const auto operands = function.operands(value);
+  return depth > 0 && has(function[value].op, trait::foldable) &&
+         std::any_of(operands.begin(), operands.end(),
+                     [&](Value each) { return follows(function, each, counters, depth - 1); });
+}
+
 /// Whether the arm that a marker closes ends in a break to `loop`.
 bool ends_in_break(const Function& function, Value marker, ConstructId loop) {
   Value last{marker.index - 1};
@@ -104,8 +114,12 @@ std::uint64_t UnrollPolicy::most_copies(const Construct& loop, Copies copies) co
   const std::uint64_t size = loop.end.index - loop.begin.index;
   const std::uint64_t within_limit = most_growth / (size * copies.all);
   if (loop.hint == Hint::unroll) return std::clamp<std::uint64_t>(within_limit, 1, most_hinted_trips);
-  const auto next = std::lower_bound(computed_indices_.begin(), computed_indices_.end(), loop.begin);
-  const bool indexes_array = next != computed_indices_.end() && *next < loop.end;
+  const auto first = std::lower_bound(computed_indices_.begin(), computed_indices_.end(), loop.begin);
+  const auto last = std::lower_bound(first, computed_indices_.end(), loop.end);
+  const ValueRange counters = function_.phis(loop.begin);
+  const bool indexes_array = std::any_of(first, last, [&](Value access) {
+    return follows(function_, function_[access].args[0], counters, deepest_index);
+  });
   const std::uint64_t budget = indexes_array ? array_budget : plain_budget;
   return std::max<std::uint64_t>(std::min(within_limit, budget / (size * copies.unasked)), 1);
 }

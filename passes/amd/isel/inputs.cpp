@@ -17,7 +17,6 @@ namespace {
 
 // Arguments are loaded at the start, in few wide loads, as far as they lie within reach and leave SGPRs for the rest.
 constexpr std::uint32_t preload_reach = 256;
-constexpr unsigned most_preloaded = 48;
 constexpr std::uint32_t widest_load = 16;
 
 }  // namespace
@@ -111,6 +110,8 @@ std::optional<std::uint32_t> Inputs::push_constant_place(const ssa::Instruction&
 /// For each word of the arguments, the size of the value that starts there and is used, or 0.
 std::vector<std::uint8_t> Inputs::find_needed_words() const {
   std::vector<std::uint8_t> sizes(std::min(workgroup_count_offset_ / 4 + 3, preload_reach));
+  // Before GFX10, lane masks take two SGPRs each, and SGPRs cost waves.
+  const unsigned most_preloaded = s_.target().generation >= Generation::gfx10 ? 48 : 28;
   unsigned total = 0;
   const auto need = [&](std::uint32_t offset, std::uint8_t dwords) {
     if (offset / 4 + dwords > sizes.size() || sizes[offset / 4] != 0 || total + dwords > most_preloaded) return;

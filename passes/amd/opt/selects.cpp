@@ -94,7 +94,9 @@ bool fold_extract(Rewriter& r, unsigned index) {
     return false;
   Draft draft{user};
   draft.operand(index) = extract->source.with_modifiers(user.operand(index).modifiers());
-  if (is_half && extract->bits == 16 && draft.form != Form::sdwa) {
+  // For GFX12, LLVM's tools by default neither read nor show the halves of what has a short form.
+  const bool is_legible = extract->offset == 0 || row.format > Format::vopc || r.target.generation < Generation::gfx12;
+  if (is_half && extract->bits == 16 && draft.form != Form::sdwa && is_legible) {
     Draft by_half{draft};
     by_half.fields.valu.op_sel |= static_cast<std::uint8_t>(extract->offset / 16 << index);
     if (r.commit(by_half)) return true;

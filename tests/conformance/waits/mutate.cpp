@@ -49,7 +49,8 @@ std::vector<Cure> find_cures(const object::Assembly& assembly) {
     const amd::Decoded decoded = decoder.decode(words);
     const std::string text = object::to_string(decoded.instruction, target);
     const bool waits = text.starts_with("s_wait");
-    if (waits || text.starts_with("s_nop") || text == "v_nop" || text == "s_mov_b32 null, 0" || text == "s_mov_b64 vcc, vcc") {
+    if (waits || text.starts_with("s_nop") || text == "v_nop" || text == "s_mov_b32 null, 0" ||
+        text == "s_mov_b64 vcc, vcc") {
       cures.push_back({i, place.line, waits && decoded.instruction.opcode != amd::Opcode::s_waitcnt_depctr});
     }
   }

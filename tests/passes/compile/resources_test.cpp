@@ -160,8 +160,10 @@ TEST_CASE("what the chip lacks is an error that names it") {
   CHECK_THAT(message("shared uint all[10000]; void main() { result[0] = atomicAdd(all[source[0]], 1); }",
                      {.target = &amd::gfx600}),
              ContainsSubstring("needs 40000 bytes of LDS, and gfx600 has 32768"));
-  CHECK_THAT(message("void main() { result[0] = uint(floor(double(source[0]) * 0.3lf)); }", {.target = &amd::gfx600}),
-             ContainsSubstring(":byte ") && ContainsSubstring("`floor` on 64 bits is not supported for gfx600"));
+  CHECK_THAT(message("#extension GL_EXT_shader_realtime_clock : require\n"
+                     "void main() { result[0] = clockRealtime2x32EXT().x; }",
+                     {.target = &amd::gfx600}),
+             ContainsSubstring(":byte ") && ContainsSubstring("no clock that the whole device shares"));
   CHECK_THAT(message("void main() {}", {.target = &amd::gfx900, .wave = amd::wave32}),
              ContainsSubstring("gfx900 has only wave64"));
   CHECK_THAT(message("void main() {}", {}), ContainsSubstring("needs a target"));
