@@ -33,8 +33,6 @@ using detail::WholeWaveValues;
 constexpr unsigned scalar_slack = 8;
 /// As many of them as occupancy is planned with.
 constexpr unsigned scalar_margin = 3;
-/// With fewer blocks, exact liveness is cheap at any pressure.
-constexpr std::size_t fewest_crowded_blocks = 256;
 /// With fewer, one instruction of compiled code may not fit.
 constexpr unsigned fewest_sgprs = 32;
 constexpr unsigned fewest_vgprs = 12;
@@ -109,6 +107,12 @@ PerFile<unsigned> count_constants(const Program& program) {
   return dwords;
 }
 
+std::vector<Value> far_reaching(const Program& program) {
+  constexpr std::size_t fewest_crowded_blocks = 400;  // With fewer, exact liveness is cheap at any pressure.
+  if (program.blocks.size() < fewest_crowded_blocks) return {};
+  return Liveness<Model>::far_reaching(program, many_blocks);
+}
+
 struct Budget {
   unsigned sgprs = 0;
   unsigned vgprs = 0;
@@ -181,14 +185,13 @@ class Allocation {
   }
 
   void thin_out_crowds() {
-    if (program_.blocks.size() < fewest_crowded_blocks) return;
-    const Exits exits{program_};
-    std::vector<Lifetime> lifetimes = find_lifetimes<Model>(program_, exits);
-    for (const auto& [register_file, budget] :
-         {std::pair{file::scalar, budget_.sgprs}, {file::vector, budget_.vgprs}}) {
-      if (!machine::detail::is_crowded<Model>(program_, lifetimes, register_file, budget)) continue;
-      give_up(thin_out<Model>(program_, lifetimes, register_file, budget / 4), register_file, exits, lifetimes);
-      lifetimes = find_lifetimes<Model>(program_, exits);
+    const std::vector<Value> values = far_reaching(program_);
+    for (const RegisterFile register_file : {file::scalar, file::vector}) {
+      const unsigned budget = register_file == file::scalar ? budget_.sgprs : budget_.vgprs;
+      const std::vector<ValueId> crowd = find_crowd<Model>(program_, values, register_file, budget);
+      if (crowd.empty()) continue;
+      const Exits exits{program_};
+      give_up(crowd, register_file, exits, find_lifetimes<Model>(program_, exits));
     }
   }
 
@@ -347,10 +350,9 @@ Status allocate_registers(Program& program, const AllocationOptions& options) {
 }
 
 bool detail::is_crowded(const Program& program) {
-  if (program.blocks.size() < fewest_crowded_blocks) return false;
-  const std::vector<Lifetime> lifetimes = find_lifetimes<Model>(program, Exits{program});
-  return machine::detail::is_crowded<Model>(program, lifetimes, file::scalar, program.target().sgpr_count) ||
-         machine::detail::is_crowded<Model>(program, lifetimes, file::vector, Target::vgpr_count);
+  const std::vector<Value> values = far_reaching(program);
+  return !find_crowd<Model>(program, values, file::scalar, program.target().sgpr_count).empty() ||
+         !find_crowd<Model>(program, values, file::vector, Target::vgpr_count).empty();
 }
 
 Status check_allocation(const Program& program) {

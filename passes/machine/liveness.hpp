@@ -28,7 +28,28 @@ class Liveness {
   using Isa = typename M::Isa;
 
  public:
-  explicit Liveness(const Program<Isa>& program) : exits_(program) { find_live_ins(program); }
+  explicit Liveness(const Program<Isa>& program) : exits_(program) {
+    Groups<Value>::Entries entries;
+    entries.reserve(program.blocks.size() * 32);
+    walk(program, [&](std::uint32_t key, Value value) {
+      entries.emplace_back(key, value);
+      return true;
+    });
+    live_ins_ = {program.blocks.size() * 2, entries};
+  }
+
+  /// The values that are live into at least `blocks` blocks. Each costs no more than that to find.
+  static std::vector<Value> far_reaching(const Program<Isa>& program, std::uint32_t blocks) {
+    std::vector<Value> found;
+    Value current;
+    std::uint32_t count = 0;
+    walk(program, [&](std::uint32_t /*key*/, Value value) {
+      count = std::exchange(current, value) == value ? count + 1 : 1;
+      if (count == blocks) found.push_back(value);
+      return count < blocks;
+    });
+    return found;
+  }
 
   /// The values of the files that follow `flow`, without the block's own phis.
   std::span<const Value> live_in(BlockId block, Flow flow) const { return live_ins_[block_key(block, flow)]; }
@@ -107,11 +128,8 @@ class Liveness {
   }
 
  private:
-  void find_live_ins(const Program<Isa>& program) {
-    if (program.blocks.size() == 1 && program.blocks[0].linear.predecessors.empty()) {
-      live_ins_ = {2, {}};
-      return;
-    }
+  /// For one value after another, calls `visit` with the key of each block that it is live into, until that says no.
+  static void walk(const Program<Isa>& program, auto&& visit) {
     std::vector<BlockId> home(program.value_count());
     const Groups<BlockId> users = find_distant_uses(program, home);
 
@@ -129,8 +147,6 @@ class Liveness {
       }
     }
 
-    Groups<Value>::Entries entries;
-    entries.reserve(program.blocks.size() * 32);
     std::vector<BlockId> worklist;
     for (ValueId id{0}; id.index < program.value_count(); ++id.index) {
       if (users[id.index].empty()) continue;
@@ -144,13 +160,15 @@ class Liveness {
         while (block && block != definer) {
           Stop& stop = stops[block_key(block, flow)];
           if (std::exchange(stop.last_visitor, id) == id) break;
-          entries.emplace_back(block_key(block, flow), value);
+          if (!visit(block_key(block, flow), value)) {
+            worklist.clear();
+            break;
+          }
           for (const BlockId other : stop.other_predecessors) worklist.push_back(other);
           block = stop.first_predecessor;
         }
       }
     }
-    live_ins_ = {program.blocks.size() * 2, entries};
   }
 
   /// For each value, the blocks that read it, leaving out most reads in the block that defines it.

@@ -67,6 +67,20 @@ class Affinities {
     }
   }
 
+  /// A vector that is split only to become a stretch of another belongs where that stretch is.
+  void add_split(const Operand& whole, std::span<const Operand> parts) {
+    const Membership first = node(parts[0]).membership;
+    if (!first.vector || !whole.ends_life() || whole.file() != first.vector_class.file) return;
+    unsigned offset = first.offset;
+    for (const Operand& part : parts) {
+      if (!part.is_value() || node(part).membership.vector != first.vector || node(part).membership.offset != offset)
+        return;
+      offset += part.bytes();
+    }
+    node(whole).membership = first;
+    node(whole).has_advice = true;
+  }
+
   /// Gives a result and the operands whose register it takes over the membership that one of them has.
   void share_membership(const Operand& result, std::span<const Operand> operands) {
     Membership& shared = node(result).membership;

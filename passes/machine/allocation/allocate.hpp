@@ -102,6 +102,9 @@ class Allocator {
     const Operand& result = instruction.definition(0);
     if (M::pseudo(instruction) == Pseudo::create_vector) return affinities_.add_vector(result, instruction.operands());
     if (!affinities_.has_advice(result.id())) return;
+    if (M::pseudo(instruction) == Pseudo::split_vector) {
+      return affinities_.add_split(instruction.operand(0), instruction.definitions());
+    }
     if (phi_flow<M>(instruction)) return affinities_.share_membership(result, instruction.operands());
     affinities_.follow_loop(result, instruction.operands());
     const Constraints constraints = model_.constraints(instruction);

@@ -15,20 +15,18 @@
 
 namespace gpuir::machine::detail {
 
-/// A value that outlives fewer blocks is left to exact liveness.
-inline constexpr std::uint32_t many_blocks = 64;
+/// A value that is live into fewer blocks is left to exact liveness.
+inline constexpr std::uint32_t many_blocks = 32;
 
-/// The values to give up so that those of `file` that outlive many blocks never need more than `limit` registers.
+/// Those of `values` to give up so that the rest of them in `file` never need more than `limit` registers.
 template <Model M>
-std::vector<ValueId> thin_out(const Program<typename M::Isa>& program, std::span<const Lifetime> lifetimes,
-                              RegisterFile file, unsigned limit) {
+std::vector<ValueId> thin_out(const Program<typename M::Isa>& program, std::span<const Value> values,
+                              std::span<const Lifetime> lifetimes, RegisterFile file, unsigned limit) {
   using Event = std::pair<std::uint32_t, ValueId>;
   std::vector<Event> starts;
-  for (ValueId id{0}; id.index < lifetimes.size(); ++id.index) {
-    const Lifetime& lifetime = lifetimes[id.index];
-    if (lifetime.blocks >= many_blocks && lifetime.can_spill && program.value(id).register_class.file == file) {
-      starts.emplace_back(lifetime.first, id);
-    }
+  for (const auto [id, register_class] : values) {
+    if (register_class.file == file && lifetimes[id.index].can_spill)
+      starts.emplace_back(lifetimes[id.index].first, id);
   }
   std::sort(starts.begin(), starts.end());
 
@@ -56,11 +54,18 @@ std::vector<ValueId> thin_out(const Program<typename M::Isa>& program, std::span
   return chosen;
 }
 
-/// Lifetimes overestimate the pressure, so only half as much again as the budget is taken for a sign of spilling.
+/// The values to spill at once if `file` is crowded, or else none. Lifetimes overestimate the pressure, so only half as
+/// much again as the budget counts as a crowd.
 template <Model M>
-bool is_crowded(const Program<typename M::Isa>& program, std::span<const Lifetime> lifetimes, RegisterFile file,
-                unsigned budget) {
-  return !thin_out<M>(program, lifetimes, file, budget * 3 / 2).empty();
+std::vector<ValueId> find_crowd(const Program<typename M::Isa>& program, std::span<const Value> far_reaching,
+                                RegisterFile file, unsigned budget) {
+  const unsigned crowd = budget * 3 / 2;
+  unsigned total = 0;
+  for (const Value value : far_reaching) total += value.register_class.file == file ? value.register_class.dwords() : 0;
+  if (total <= crowd) return {};
+  const std::vector<Lifetime> lifetimes = find_lifetimes<M>(program, Exits{program});
+  if (thin_out<M>(program, far_reaching, lifetimes, file, crowd).empty()) return {};
+  return thin_out<M>(program, far_reaching, lifetimes, file, budget / 4);
 }
 
 }  // namespace gpuir::machine::detail

@@ -18,8 +18,7 @@ struct Lifetime {
   std::uint32_t last = 0;
   float accesses = 0;  ///< Those in loops count for more.
   bool can_spill = true;
-  std::uint32_t blocks = 0;  ///< How many ends of blocks it may be live at.
-  Operand constant{};        ///< What the value is, if it can be made again.
+  Operand constant{};  ///< What the value is, if it can be made again.
 
   bool is_constant() const { return constant.is_constant(); }
   void cover(std::uint32_t position) {
@@ -98,9 +97,6 @@ void extend_over_loops(const Program<Isa>& program, std::span<const std::uint32_
         const auto starts_later = [&](const Stretch& loop) { return loop.first > lifetime.last; };
         const auto loop = std::partition_point(loops.begin(), loops.end(), starts_later);
         if (loop != loops.end()) lifetime.cover(loop->last);
-        const auto later_ends = ends.subspan(block.index);
-        lifetime.blocks = static_cast<std::uint32_t>(
-            std::upper_bound(later_ends.begin(), later_ends.end(), lifetime.last) - later_ends.begin());
       }
     }
     for (const Flow flow : both_flows) {
@@ -122,7 +118,6 @@ std::vector<Lifetime> find_lifetimes(const Program<typename M::Isa>& program, co
   const std::vector<float> weights = block_weights(program);
   std::vector<Lifetime> lifetimes(program.value_count());
   std::vector<std::uint32_t> ends;
-  std::vector<std::pair<ValueId, std::uint32_t>> phi_writes;
   std::uint32_t position = 0;
   for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
     const auto access = [&](const Operand& slot) {
@@ -146,8 +141,7 @@ std::vector<Lifetime> find_lifetimes(const Program<typename M::Isa>& program, co
       const auto exits = all_exits.of(block, flow);
       for (const Exit& exit : exits) {
         for_each_phi<M>(program[exit.successor], flow, [&](const auto& phi) {
-          phi_writes.emplace_back(phi.definition(0).id(), position);
-          lifetimes[phi.definition(0).id().index].accesses += weights[block.index];
+          access(phi.definition(0));
           access(phi.operand(exit.position));
           if (exit.successor <= block && exits.size() > 1) lifetimes[phi.definition(0).id().index].can_spill = false;
         });
@@ -156,8 +150,6 @@ std::vector<Lifetime> find_lifetimes(const Program<typename M::Isa>& program, co
     ends.push_back(position++);
   }
   extend_over_loops(program, ends, lifetimes);
-  // A phi needs its slot from then on, but is not live there.
-  for (const auto& [id, where] : phi_writes) lifetimes[id.index].cover(where);
   return lifetimes;
 }
 

@@ -79,13 +79,13 @@ TEST_CASE("more phis than registers are spilled, also on the edge round an if") 
 }
 
 TEST_CASE("a deep nest keeps its masks and outer values, which are spilled before liveness is known") {
-  constexpr unsigned depth = 170;
+  constexpr unsigned depth = 200;
   std::string opening;
   std::string closing;
   for (unsigned n = 0; n < depth; ++n) {
     const std::string own = std::to_string(n);
     opening +=
-        n % 16 == 5 ? "[[dont_unroll]] for (uint k = 0; k < (i + 99) / 99; ++k) {" : "if (i * 5 >= " + own + ") {";
+        n % 16 == 5 ? "[[dont_unroll]] for (uint k = 0; k < (i + 99) / 99; ++k) {" : "if (i * 6 >= " + own + ") {";
     opening += "uint x" + own + " = source[i + " + own + "]; sum += x" + own + ";\n";
     closing.insert(0, "sum = sum * 3 + x" + own + "; }\n");
   }
@@ -96,7 +96,7 @@ TEST_CASE("a deep nest keeps its masks and outer values, which are spilled befor
   Words expected(40);
   for (unsigned i = 0; i < expected.size(); ++i) {
     unsigned n = 0;
-    for (; n < depth && (n % 16 == 5 || i * 5 >= n); ++n) expected[i] += source[i + n];
+    for (; n < depth && (n % 16 == 5 || i * 6 >= n); ++n) expected[i] += source[i + n];
     while (n-- > 0) expected[i] = expected[i] * 3 + source[i + n];
   }
   for (const amd::Target* const target : {&amd::gfx700, &amd::gfx1100}) {
