@@ -34,10 +34,11 @@ bool can_be_numbered(const Instruction& instruction) {
     return false;
   }
   if (row.format == Format::pseudo) {
-    const bool is_constant_vector =
-        instruction.opcode == p_create_vector && instruction.definition(0).is_in(file::scalar);
-    if (!is_constant_vector && (instruction.opcode != p_parallel_copy || instruction.definition_count != 1))
-      return false;
+    // Descriptors, addresses and the factors of matrices, which would otherwise be gathered again for each use.
+    const bool is_shared_vector =
+        instruction.opcode == p_create_vector && (instruction.definition(0).is_in(file::scalar) ||
+                                                  std::ranges::all_of(instruction.operands(), &Operand::is_value));
+    if (!is_shared_vector && (instruction.opcode != p_parallel_copy || instruction.definition_count != 1)) return false;
   } else if (!is_valu(row.format) && row.format != Format::sop1 && row.format != Format::sop2) {
     return false;
   }
