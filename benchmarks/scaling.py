@@ -120,9 +120,9 @@ def main() -> int:
     }
     if options.save:
         options.save.mkdir(parents=True, exist_ok=True)
-        for name, (small, large) in modules.items():
-            (options.save / f"{name}-1.spv").write_bytes(small)
-            (options.save / f"{name}-10.spv").write_bytes(large)
+        for name, pair in modules.items():
+            (options.save / f"{name}-1.spv").write_bytes(pair[0])
+            (options.save / f"{name}-10.spv").write_bytes(pair[1])
         return 0
 
     tally = Tally()

@@ -1,6 +1,6 @@
 """Waves per SIMD as RADV 22.3 counts them, so that both compilers' code can be counted in one way.
 
-Where LDS is the limit, RADV rounds up, and so counts waves of a workgroup that does not fit. gpuir's own figure does not.
+Where LDS is the limit, RADV rounds up, and so counts waves of a workgroup that does not fit. gpuir does not.
 """
 
 from dataclasses import dataclass
