@@ -71,6 +71,9 @@ Program load_program(const Input& input, const CompileOptions& how, const Option
   const bool is_object = object::is_elf(input.bytes);
   const bool is_ir = is_ir_text(input.bytes);
   if (!is_object && (is_ir || !input.mentions(".amdhsa_kernel"))) {
+    if (!is_ir && input.mentions("s_endpgm") && std::ranges::count(input.bytes, 0) == 0) {
+      input_error(input.name, "this assembly has no .amdhsa_kernel block, which says how to start it");
+    }
     if (machine.target == nullptr && !is_ir) {
       usage_error(fmt::format("{} is not a code object, so name the processor to compile it for with -t", input.name));
     }

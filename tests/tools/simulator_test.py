@@ -69,6 +69,9 @@ class SimulatorTest(ToolTest):
                 self.assertIn("group 0,0,0, wave 0", error)
                 self.assertEqual(self.files(), ["words.bin"])
 
+    def test_assembly_needs_a_kernel_descriptor(self) -> None:
+        self.assertIn("no .amdhsa_kernel", self.error(1, RUN, TWICE.replace(DESCRIPTOR, "").encode()))
+
     def test_a_kernel_without_its_waits_runs_once_it_is_fixed(self) -> None:
         bare = "\n".join(line for line in TWICE.splitlines() if "s_waitcnt" not in line).encode()
         self.assertEqual(self.error(1, "check - -t gfx1100", bare).count("[ReadBeforeWait]"), 2)

@@ -168,10 +168,13 @@ class WaitPlanner {
     }
   }
 
-  /// Two queues cannot safely write the halves of one register at the same time.
+  /// Two queues cannot safely write the halves of one register at the same time. On GFX11, where a D16 result may
+  /// depend on the whole register, LLVM does not let two LDS loads do so either.
   bool uses_other_half(const Step& step, unsigned slot, const Pending& operation) const {
     if (step.exact_span(slot, target_).overlaps(operation.registers)) return false;
-    return !step.is_definition(slot) || step.is(is::flat) || (operation.queue == Queue::lds) == step.is(is::ds);
+    if (!step.is_definition(slot) || step.is(is::flat)) return true;
+    return operation.queue == Queue::lds ? step.is(is::ds) && target_.generation >= Generation::gfx12
+                                         : !step.is(is::ds);
   }
 
   void find_special_needs(std::uint32_t index, const Node& node) {

@@ -65,9 +65,18 @@ class Listing:
                 return "LLVM assumes the worst of the inline assembly beside it"
             if cure == "s_nop 0" and re.match("v_pk_|v_fma_mix|v_dot", next(self.neighbours(number, -1))):
                 return "LLVM mistakes a packed result for part of a register"
+            if self._follows_spill(number):
+                return "LLVM takes the spill of a scalar register for a write to it"
         elif "depctr" in cure and not self._is_read_unguarded(number, self._awaited_scalars(number)):
             return "nothing reads the scalar result before the next such wait"
         return None
+
+    def _follows_spill(self, number: int) -> bool:
+        """Whether the next instruction reads scalars that the last five have stored in a lane, and none has written."""
+        _, wanted = _written_and_read(next(self.neighbours(number, 1)))
+        recent = [(text, *_written_and_read(text)) for text in islice(self.neighbours(number, -1), 5)]
+        spills = any(text.startswith("v_writelane") and read & wanted for text, _, read in recent)
+        return spills and not any(text.startswith("v_") and written & wanted for text, written, _ in recent)
 
     def _awaited_scalars(self, number: int) -> set[int]:
         """LLVM waits right after a write, and takes over the waits since the last scalar read."""

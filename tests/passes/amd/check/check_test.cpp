@@ -126,8 +126,8 @@ TEST_CASE("both halves of a dual instruction, and the halves of a register, are 
                        + s_waitcnt lgkmcnt(0)
                        v_dual_mov_b32 v0, v2 :: v_dual_mov_b32 v1, v3)");
   expect_fix(rdna3, R"(ds_load_u16_d16 v0, v4
+                       + s_waitcnt lgkmcnt(0)
                        ds_load_u16_d16_hi v0, v5
-                       + s_waitcnt lgkmcnt(1)
                        global_store_b16 v[2:3], v0, off
                        + s_waitcnt lgkmcnt(0)
                        global_load_d16_b16 v0, v[2:3], off)");
