@@ -93,7 +93,8 @@ def generate(seed: int, features: Feature | None = None) -> Kernel:
     body = statements.main_body(c, callees, rng.randint(6, 14) if features else rng.randint(15, 35), held_words)
 
     # Before SPIR-V 1.4, a specialisation constant cannot be converted to another size.
-    oldest = 2 if c.has(_NUMBER_TYPES & ~Feature.FLOAT32) else int(c.has(Feature.CLUSTERS | Feature.SUBGROUPS))
+    other_sizes = c.has(_NUMBER_TYPES & ~Feature.FLOAT32 | Feature.ADDRESSES)
+    oldest = 2 if other_sizes else int(c.has(Feature.CLUSTERS | Feature.SUBGROUPS))
     vulkan_minor = rng.randint(oldest, 3)
     memory_model = vulkan_minor >= 2 and c.has(Feature.SHARED | Feature.ATOMICS) and c.chance(0.5)
     if memory_model:
