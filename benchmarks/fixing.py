@@ -1,14 +1,14 @@
 """How the time of `gpuir asm --fix` grows with the size of code that has no waits, for several shapes of loops."""
 
 import random
-import resource
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from tests.support.compiler import GPUIR
-from tests.support.harness import build, run
+from tests.support.harness import build
+from tests.support.usage import measure
 
 _SIZES = (15_000, 60_000)
 _BLOCK = 5
@@ -39,11 +39,9 @@ def program(shape: str, size: int) -> str:
 
 def seconds(text: str, folder: str) -> float:
     """The processor time of the whole command."""
-    gpuir = build(GPUIR)
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(gpuir, "asm", "-", "-t", "gfx900", "--fix", "-o", Path(folder, "fixed.hsaco"), stdin=text)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    source = Path(folder, "bare.s")
+    source.write_text(text)
+    return measure(build(GPUIR), "asm", source, "-t", "gfx900", "--fix", "-o", source.with_suffix(".hsaco")).cpu_seconds
 
 
 def main() -> int:

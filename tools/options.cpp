@@ -160,7 +160,7 @@ void add_run_command(CLI::App& app, Options& options) {
   run.compilation();
   run.flag("--trace", options.trace, "Print each executed instruction and what it changed");
   run.flag("--stats", options.stats, "Print the counts of executed instructions as a JSON line");
-  run.value("--step-limit", options.step_limit, "N", "Stop a wave that executes more instructions than this")
+  run.value("--step-limit", options.step_limit, "N", "Stop a group that executes more instructions than this")
       ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""));
 }
 

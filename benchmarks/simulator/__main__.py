@@ -1,13 +1,13 @@
 """Wave instructions that the AMD simulator executes in a second, on kernels that clang compiled."""
 
 import json
-import resource
 import sys
 import tempfile
 from pathlib import Path
 
 from tests.support.compiler import GPUIR
 from tests.support.harness import build, run, tool
+from tests.support.usage import measure
 
 _LANES = {"gfx900": 64, "gfx1100": 32}
 _KERNELS = ("integers", "floats", "memory")
@@ -16,13 +16,8 @@ _REPEAT = 3
 
 def millions_per_second(*arguments: str | Path) -> float:
     """By the processor time of the whole command, which other load on the machine hardly changes."""
-    gpuir = build(GPUIR)
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    statistics = json.loads(run(gpuir, "run", *arguments, "--stats"))
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return (
-        float(statistics["instructions"]) / (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) / 1e6
-    )
+    usage = measure(build(GPUIR), "run", *arguments, "--stats")
+    return float(json.loads(usage.output)["instructions"]) / usage.cpu_seconds / 1e6
 
 
 def main() -> int:
