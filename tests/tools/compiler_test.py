@@ -146,7 +146,7 @@ class CompilerTest(ToolTest):
 
     def test_a_terminal_shows_progress_and_is_left_clean(self) -> None:
         screen, terminal = pty.openpty()
-        command = [build(GPUIR), "compile", "-t", "gfx900", "collatz.spv", "collatz.spv"]
+        command = [str(build(GPUIR)), "compile", "-t", "gfx900", "collatz.spv", "collatz.spv"]
         subprocess.run(command, cwd=self.folder, stderr=terminal, check=True)
         os.write(terminal, b"$")
         shown = b""

@@ -10,7 +10,7 @@ namespace gpuir::amd::detail::late {
 std::optional<Opcode> commuted(Opcode opcode);
 
 /// The `v_cmpx` that keeps the lanes for which a `v_cmp` holds, or if `is_inverted` the others.
-std::optional<Opcode> narrowing_compare(Opcode compare, bool is_inverted);
+std::optional<Opcode> narrowing_compare(Opcode opcode, bool is_inverted);
 
 /// Whether the instruction has a legal form, which it then takes: `select_form`, compiled once for these passes.
 bool find_form(Instruction& instruction, const Program& program);

@@ -15,18 +15,25 @@ bool can_be_half(const Instruction* instruction) {
   return instruction != nullptr && instruction->form == Form::base && find_dual(instruction->opcode) != nullptr;
 }
 
-bool share_bank(Operand a, Operand b, unsigned banks) {
-  return a.is_in(file::vector) && b.is_in(file::vector) && a.reg().index() % banks == b.reg().index() % banks;
+bool share_parity(Operand a, Operand b) {
+  return a.is_in(file::vector) && b.is_in(file::vector) && a.reg().index() % 2 == b.reg().index() % 2;
 }
 
-/// A quick test, before the rules are asked.
-bool sources_clash(const Instruction& a, const Instruction& b) {
-  return a.operand_count > 1 && b.operand_count > 1 &&
-         (share_bank(a.operand(0), b.operand(0), 4) || share_bank(a.operand(1), b.operand(1), 4));
+/// What goes in the field of the second source. For `v_fmamk_f32` that is the last operand.
+Operand second_source(const Instruction& half) {
+  if (half.operand_count < 2) return {};
+  return half.operand(half.opcode == Opcode::v_fmamk_f32 ? 2 : 1);
+}
+
+/// This asks more than the rules before GFX12, where two like sources of the same parity can lose their interlock
+/// (LLVM pull request 220348).
+bool sources_clash(const Instruction& a, const Instruction& b, const Target& target) {
+  if (target.generation >= Generation::gfx12) return false;
+  return share_parity(a.operand(0), b.operand(0)) || share_parity(second_source(a), second_source(b));
 }
 
 Instruction* join(Program& program, const Instruction& x, const Instruction& y) {
-  if (!find_dual(x.opcode)->can_be_x() || sources_clash(x, y)) return nullptr;
+  if (!find_dual(x.opcode)->can_be_x() || sources_clash(x, y, program.target())) return nullptr;
   // Y may see what X has written, whichever of them came first.
   if (overlap(y.operands(), x.definition(0))) return nullptr;
   InlineInstruction both{x.opcode, 2, unsigned{x.operand_count} + y.operand_count};
@@ -54,7 +61,7 @@ Instruction* join_commuted(Program& program, const Instruction& kept, const Inst
 }
 
 Instruction* pair(Program& program, const Instruction& first, const Instruction& second) {
-  if (share_bank(first.definition(0), second.definition(0), 2) || overlap(second.operands(), first.definition(0)))
+  if (share_parity(first.definition(0), second.definition(0)) || overlap(second.operands(), first.definition(0)))
     return nullptr;
   if (Instruction* const both = join_either_way(program, first, second)) return both;
   if (Instruction* const both = join_commuted(program, first, second)) return both;

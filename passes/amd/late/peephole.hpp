@@ -27,8 +27,8 @@ struct Peephole {
 
   /// The last instruction before this one that writes any of `registers`.
   std::optional<std::size_t> last_writer(Scalars registers) const {
-    for (std::size_t i = at; i-- > 0 && at - i <= reach;) {
-      if ((accesses[i].writes & registers) != 0) return i;
+    for (std::size_t back = 1; back <= at && back <= reach; ++back) {
+      if ((accesses[at - back].writes & registers) != 0) return at - back;
     }
     return std::nullopt;
   }

@@ -1,5 +1,6 @@
 // One walk from the last block to the first, so that what follows a block is final when it is visited. A block that
-// only passes control on is dropped, and each other one gets the fewest branches that reach its successors.
+// only passes control on is dropped, and each other one gets the fewest branches that reach its successors. A
+// second walk joins blocks, and drops those that are no longer reached.
 #include <optional>
 #include <utility>
 #include <vector>
@@ -123,9 +124,10 @@ class BranchSimplifier {
   }
 
   static void for_each_label(Block& block, auto&& visit) {
-    for (auto last = block.instructions.rbegin(); last != block.instructions.rend(); ++last) {
-      if (!info((*last)->opcode).has(flag::branch | flag::ends_program)) break;
-      if (Operand* const label = label_of(**last)) visit(*label);
+    for (std::size_t i = block.instructions.size(); i-- > 0;) {
+      Instruction& last = *block.instructions[i];
+      if (!detail::Model::is_branch(last)) break;
+      if (Operand* const label = label_of(last)) visit(*label);
     }
   }
 
