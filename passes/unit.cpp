@@ -8,6 +8,7 @@
 #include "gpuir/passes/amd/validation.hpp"
 #include "gpuir/ssa/parse.hpp"
 #include "gpuir/ssa/print.hpp"
+#include "gpuir/ssa/verify.hpp"
 
 namespace gpuir {
 namespace {
@@ -79,7 +80,7 @@ ssa::PrepareOptions prepare_options(const CompileOptions& options) {
 Status prepare(ssa::Function& function, const CompileOptions& options) {
   Status status = ssa::prepare(function, prepare_options(options));
   if (status) observe(options, "prepare", function);
-  return status;
+  return status && options.pipeline.verify ? ssa::verify(function, ssa::Form::closed) : status;
 }
 
 Result<amd::Program> select(ssa::Function& function, const CompileOptions& options) {

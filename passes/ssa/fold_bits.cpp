@@ -160,14 +160,10 @@ Value fold_pack(Emitter& out, Type type, Value low, Value high) {
   if (out[low].op == Op::trunc && out[high].op == Op::high && out[low].args[0] == out[high].args[0]) {
     return out[low].args[0];
   }
-  const Slice first = origin_of(out.function, low);
-  const unsigned width = bits(type);
-  if (origin_of(out.function, high) != Slice{first.source, first.offset + width / 2}) return {};
-  const Type whole = out.type(first.source);
-  if (!is_vector(whole)) return take(out, first, type);
-  if (bits(whole) < width || first.offset % width != 0) return {};
-  const Instruction extract{.op = Op::extract, .type = scalar_of(whole), .index = first.offset / bits(whole)};
-  return take(out, {out.emit(extract, {first.source}), first.offset % bits(whole)}, type);
+  const unsigned width = bits(type) / 2;
+  const Slice first = origin_of(out.function, {low, 0}, width, Into::scalars);
+  const Slice second = origin_of(out.function, {high, 0}, width, Into::scalars);
+  return second == Slice{first.source, first.offset + width} ? take(out, first, type) : Value{};
 }
 
 }  // namespace

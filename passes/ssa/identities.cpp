@@ -106,6 +106,7 @@ class Match {
       case Guard::always: return true;
       case Guard::power_of_two: return std::has_single_bit(k());
       case Guard::shift_mask: return (k() & (bits(type) - 1)) == bits(type) - 1;
+      case Guard::narrow: return type <= Type::b32;
       case Guard::unflushed: return controls.denormals != Denormals::flush;
       case Guard::loose:
         return controls.denormals != Denormals::flush && controls.rounding != Rounding::toward_zero &&

@@ -14,6 +14,7 @@ enum class Guard : std::uint8_t {
   always,
   power_of_two,  ///< `k` is one.
   shift_mask,    ///< `k` has every bit that counts in a shift.
+  narrow,        ///< At most 32 bits: lowering does the reverse to wider ones.
   unflushed,     ///< Denormals need not be flushed.
   loose,         ///< As `unflushed`, and nothing is precise or must preserve signed zeros, infinities and NaNs.
 };
@@ -108,10 +109,10 @@ inline constexpr auto identities = std::to_array<Identity>({
     {"max_s a a",               "a"},
     {"select a b b",            "b"},
     {"select not a b c",        "select a c b"},
-    {"select lt_u a b a b",     "min_u a b"},
-    {"select lt_u a b b a",     "max_u a b"},
-    {"select lt_s a b a b",     "min_s a b"},
-    {"select lt_s a b b a",     "max_s a b"},
+    {"select lt_u a b a b",     "min_u a b",           Guard::narrow},
+    {"select lt_u a b b a",     "max_u a b",           Guard::narrow},
+    {"select lt_s a b a b",     "min_s a b",           Guard::narrow},
+    {"select lt_s a b b a",     "max_s a b",           Guard::narrow},
     // Signs of floats
     {"fneg fneg a",             "a"},
     {"fabs fneg a",             "fabs a"},

@@ -55,7 +55,12 @@ Value widen_float(Emitter& out, Op op, Type type, Value a, Value b, Value c) {
   a = out.resize_float(a, b32);
   if (b && op != Op::ldexp) b = out.resize_float(b, b32);
   if (c) c = out.resize_float(c, b32);
+  // The controls for 32 bits may be looser.
+  const FloatControls& controls = out.function.interface.controls_for(16);
+  const bool is_strict = controls.preserve_specials || controls.rounding == Rounding::toward_zero;
+  const std::uint8_t flags = std::exchange(out.float_flags, out.float_flags | (is_strict ? flag::precise : 0));
   const Value result = out.op(op, a, b, c);
+  out.float_flags = flags;
   return type == Type::b16 ? out.resize_float(result, type) : result;
 }
 

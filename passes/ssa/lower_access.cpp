@@ -48,6 +48,16 @@ Value compare_and_swap_until_done(Emitter& out, Instruction access, std::span<co
   return found;
 }
 
+/// A `read_first` that has left a loop may differ between lanes, so only one that has just been made counts.
+bool is_plainly_uniform(const Function& function, Value element) {
+  constexpr std::uint32_t nearest = 4;
+  if (function[element].op != Op::read_first) return function[element].op == Op::constant;
+  const auto since = std::span{function.instructions}.subspan(element.index);
+  return since.size() <= nearest && std::none_of(since.begin(), since.end(), [](const Instruction& instruction) {
+           return has(instruction.op, trait::control) && instruction.op != Op::if_;
+         });
+}
+
 bool is_native(const PrepareOptions& options, const Instruction& atomic) {
   if (atomic.combine() == Combine::fmin || atomic.combine() == Combine::fmax) return false;
   if (atomic.combine() != Combine::fadd) return true;
@@ -57,8 +67,7 @@ bool is_native(const PrepareOptions& options, const Instruction& atomic) {
 }  // namespace
 
 Value lower_access(Emitter& out, const Instruction& access, std::span<const Value> operands) {
-  const Op element = out[operands[1]].op;
-  if (out.lowering()->robust && access.space == Space::buffer && element != Op::constant && element != Op::read_first) {
+  if (out.lowering()->robust && access.space == Space::buffer && !is_plainly_uniform(out.function, operands[1])) {
     return serve_each_element(out, access, operands);
   }
   const bool needs_loop = access.op == Op::atomic && access.type >= Type::b32 && !is_native(*out.lowering(), access);

@@ -69,6 +69,16 @@ Value float_to_unsigned_64(Emitter& out, Value x) {
   return out.op(Op::pack, b64, low, out.op(Op::f_to_u, b32, upper));
 }
 
+/// An inexact result gets an odd last bit, so that rounding it again gives what rounding once would.
+Value narrow_to_odd(Emitter& out, Value x) {
+  const Value nearest = out.resize_float(x, b32);
+  const Value back = out.resize_float(nearest, b64);
+  const Value size = out.op(Op::fabs, x);
+  const Value grew = out.op(Op::flt, size, out.op(Op::fabs, back));
+  const Value odd = out.op(Op::or_, out.op(Op::sub, nearest, out.resize(grew, b32)), 1);
+  return out.select(out.op(Op::fne, back, x), odd, nearest);
+}
+
 Value lower_to_float(Emitter& out, Op op, Type type, Value x) {
   const bool is_signed = op == Op::s_to_f;
   if (type == Type::b16) return out.resize_float(out.op(op, b32, x), type);
@@ -95,7 +105,8 @@ Value lower_to_integer(Emitter& out, Op op, Type type, Value x) {
 Value lower_conversion(Emitter& out, Op op, Type type, Value a) {
   if (op == Op::u_to_f || op == Op::s_to_f) return lower_to_float(out, op, type, a);
   if (op != Op::f_to_f) return lower_to_integer(out, op, type, a);
-  return type == b32 || out.type(a) == b32 ? Value{} : out.resize_float(out.resize_float(a, b32), type);
+  if (type == b32 || out.type(a) == b32) return {};
+  return out.resize_float(type == b64 ? out.resize_float(a, b32) : narrow_to_odd(out, a), type);
 }
 
 Value lower_float_function(Emitter& out, Op op, Value a, Value b) {

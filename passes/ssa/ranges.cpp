@@ -37,7 +37,7 @@ Range shifted_left(Range a, U32 count, U32 all) {
 Range Ranges::find(const Function& function, Value value, unsigned depth) {
   constexpr unsigned deepest_search = 48;
   const Type type = function.type(value);
-  if (type < Type::b8 || type > Type::b32 || depth > deepest_search) return {};
+  if (type < Type::b8 || type > Type::b32 || (depth > deepest_search && !function[value].is_placeless())) return {};
   Range range = compute(function, value, depth + 1);
   range.possible &= bits_up_to(range.max) & static_cast<U32>(all_ones(type));
   range.max = std::min(range.max, range.possible);

@@ -14,8 +14,11 @@ struct Slice {
   friend bool operator==(Slice, Slice) = default;
 };
 
-/// Follows `width` bits back through the operations that only move them, a few steps at most. `source` may be a vector.
-inline Slice origin_of(const Function& function, Slice slice, unsigned width) {
+/// A vector cannot leave its construct, so only a closed function is sure to have it at hand.
+enum class Into : std::uint8_t { scalars, vectors };
+
+/// Follows `width` bits back through the operations that only move them, a few steps at most.
+inline Slice origin_of(const Function& function, Slice slice, unsigned width, Into into = Into::vectors) {
   constexpr int most_steps = 8;
   for (int step = 0; step < most_steps; ++step) {
     const Instruction& instruction = function[slice.source];
@@ -27,7 +30,10 @@ inline Slice origin_of(const Function& function, Slice slice, unsigned width) {
     switch (instruction.op) {
       case Op::trunc: break;
       case Op::high: offset += size; break;
-      case Op::extract: offset += instruction.index * size; break;
+      case Op::extract:
+        if (into == Into::scalars) return slice;
+        offset += instruction.index * size;
+        break;
       case Op::zext:
       case Op::sext:
         if (end > bits(function.type(instruction.args[0]))) return slice;

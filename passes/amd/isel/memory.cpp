@@ -159,6 +159,11 @@ class MemorySelector {
     return size;
   }
 
+  /// No pass moves or pairs an access across a `p_use`.
+  void keep_volatile_apart() {
+    if (has(ssa::flag::volatile_)) s_.pseudo(Opcode::p_use, 0, 0);
+  }
+
   void load_vectors() {
     const unsigned total = ssa::bytes(instruction_.type);
     const VectorAccess from = access(total);
@@ -167,6 +172,7 @@ class MemorySelector {
       size = piece_size(from, distance, total);
       const bool is_signed = size == total && size < 4 && s_.is_sign_extended_later(value_);
       const Opcode opcode = from.choose(is_signed ? signed_load_opcodes(size) : load_opcodes(size));
+      keep_volatile_apart();
       Instruction& load = from.emit(opcode, distance, (size + 3) / 4);
       set_cache_policy(load, from);
       if (has(ssa::flag::read_only)) load.promises = promise::read_only;
@@ -193,7 +199,9 @@ class MemorySelector {
       const Operand piece = distance % 4 == 0
                                 ? s_.join(part, file::vector)
                                 : s_.in_vgpr(binary(s_, Op::shr_u, part[0], Operand::constant(distance % 4 * 8)));
+      keep_volatile_apart();
       set_cache_policy(to.emit(to.choose(store_opcodes(size)), distance, 0, piece), to);
+      keep_volatile_apart();
     }
   }
 

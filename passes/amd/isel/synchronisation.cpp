@@ -85,10 +85,13 @@ void barrier(Selection& s) {
 
 bool select_synchronisation(Selection& s, ssa::Value value) {
   switch (s.function[value].op) {
-    case ssa::Op::fence: fence(s, value); return true;
-    case ssa::Op::barrier: barrier(s); return true;
+    case ssa::Op::fence: fence(s, value); break;
+    case ssa::Op::barrier: barrier(s); break;
     default: return false;
   }
+  // Even where no instruction is needed, later passes must not move accesses across.
+  s.pseudo(p_use, 0, 0);
+  return true;
 }
 
 }  // namespace gpuir::amd::detail

@@ -146,7 +146,8 @@ bool saturate(Rewriter& r, unsigned bits) {
 
 bool commit_multiply_add(Rewriter& r, Draft& draft) {
   if (r.commit(draft)) return true;
-  if ((draft.opcode != v_mad_f32 && draft.opcode != v_fma_f32) || has_result_modifiers(draft)) return false;
+  if ((draft.opcode != v_mad_f32 && draft.opcode != v_fma_f32) || has_result_modifiers(draft) || !is_plain(draft))
+    return false;
   const bool is_fused = draft.opcode == v_fma_f32;
   Operand a = draft.operand(0);
   Operand b = draft.operand(1);

@@ -127,7 +127,6 @@ bool commit_half(Rewriter& r, Opcode opcode, const Instruction& mix, const Opera
   return r.commit(draft);
 }
 
-// The result is then rounded once, not twice.
 bool take_narrowing(Rewriter& r, const Mixes& mixes) {
   const Instruction& conversion = r.current();
   const Operand& operand = conversion.operand(0);

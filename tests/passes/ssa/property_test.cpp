@@ -146,6 +146,58 @@ TEST_CASE("division is exact although the reciprocal is not") {
   }
 }
 
+TEST_CASE("every operation can be lowered at every width") {
+  for (std::size_t number = 0; number < op_count * all_types.size() * all_types.size(); ++number) {
+    const auto which = static_cast<Op>(number % op_count);
+    const Type type = all_types[number / op_count % all_types.size()];
+    const Type source = all_types[number / op_count / all_types.size()];
+    const Instruction probe{.op = which, .type = type};
+    detail::SignatureMatch match{probe};
+    if (!has(which, trait::foldable) || !match.accepts(info(which).result(), type)) continue;
+    Kernel kernel{number};
+    std::vector<Value> operands;
+    for (const char letter : info(which).operands()) {
+      const std::array candidates{source, type, Type::b32, Type::b1};
+      const auto found = std::ranges::find_if(candidates, [&](Type each) { return match.accepts(letter, each); });
+      if (found != candidates.end()) operands.push_back(kernel.load(*found, operands.size()));
+    }
+    kernel.store(8, kernel.op(which, type, operands));
+    if (!verify(kernel.function)) continue;
+    CAPTURE(info(which).name, bits(type), bits(source));
+    REQUIRE(prepare(kernel.function, {}));
+    CHECK(verify(kernel.function, Form::closed));
+  }
+}
+
+TEST_CASE("a constant at the end of a long chain keeps its meaning") {
+  for (Bits length = 40; length < 56; ++length) {
+    Kernel kernel{length};
+    const auto shifted = [&](Value value, Bits count) {
+      return kernel.op(Op::shr_u, Type::b32, {value, kernel.constant(Type::b32, count)});
+    };
+    Value sum = shifted(kernel.load(Type::b32, 0), 5);
+    for (Bits i = 0; i < length; ++i) {
+      sum = kernel.op(Op::add, Type::b32, {sum, kernel.op(Op::zext, Type::b32, {kernel.load(Type::b8, i + 1)})});
+    }
+    kernel.store(0, shifted(sum, 16));
+    kernel.check({});
+  }
+}
+
+TEST_CASE("doubles convert to halves with one rounding") {
+  Kernel kernel{0};
+  for (Bits slot = 0; slot < words_per_lane; ++slot) {
+    // Halfway between two halves, or next to it.
+    const Value low_bits =
+        kernel.op(Op::and_, Type::b64, {kernel.load(Type::b64, slot), kernel.constant(Type::b64, 3)});
+    const Bits tie =
+        detail::from_real((slot % 2 == 0 ? 1 : -1) * (1 + static_cast<double>(slot / 2 * 2 + 1) * 0x1p-11), Type::b64);
+    const Value near = kernel.op(Op::add, Type::b64, {low_bits, kernel.constant(Type::b64, tie - 1)});
+    kernel.store(slot, kernel.op(Op::f_to_f, Type::b16, {near}));
+  }
+  kernel.check({});
+}
+
 TEST_CASE("64-bit integers convert to floats with one rounding") {
   for (std::uint64_t seed = 0; seed < 4; ++seed) {
     Kernel kernel{seed};
