@@ -47,6 +47,8 @@ def check_with_llvm(code_objects: Sequence[Path], target: str) -> None:
     if re.fullmatch(r"gfx[67]\d\w", processor):
         return  # LLVM has no disassembler for these.
     features = [f"--mattr=+wavefrontsize{wave}"] if wave else []
+    if re.fullmatch(r"gfx1[12]\d\d", processor):
+        features.append("--mattr=+real-true16")  # Otherwise it cannot name the high half of a register.
     listing = run(tool("llvm-objdump"), "--disassemble", *features, *code_objects)
     for mark in _MARKS_OF_UNKNOWN_WORDS:
         if (at := listing.find(mark)) >= 0:

@@ -10,7 +10,13 @@ from pathlib import Path
 from tests.conformance.kernels.context import Feature
 from tests.conformance.kernels.generator import Kernel, generate
 from tests.conformance.kernels.reducer import reduce
-from tests.conformance.kernels.reference import Reference, cached_reference, kernel_difference, make_reference
+from tests.conformance.kernels.reference import (
+    Reference,
+    cached_reference,
+    kernel_difference,
+    make_reference,
+    optimized_results,
+)
 from tests.support.compiler import ALL_TARGETS, GPUIR, check_with_llvm, compile_and_check, target_flags, wave_size
 from tests.support.harness import CheckError, Tally, build, parallel_map
 from tests.vulkan.drivers import PEER
@@ -33,7 +39,13 @@ def judge(kernel: Kernel, reference: Reference, form: str, target: str, stem: Pa
     try:
         stats = compile_and_check(module, code_object, target, *kernel.launch.compile_flags(), *kernel.budget_flags)
         counts.update(f"runs that spill {kind.upper()}s" for kind in ("sgpr", "vgpr") if stats[f"{kind}_spills"])
-        return kernel_difference(kernel, reference.expected, kernel.launch.run(build(GPUIR), "run", code_object))
+        actual = kernel.launch.run(build(GPUIR), "run", code_object)
+        failure = kernel_difference(kernel, reference.expected, actual)
+        if failure and form == "optimized":
+            # spirv-opt can itself change a result, so lavapipe gets the last word on the same module.
+            failure = kernel_difference(kernel, optimized_results(kernel, wave_size(target)), actual)
+            counts["kernels whose results spirv-opt changes"] += not failure
+        return failure
     except CheckError as error:
         return str(error).partition("\n  exit code")[0] or str(error)
 

@@ -38,6 +38,10 @@ def lavapipe_results(kernel: Kernel, module: bytes) -> Buffers:
         return run_on_lavapipe(Path(file.name), kernel.launch)
 
 
+def optimized_results(kernel: Kernel, wave: int) -> Buffers:
+    return lavapipe_results(kernel, optimize(to_spirv(kernel.reference_source(wave), kernel.vulkan_minor)))
+
+
 def make_reference(kernel: Kernel, wave: int) -> Reference:
     plain, twin = to_spirv(kernel.source, kernel.vulkan_minor), kernel.reference_source(wave)
     expected = lavapipe_results(kernel, plain if twin == kernel.source else to_spirv(twin, kernel.vulkan_minor))
