@@ -8,7 +8,7 @@ filegroup(
 
 gpuir_python_test(
     name = "kernels_test",
-    args = ["--count=13"],
+    args = ["--count=32"],
     data = [
         ":python",
         "//tests/vulkan:drivers",
