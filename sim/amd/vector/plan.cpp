@@ -254,6 +254,15 @@ class Planner {
   const Target& target_;
 };
 
+/// The hardware swaps the sources of these before DPP, and so permutes the second, which the manuals do not say.
+bool permutes_second_source(const VectorRow& row, const Target& target) {
+  const std::string_view text = name(row.opcode);
+  if (text.starts_with("v_subrev_")) return !is_float(row.kernel->result);
+  const bool shifts =
+      text.starts_with("v_lshlrev_") || text.starts_with("v_lshrrev_") || text.starts_with("v_ashrrev_");
+  return shifts && target.generation < Generation::gfx11;
+}
+
 void add_relative_addressing(Opcode opcode, Plan& plan) {
   if (opcode == v_movrels_b32 || opcode == v_movrelsd_b32) plan.relative_source = {0, 32};
   if (opcode == v_movreld_b32 || opcode == v_movrelsd_b32) plan.relative_destination = {0, 32};
@@ -285,6 +294,7 @@ Action prepare_vector_alu(const Instruction& instruction, const Machine& machine
     const bool by_eights = form == Form::dpp8 || form == Form::vop3_dpp8;
     if (by_eights || form == Form::dpp16 || form == Form::vop3_dpp16)
       plan.shuffle = shuffle_of(fields.dpp, by_eights, machine.lanes);
+    if (plan.shuffle && permutes_second_source(row, machine.target)) unmodelled("DPP on a reversed integer operation");
     add_relative_addressing(row.opcode, plan);
   }
   return make_action(std::move(plan));
