@@ -127,10 +127,6 @@ void Translator::multiply_cooperatively(Words in) {
       !holds(type, Type::b32)) {
     in.unsupported("only products of f16 matrices, summed in f16 or f32, are supported");
   }
-  const auto size = out_.function.interface.workgroup_size;
-  const std::uint32_t lanes = side * side / type.length;
-  if (size[0] * size[1] * size[2] % lanes != 0) in.fail("the workgroup must consist of whole subgroups of {}", lanes);
-
   const Type sum = options_.matrices->half_sums ? std::max(type.scalar, c.type->scalar) : Type::b32;
   const auto vector = [&](Object matrix, Type scalar) {
     Components parts;

@@ -59,20 +59,6 @@ bool is_dead_after(const Peephole& p, std::size_t user, Operand vgpr) {
   return false;
 }
 
-/// The rules allow DPP on these too. But the hardware exchanges the sources of a reversed integer opcode before it
-/// applies the pattern (LLVM pull request 216835), and `v_cmpx` changes the lanes that the pattern reads from.
-bool takes_lane_pattern(Opcode opcode) {
-  using enum Opcode;
-  // clang-format off
-  switch (opcode) {
-    case v_subrev_u16: case v_subrev_nc_u32: case v_subrev_co_u32: case v_subrev_co_ci_u32:
-    case v_lshlrev_b16: case v_lshrrev_b16: case v_ashrrev_i16:
-    case v_lshlrev_b32: case v_lshrrev_b32: case v_ashrrev_i32: return false;
-    default: return info(opcode).format != Format::vopc || signature(opcode).definition_count == 1;
-  }
-  // clang-format on
-}
-
 }  // namespace
 
 void fold_dpp_move(Peephole& p) {

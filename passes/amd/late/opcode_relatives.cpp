@@ -59,6 +59,18 @@ std::optional<Opcode> commuted(Opcode opcode) {
   return std::nullopt;
 }
 
+bool takes_lane_pattern(Opcode opcode) {
+  using enum Opcode;
+  // clang-format off
+  switch (opcode) {
+    case v_subrev_u16: case v_subrev_nc_u32: case v_subrev_co_u32: case v_subrev_co_ci_u32:
+    case v_lshlrev_b16: case v_lshrrev_b16: case v_ashrrev_i16:
+    case v_lshlrev_b32: case v_lshrrev_b32: case v_ashrrev_i32: return false;
+    default: return info(opcode).format != Format::vopc || signature(opcode).definition_count == 1;
+  }
+  // clang-format on
+}
+
 std::optional<Opcode> narrowing_compare(Opcode opcode, bool is_inverted) {
   const std::optional<Compare> compare = as_compare(opcode);
   if (!compare || signature(opcode).definition_count != 1) return std::nullopt;

@@ -9,6 +9,10 @@ namespace gpuir::amd::detail::late {
 /// The opcode that gives the same result with its first two operands exchanged.
 std::optional<Opcode> commuted(Opcode opcode);
 
+/// Whether DPP may fold into it. The hardware exchanges the sources of a reversed integer opcode before it applies
+/// the pattern (LLVM pull request 216835), and `v_cmpx` changes the lanes that the pattern reads from.
+bool takes_lane_pattern(Opcode opcode);
+
 /// The `v_cmpx` that keeps the lanes for which a `v_cmp` holds, or if `is_inverted` the others.
 std::optional<Opcode> narrowing_compare(Opcode opcode, bool is_inverted);
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "gpuir/amd/constants.hpp"
+#include "gpuir/passes/amd/late/opcode_relatives.hpp"
 #include "gpuir/passes/amd/opt/rewriter.hpp"
 
 namespace gpuir::amd::detail::opt {
@@ -244,18 +245,11 @@ std::optional<double> float_value(const Operand& operand, unsigned bits) {
 }
 
 bool swap_operands(Draft& draft) {
-  constexpr std::array<std::array<Opcode, 2>, 4> mirrors{{{v_sub_f32, v_subrev_f32},
-                                                          {v_sub_f16, v_subrev_f16},
-                                                          {v_sub_nc_u32, v_subrev_nc_u32},
-                                                          {v_sub_co_u32, v_subrev_co_u32}}};
-  bool can_swap = info(draft.opcode).has(flag::commutative);
-  for (const auto [one, other] : mirrors) {
-    if (can_swap || (draft.opcode != one && draft.opcode != other)) continue;
-    draft.opcode = draft.opcode == one ? other : one;
-    can_swap = true;
-  }
-  if (can_swap) std::swap(draft.operand(0), draft.operand(1));
-  return can_swap;
+  const std::optional<Opcode> mirror = late::commuted(draft.opcode);
+  if (!mirror) return false;
+  draft.opcode = *mirror;
+  std::swap(draft.operand(0), draft.operand(1));
+  return true;
 }
 
 bool forward_copies(Rewriter& r) {

@@ -1,4 +1,5 @@
 // Moves that only pick bytes, words or lanes become part of the instruction beside them: by SDWA, op_sel or DPP.
+#include "gpuir/passes/amd/late/opcode_relatives.hpp"
 #include "gpuir/passes/amd/opt/rewriter.hpp"
 
 namespace gpuir::amd::detail::opt {
@@ -134,13 +135,6 @@ bool fold_insert(Rewriter& r) {
   return r.commit(draft);
 }
 
-/// These apply a lane pattern to their second operand, whatever the manuals say (LLVM's pull request 216835).
-bool is_reversed_in_hardware(Opcode opcode) {
-  const OpcodeInfo& row = info(opcode);
-  return row.signature.operand_count > 1 && !is_float(row.signature.operand(0).type) &&
-         std::string_view{row.name}.find("rev_") != std::string_view::npos;
-}
-
 /// Every lane has the same, unless a pattern fills those that it cannot read with zeros.
 bool drop_lane_pattern(Rewriter& r) {
   const Instruction& user = r.current();
@@ -229,7 +223,7 @@ bool fold_lane_patterns(Rewriter& r) {
     Draft draft{user};
     if ((side == 1 && !swap_operands(draft)) || (draft.operand_count > 1 && !draft.operand(1).is_in(file::vector)))
       continue;
-    if (is_reversed_in_hardware(draft.opcode)) continue;
+    if (!late::takes_lane_pattern(draft.opcode)) continue;
     draft.form = move->form == Form::dpp8 || move->form == Form::vop3_dpp8 ? Form::dpp8 : Form::dpp16;
     draft.fields.valu.dpp = pattern;
     draft.operand(0) = move->operand(0).with_modifiers(draft.operand(0).modifiers());

@@ -51,20 +51,20 @@ TEST_CASE("cooperative matrices multiply, in either layout") {
 }
 
 TEST_CASE("a cooperative matrix that the chip cannot multiply is an error that says why") {
-  const auto message = [](const std::string& factor, int side, int lanes, const amd::Target& target) {
+  const auto message = [](const std::string& factor, int side, const amd::Target& target) {
     const Words spirv = with_matrices("#define FACTOR " + factor + "\n#define N " + std::to_string(side) +
-                                      "\nlayout(local_size_x = " + std::to_string(lanes) + R"() in;
+                                      R"(
+      layout(local_size_x = 32) in;
       void main() {
         MATRIX(float, N, Accumulator) zero = MATRIX(float, N, Accumulator)(0);
         coopMatStore(coopMatMulAdd(MATRIX(FACTOR, N, A)(1), MATRIX(FACTOR, N, B)(2), zero), result, 0, 16, 0);
       })");
     return to_string(compile(spirv, {.target = &target}).errors());
   };
-  CHECK(message("float16_t", 16, 32, amd::gfx1100).empty());
-  CHECK_THAT(message("float16_t", 16, 32, amd::gfx1030), ContainsSubstring("need a target with WMMA or MFMA"));
-  CHECK_THAT(message("float16_t", 8, 32, amd::gfx1100), ContainsSubstring("must be 16 by 16, not 8 by 8"));
-  CHECK_THAT(message("float", 16, 32, amd::gfx1100), ContainsSubstring("only products of f16 matrices"));
-  CHECK_THAT(message("float16_t", 16, 32, amd::gfx942), ContainsSubstring("whole subgroups of 64"));
+  CHECK(message("float16_t", 16, amd::gfx1100).empty());
+  CHECK_THAT(message("float16_t", 16, amd::gfx1030), ContainsSubstring("need a target with WMMA or MFMA"));
+  CHECK_THAT(message("float16_t", 8, amd::gfx1100), ContainsSubstring("must be 16 by 16, not 8 by 8"));
+  CHECK_THAT(message("float", 16, amd::gfx1100), ContainsSubstring("only products of f16 matrices"));
 }
 
 }  // namespace

@@ -38,7 +38,8 @@ class Pattern : public Kernel {
       if (!value) value = word[0] < 'j' ? variable(type, word[0] - 'a') : number(type);
       return function.type(value) == type ? value : Value{};
     }
-    const auto which = static_cast<Op>(std::ranges::find(op_table, word, &OpInfo::name) - op_table.begin());
+    const auto which =
+        static_cast<Op>(std::ranges::find(detail::op_table, word, &OpInfo::name) - detail::op_table.begin());
     const Instruction probe{.op = which, .type = type};
     detail::SignatureMatch match{probe};
     if (!match.accepts(info(which).result(), type)) return {};
