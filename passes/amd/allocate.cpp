@@ -31,8 +31,12 @@ using detail::WholeWaveValues;
 
 /// Registers that pressure does not count: gaps that alignment leaves, copies for pins, and a scratch descriptor.
 constexpr unsigned scalar_slack = 8;
-/// As many of them as occupancy is planned with.
+constexpr unsigned whole_slack = 2;
+/// An instruction that cannot reach parts may need a whole register for each of its slots.
+constexpr unsigned part_slack = 4;
+/// The part of the scalar slack that occupancy is planned with.
 constexpr unsigned scalar_margin = 3;
+constexpr unsigned cost_of_parts = part_slack - whole_slack + detail::lowering_vgprs(true, false);
 /// With fewer, one instruction of compiled code may not fit.
 constexpr unsigned fewest_sgprs = 32;
 constexpr unsigned fewest_vgprs = 12;
@@ -173,7 +177,7 @@ class Allocation {
   std::uint8_t tuple_alignment() const { return program_.target().has(Feature::aligned_vgprs) ? 2 : 1; }
   unsigned vgprs_on_top() const {
     return detail::lane_slot_vgprs(spills_[file::scalar].slots, program_.wave()) + whole_wave_vgprs_ +
-           (has_parts_ ? detail::lowering_vgprs : 0);
+           detail::lowering_vgprs(has_parts_, peaks_[file::accumulator].registers != 0);
   }
   unsigned free_vgprs() const { return budget_.vgprs - vgprs_on_top(); }
   Candidates allowed() const { return options_.spill ? Candidates::all : Candidates::constants; }
@@ -218,7 +222,7 @@ class Allocation {
     const auto is_tight = [&] {
       return peaks_[file::vector].registers + vector_slack() + vgprs_on_top() > budget_.vgprs;
     };
-    if (is_tight() && detail::narrow_halves(program_)) {
+    if (is_tight() && detail::narrow_halves(program_, cost_of_parts)) {
       has_parts_ = true;
       measure();
     }
@@ -231,8 +235,7 @@ class Allocation {
     return options_.spill ? Status{} : require(file::vector, free_vgprs(), "VGPRs");
   }
 
-  /// An instruction that cannot reach parts may need a whole register for each of its slots.
-  unsigned vector_slack() const { return has_parts_ ? 4 : 2; }
+  unsigned vector_slack() const { return has_parts_ ? part_slack : whole_slack; }
 
   void keep_scratch_descriptor() {
     Instruction* const use = program_.make(Opcode::p_use, 0, 1);
@@ -347,12 +350,6 @@ void remove_dead_code(Program& program) { machine::detail::remove_dead_code<Mode
 Status allocate_registers(Program& program, const AllocationOptions& options) {
   const Result<Budget> budget = find_budget(program, options);
   return budget ? Allocation{program, options, *budget}.run() : budget.errors();
-}
-
-bool detail::is_crowded(const Program& program) {
-  const std::vector<Value> values = far_reaching(program);
-  return !find_crowd<Model>(program, values, file::scalar, program.target().sgpr_count).empty() ||
-         !find_crowd<Model>(program, values, file::vector, Target::vgpr_count).empty();
 }
 
 Status check_allocation(const Program& program) {

@@ -6,14 +6,12 @@ namespace gpuir::amd::detail {
 namespace {
 
 using enum Opcode;
+using machine::detail::Constraints;
 
 /// What the constraints of an instruction follow from, as far as its opcode decides.
 struct Habits {
-  std::int8_t tied_operand = -1;
-  /// It adds to operand 2. In that operand's register, a product can take a short form and a matrix stays put.
-  bool accumulates : 1 = false;
-  bool may_write_early : 1 = false;
-  bool defines_lane_mask : 1 = false;
+  Constraints constraints;
+  bool may_write_early = false;
 };
 
 constexpr bool is_wide_mad(Opcode opcode) { return opcode == v_mad_u64_u32 || opcode == v_mad_i64_i32; }
@@ -28,13 +26,17 @@ constexpr Habits habits_of(Opcode opcode) {
   const bool is_product = opcode == v_fma_f32 || opcode == v_mad_f32 || opcode == v_fma_f16 ||
                           opcode == v_dot4_i32_i8 || opcode == v_dot2_f32_f16;
   const bool slides = opcode == v_qsad_pk_u16_u8 || opcode == v_mqsad_pk_u16_u8 || opcode == v_mqsad_u32_u8;
-  return {
-      .tied_operand = static_cast<std::int8_t>(tied),
-      .accumulates = tied < 0 && (is_product || (row.has(flag::matrix) && slots.operand_count > 2)),
-      .may_write_early =
-          tied < 0 && (slides || row.has(flag::matrix) || row.format == Format::smem || is_wide_mad(opcode)),
-      .defines_lane_mask = slots.definition(slots.definition_count - 1U).kind == SlotKind::lane_mask,
-  };
+  Habits habits;
+  if (slots.definition(slots.definition_count - 1U).kind == SlotKind::lane_mask)
+    habits.constraints.preferred = reg::vcc;
+  if (tied >= 0) {
+    habits.constraints.tied_operand = static_cast<std::uint8_t>(tied);
+    return habits;
+  }
+  // In the register of its addend, a product can take a short form and a matrix stays put.
+  if (is_product || (row.has(flag::matrix) && slots.operand_count > 2)) habits.constraints.reused_operand = 2;
+  habits.may_write_early = slides || row.has(flag::matrix) || row.format == Format::smem || is_wide_mad(opcode);
+  return habits;
 }
 
 constexpr auto all_habits = [] {
@@ -62,18 +64,15 @@ bool reads_plain_scalar(const Instruction& instruction) {
 
 }  // namespace
 
-machine::detail::Constraints Model::constraints(const Instruction& instruction) const {
-  const Habits habits = all_habits[static_cast<std::size_t>(instruction.opcode)];
-  machine::detail::Constraints constraints;
-  if (instruction.definition_count == 0 || instruction.definition(0).is_none()) return constraints;
-  if (habits.tied_operand >= 0) constraints.tied_operand = static_cast<std::uint8_t>(habits.tied_operand);
-  if (habits.accumulates) constraints.reused_operand = 2;
-  constraints.early_clobber = habits.may_write_early && writes_early(instruction, target_);
-  if (habits.defines_lane_mask) {
-    constraints.preferred = reg::vcc;
-    // RDNA runs a wave64 in two passes, and the second reads its scalars after the first has written half of the mask.
-    constraints.early_clobber |= wave_ == wave64 && target_.has(Feature::wave32) && reads_plain_scalar(instruction);
-  }
+Constraints Model::constraints(const Instruction& instruction) const {
+  const Habits& habits = all_habits[static_cast<std::size_t>(instruction.opcode)];
+  if (instruction.definition_count == 0 || instruction.definition(0).is_none()) return {};
+  // RDNA runs a wave64 in two passes, and the second reads its scalars after the first has written half of a lane mask.
+  const bool rereads_scalar = habits.constraints.preferred && wave_ == wave64 && target_.has(Feature::wave32) &&
+                              reads_plain_scalar(instruction);
+  if (!rereads_scalar && !(habits.may_write_early && writes_early(instruction, target_))) return habits.constraints;
+  Constraints constraints = habits.constraints;
+  constraints.early_clobber = true;
   return constraints;
 }
 

@@ -1,11 +1,14 @@
 // Selection gives a 16-bit value a whole register, since sharing one costs longer forms and copies. Where registers
 // run out, sharing is still cheaper than spilling.
+#include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "gpuir/passes/amd/model.hpp"
 #include "gpuir/passes/amd/parts.hpp"
+#include "gpuir/passes/machine/spilling/lifetimes.hpp"
 
 namespace gpuir::amd::detail {
 namespace {
@@ -66,18 +69,47 @@ void survey(const Instruction& instruction, Webs& webs) {
   }
 }
 
+/// In registers, judged by lifetimes.
+unsigned estimate_gain(const Program& program, Webs& webs) {
+  const auto lifetimes = machine::detail::find_lifetimes<Model>(program, machine::detail::Exits{program});
+  struct Bytes {
+    int all = 0;
+    int saved = 0;
+  };
+  std::vector<Bytes> changes;
+  for (ValueId id{0}; id.index < lifetimes.size(); ++id.index) {
+    const Value value = program.value(id);
+    const machine::detail::Lifetime& lifetime = lifetimes[id.index];
+    if (value.register_class.file != file::vector || lifetime.first >= lifetime.last) continue;
+    if (changes.size() <= lifetime.last) changes.resize(lifetime.last + 1);
+    for (const auto& [position, sign] : {std::pair{lifetime.first, 1}, {lifetime.last, -1}}) {
+      changes[position].all += sign * value.register_class.bytes;
+      changes[position].saved += webs.is_narrow(value) ? sign * 2 : 0;
+    }
+  }
+  Bytes now;
+  int wide_peak = 0;
+  int narrow_peak = 0;
+  for (const Bytes& change : changes) {
+    now = {now.all + change.all, now.saved + change.saved};
+    wide_peak = std::max(wide_peak, now.all);
+    narrow_peak = std::max(narrow_peak, now.all - now.saved);
+  }
+  return static_cast<unsigned>(wide_peak - narrow_peak) / 4;
+}
+
 }  // namespace
 
-bool narrow_halves(Program& program) {
+bool narrow_halves(Program& program, unsigned cost) {
   if (!program.target().has(Feature::alu16)) return false;
   Webs webs{program.value_count()};
   for (const Block& block : program.blocks) {
     for (const Instruction* const instruction : block.instructions) survey(*instruction, webs);
   }
+  if (estimate_gain(program, webs) <= cost) return false;
 
   constexpr RegisterClass half{file::vector, 2};
-  const std::size_t old_count = program.value_count();
-  std::vector<Value> halves(old_count);
+  std::vector<Value> halves(program.value_count());
   for (Block& block : program.blocks) {
     for (Instruction* const instruction : block.instructions) {
       for (std::size_t i = 0; i < instruction->operand_count; ++i) {
@@ -94,7 +126,7 @@ bool narrow_halves(Program& program) {
       }
     }
   }
-  return program.value_count() != old_count;
+  return true;
 }
 
 }  // namespace gpuir::amd::detail

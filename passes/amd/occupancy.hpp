@@ -29,10 +29,4 @@ unsigned vector_file_share(const Program& program, unsigned waves);
 /// The fewest waves on one SIMD with which a whole workgroup fits on a compute unit.
 unsigned least_waves(const Program& program);
 
-namespace detail {
-/// Whether so many values of a program in SSA form live across so many blocks that exact liveness would be quadratic.
-/// Such a program spills in any case, and a pass that needs liveness only to improve the code should leave it alone.
-bool is_crowded(const Program& program);
-}  // namespace detail
-
 }  // namespace gpuir::amd

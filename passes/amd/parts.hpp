@@ -16,9 +16,9 @@ constexpr Select select_of(unsigned byte, unsigned bytes) {
 /// Whether an instruction that is not yet allocated looks for a part anywhere but at byte 0.
 bool selects_beyond_part(const Instruction& instruction);
 
-/// Gives the class v2b to the VGPR values of which only the low 16 bits are ever defined and read. Says whether there
-/// were any.
-bool narrow_halves(Program& program);
+/// Gives the class v2b to the VGPR values of which only the low 16 bits are ever defined and read. It does nothing, and
+/// says so, unless that lowers an estimate of the peak pressure by more than `cost` registers.
+bool narrow_halves(Program& program, unsigned cost);
 
 /// Whether a slot of a real instruction reads or defines nothing but the low half of a VGPR, or less.
 bool is_low_half(const Instruction& instruction, std::size_t slot);

@@ -171,10 +171,11 @@ class Liveness {
     }
   }
 
-  /// For each value, the blocks that read it, leaving out most reads in the block that defines it.
+  /// For each value, the blocks that read it, leaving out most repeats and most reads where it is defined.
   static Groups<BlockId> find_distant_uses(const Program<Isa>& program, std::vector<BlockId>& home) {
     Groups<BlockId>::Entries uses;
     uses.reserve(program.value_count());
+    std::vector<BlockId> latest_block(program.value_count());
     for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
       for (const Instruction<Isa>* const instruction : program[block].instructions) {
         const std::optional<Flow> flow = phi_flow<M>(*instruction);
@@ -182,10 +183,11 @@ class Liveness {
           const Operand& operand = instruction->operand(i);
           if (!operand.is_value()) continue;
           const BlockId user = flow ? program[block].edges(*flow).predecessors[i] : block;
-          if (home[operand.id().index] != user) uses.emplace_back(operand.id().index, user);
+          BlockId& latest = latest_block[operand.id().index];
+          if (std::exchange(latest, user) != user) uses.emplace_back(operand.id().index, user);
         }
         for (const Operand& definition : instruction->definitions()) {
-          if (definition.is_value()) home[definition.id().index] = block;
+          if (definition.is_value()) home[definition.id().index] = latest_block[definition.id().index] = block;
         }
       }
     }

@@ -42,8 +42,13 @@ bool move(PhysicalEmitter& out, Register to, const Operand& from) {
     move_to_scalar(out, to, from);
   } else if (file_of(to) == file::vector) {
     out.emit(source == file::accumulator ? v_accvgpr_read_b32 : v_mov_b32, {physical(to)}, {from});
+  } else if (source == file::accumulator && exists(v_accvgpr_mov_b32, out.target())) {
+    out.emit(v_accvgpr_mov_b32, {physical(to)}, {from});
+  } else if (source == file::vector || is_inline_constant(from, Type::b32, out.target())) {
+    out.emit(v_accvgpr_write_b32, {physical(to)}, {from});
   } else {
-    out.emit(source == file::accumulator ? v_accvgpr_mov_b32 : v_accvgpr_write_b32, {physical(to)}, {from});
+    move(out, out.spare_vgpr(), from);
+    move(out, to, physical(out.spare_vgpr()));
   }
   return true;
 }
@@ -51,8 +56,13 @@ bool move(PhysicalEmitter& out, Register to, const Operand& from) {
 bool swap(PhysicalEmitter& out, Register first, Register second) {
   const Operand a = physical(first);
   const Operand b = physical(second);
-  if (a.file() != b.file() || a.file() == file::accumulator) return false;
-  if (a.file() == file::scalar) {
+  if ((a.file() == file::scalar) != (b.file() == file::scalar)) return false;
+  if (a.file() == file::accumulator || b.file() == file::accumulator) {
+    const Register saved = out.spare_vgpr(1);
+    move(out, saved, a);
+    move(out, first, b);
+    move(out, second, physical(saved));
+  } else if (a.file() == file::scalar) {
     move_to_scalar(out, out.spare_sgpr(), a);
     move_to_scalar(out, first, b);
     move_to_scalar(out, second, physical(out.spare_sgpr()));
@@ -81,8 +91,7 @@ Status lower_moves(PhysicalEmitter& out, std::span<const machine::detail::Move> 
       out.emit(s_mov_b64, {physical(step.to, 2)}, {*source});
       ++i;
     } else if (!(step.swap ? swap(out, step.to, step.from.reg()) : move(out, step.to, step.from))) {
-      return Error{ErrorCode::unsupported, step.swap ? "a parallel copy must not exchange accumulation registers"
-                                                     : "a copy cannot go from a vector register to a scalar one"};
+      return Error{ErrorCode::unsupported, "a copy cannot go from a vector register to a scalar one"};
     }
   }
   return {};

@@ -10,8 +10,8 @@ Register PhysicalEmitter::spare_sgpr() {
   return reg::sgpr(index);
 }
 
-Register PhysicalEmitter::spare_vgpr() {
-  const unsigned index = use().named.vgprs + use().lane_vgprs;
+Register PhysicalEmitter::spare_vgpr(unsigned number) {
+  const unsigned index = use().named.vgprs + use().lane_vgprs + number;
   if (index >= Target::vgpr_count) shortage = "this needs a spare VGPR, so the last one must be free";
   return reg::vgpr(std::min(index, Target::vgpr_count - 1));
 }

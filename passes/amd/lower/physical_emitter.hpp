@@ -25,7 +25,7 @@ class PhysicalEmitter {
 
   /// Registers that hold nothing from one pseudo instruction to the next.
   Register spare_sgpr();
-  Register spare_vgpr();
+  Register spare_vgpr(unsigned number = 0);
   /// The first of the VGPRs whose lanes hold spilled SGPRs.
   Register first_lane_vgpr() { return reg::vgpr(use().named.vgprs); }
 

@@ -101,7 +101,8 @@ class Spiller {
     const std::span<Operand> operands = instruction.operands();
     for (auto next = operands.begin(); next != operands.end(); ++next) {
       const Operand old = *next;
-      if (is_remade(old) && is_copy(pseudo) && pseudo != Pseudo::split_vector && (is_phi || !old.has_register())) {
+      const bool is_plain_copy = is_copy(pseudo) && pseudo != Pseudo::split_vector && !old.has_register();
+      if (is_remade(old) && (is_phi || is_plain_copy)) {
         *next = constant_of(old);
       } else if (is_spilled(old) && !is_phi) {
         const Value fresh = is_remade(old) ? define(Pseudo::parallel_copy, old.register_class(), constant_of(old))

@@ -88,6 +88,19 @@ TEST_CASE("a lifetime covers every block that its value is live into") {
   }
 }
 
+TEST_CASE("liveness reports the registers that are live before each instruction") {
+  Program program{{}};
+  auto& instructions = program[program.add_block()].instructions;
+  instructions = {program.make({}, 3, 0), program.make({}, 0, 1), program.make({}, 0, 2)};
+  instructions[1]->operand(0) = instructions[0]->definition(0) = program.add_value({lane_file, 8});
+  instructions[2]->operand(0) = instructions[0]->definition(1) = program.add_value({lane_file, 2});
+  instructions[2]->operand(1) = instructions[0]->definition(2) = program.add_value({lane_file, 1});
+  std::vector<std::uint32_t> demand(3, 99);
+  const auto note = [&](BlockId, std::size_t index, const auto& live) { demand[index] = live[lane_file]; };
+  CHECK(Liveness<Model>{program}.mark_last_uses(program, note)[lane_file].registers == 3);
+  CHECK(demand == std::vector<std::uint32_t>{0, 3, 1});
+}
+
 TEST_CASE("the checker objects to any change of a register that alters the results") {
   unsigned altered = 0;
   for (unsigned seed = 0; seed < 100; ++seed) {
