@@ -102,7 +102,7 @@ TEST_CASE("liveness reports the registers that are live before each instruction"
 }
 
 TEST_CASE("the checker objects to any change of a register that alters the results") {
-  unsigned altered = 0;
+  unsigned refused = 0;
   for (unsigned seed = 0; seed < 100; ++seed) {
     CAPTURE(seed);
     Program program = RandomProgram{seed, 8, seed % 4 == 0}.take();
@@ -118,11 +118,14 @@ TEST_CASE("the checker objects to any change of a register that alters the resul
     }
     Operand& victim = *slots[std::mt19937{seed}() % slots.size()];
     victim.set_register(victim.reg() + 1);
-    if (Interpreter{program, true}.run() == expected) continue;
-    ++altered;
-    CHECK_FALSE(check(program));
+    // What the checker refuses is not run: a copy may now write one register twice.
+    if (check(program)) {
+      CHECK(Interpreter{program, true}.run() == expected);
+    } else {
+      ++refused;
+    }
   }
-  CHECK(altered > 20);
+  CHECK(refused > 50);
 }
 
 TEST_CASE("an instruction that needs more registers than there are is an error") {
