@@ -36,19 +36,20 @@ std::vector<ValueId> thin_out(const Program<typename M::Isa>& program, std::span
   Victims victims;
   unsigned demand = 0;
   const auto release = [&](ValueId id) {
-    if (!is_held[id.index]) return false;
+    const unsigned bytes = is_held[id.index] ? footprint<M>(program.value(id).register_class) : 0;
     is_held[id.index] = false;
-    demand -= footprint<M>(program.value(id).register_class);
-    return true;
+    return bytes;
   };
   for (const auto& [start, id] : starts) {
-    for (; !ends.empty() && ends.top().first < start; ends.pop()) release(ends.top().second);
+    for (; !ends.empty() && ends.top().first < start; ends.pop()) demand -= release(ends.top().second);
     is_held[id.index] = true;
     demand += footprint<M>(program.value(id).register_class);
     ends.emplace(lifetimes[id.index].last, id);
     victims.add(id, lifetimes[id.index]);
     while (demand > limit * 4) {
-      if (const ValueId victim = victims.take(); release(victim)) chosen.push_back(victim);
+      const ValueId victim = victims.take();
+      if (is_held[victim.index]) chosen.push_back(victim);
+      demand -= release(victim);
     }
   }
   return chosen;
