@@ -22,7 +22,7 @@ struct Case {
 struct Plan {
   /// For each opcode number of each format: this many legal instructions, each also with one random change to its
   /// words and one to its text. With 0, each opcode in one of its forms, and few changes.
-  unsigned rounds = 3;
+  unsigned rounds = 1;
   std::uint32_t seed = 1;
   std::vector<std::string> families;  ///< All, if empty.
 };

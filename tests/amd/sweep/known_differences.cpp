@@ -22,6 +22,7 @@ constexpr std::string_view not_taken = "the opcode does not take this modifier o
 constexpr std::string_view dropped = "llvm-mc drops or replaces that part";
 constexpr std::string_view narrow_class = "llvm-mc's register class leaves it out";
 constexpr std::string_view unused_half = "the unused high half of a 16-bit literal differs";
+constexpr std::string_view narrow_constant = "llvm-mc reads the constant as 16 bits, and gpuir as 32";
 constexpr std::string_view no_variant = "llvm-mc lacks just this variant";
 
 // clang-format off
@@ -37,6 +38,10 @@ constexpr auto known_differences = [] {
       {only_llvm_accepts, "*",                  "zero-extended from 32 bits",            "the hardware zero-extends the literal"},
       {only_llvm_accepts, "*",                  "does not fit a 16-bit integer",         "the operand would read the low half of a single"},
       {only_llvm_accepts, "s_*",                "expected a register or a number",       cut_off},
+      {only_llvm_accepts, "*",                  "does not fit a 16-bit float",           cut_off},
+      {only_llvm_accepts, "v_cvt_*f8_e64*sext(*", "no _e64 form",                        not_taken},
+      {only_llvm_accepts, "s_get_barrier_*",    "a result must be a register",           dropped},
+      {only_llvm_accepts, "global_*lds*",       "cannot be exec",                        "llvm-mc refuses it in every other global access"},
       {only_llvm_accepts, "s_*",                "the immediate must be",                 cut_off},
       {only_llvm_accepts, "s_*",                "must be 0 to [13]",                     cut_off},
       {only_llvm_accepts, "*buffer_*",          "offset must be",                        cut_off},
@@ -68,6 +73,8 @@ constexpr auto known_differences = [] {
       {only_we_accept,    "*lane_b32 m0*",      "invalid operand",                       narrow_class},
       {only_we_accept,    "s_cbranch_join s*",  "invalid operand",                       narrow_class},
       {only_we_accept,    "*ttmp*",             "unsupported register size",             narrow_class},
+      {only_we_accept,    "v_*_f16*sext([-0-9]*", "",                                    "llvm-mc takes sext only on a register here"},
+      {only_we_accept,    "v_cvt_pk_f32_*",     "not valid for this GPU",                narrow_constant},
       {only_we_accept,    "v_fmac_f16*",        "op_sel operand conflicts",              "llvm-mc refuses what its own disassembler prints"},
 
       {other_words,       "s_*_f16 *lit(*",     "",                                      dropped},
@@ -76,11 +83,11 @@ constexpr auto known_differences = [] {
       {other_words,       "v_*_co_*u32 *",      "",                                      "llvm-mc takes the longer form"},
       {other_words,       "*_f64 a\\[*sc1*",    "",                                      dropped},
       {other_words,       "v_*k_f16*-*",        "",                                      unused_half},
-      {other_words,       "s_cmp_*_f16 *.*",    "",                                      "llvm-mc encodes the float in single precision"},
+      {other_words,       "s_*_f16 *.*",        "",                                      "llvm-mc encodes the float in single precision"},
       {other_words,       "s_*_f16 *-*",        "",                                      unused_half},
       {other_words,       "scratch_*null*",     "",                                      "llvm-mc encodes null, and gpuir off"},
-      {other_words,       "v_cvt_pk_f32_*",     "",                                      "llvm-mc reads the constant as 16 bits, and gpuir as 32"},
-      {other_text,        "v_cvt_pk_f32_*",     "",                                      "llvm-mc reads the constant as 16 bits, and gpuir as 32"},
+      {other_words,       "v_cvt_pk_f32_*",     "",                                      narrow_constant},
+      {other_text,        "v_cvt_pk_f32_*",     "",                                      narrow_constant},
       {other_text,        "[sv]_*_f16*0x*",     "",                                      unused_half},
       {other_text,        "*lit(*",             "",                                      "only one of the two needs lit() for this literal"},
   });

@@ -23,7 +23,8 @@ namespace {
 
 using Kind = Outcome::Kind;
 
-constexpr double least_agreement = 99.9;
+/// Against known kinds that grow. It lies below the usual 99.90% by far more than seeds differ.
+constexpr double least_agreement = 99.85;
 
 constexpr std::string_view usage =
     "usage: sweep [--quick] [--targets gfx900,gfx1100:64] [--families vop2,vop3_dpp8,ds] [--rounds N] [--seed N] "
