@@ -40,6 +40,8 @@ constexpr auto known_differences = [] {
       {only_llvm_accepts, "s_*",                "expected a register or a number",       cut_off},
       {only_llvm_accepts, "*",                  "does not fit a 16-bit float",           cut_off},
       {only_llvm_accepts, "v_cvt_*f8_e64*sext(*", "no _e64 form",                        not_taken},
+      {only_llvm_accepts, "v_ldexp_f16*_dpp*",  "take sext",                             not_taken},
+      {only_llvm_accepts, "scratch_*off*lds*",  "for the address",                       "the target has no scratch access without an address"},
       {only_llvm_accepts, "s_get_barrier_*",    "a result must be a register",           dropped},
       {only_llvm_accepts, "global_*lds*",       "cannot be exec",                        "llvm-mc refuses it in every other global access"},
       {only_llvm_accepts, "s_*",                "the immediate must be",                 cut_off},
@@ -75,6 +77,9 @@ constexpr auto known_differences = [] {
       {only_we_accept,    "*ttmp*",             "unsupported register size",             narrow_class},
       {only_we_accept,    "v_*_f16*sext([-0-9]*", "",                                    "llvm-mc takes sext only on a register here"},
       {only_we_accept,    "v_cvt_pk_f32_*",     "not valid for this GPU",                narrow_constant},
+      {only_we_accept,    "global_*], null*",   "invalid operand",                       "gpuir reads null as off, whose code it is"},
+      {only_we_accept,    "*0.1591549430918*",  "llvm-mc warns",                         "llvm-mc works neg in and cuts the double off"},
+      {only_we_accept,    "*buffer_*scc*",      "scc modifier",                          "llvm-mc takes the operand for the modifier"},
       {only_we_accept,    "v_fmac_f16*",        "op_sel operand conflicts",              "llvm-mc refuses what its own disassembler prints"},
 
       {other_words,       "s_*_f16 *lit(*",     "",                                      dropped},
