@@ -1,7 +1,8 @@
 """Makes a GLSL compute kernel and its inputs from a seed. Its results are defined, and no invocations race."""
 
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from random import Random
 
 from tests.conformance.kernels import booleans, floats, inexact, integers, memory, statements
@@ -35,6 +36,12 @@ class Kernel:
     vulkan_minor: int = 2
     budget_flags: tuple[str, ...] = ()
     """Limits on registers, for gpuir alone."""
+
+    def without_constant_expressions(self) -> "Kernel":
+        """The same computation, with no expression that is a specialisation constant."""
+        head, mark, rest = self.source.partition("void finish(")
+        rest = re.sub(r"\b(SPECIALIZED|DERIVED|gl_WorkGroupSize\.x)\b", r"(\1 + id * 0u)", rest)
+        return replace(self, source=head + mark + rest.replace("ENABLED", "(ENABLED && id == id)"))
 
     def reference_source(self, wave: int) -> str:
         """What lavapipe runs."""

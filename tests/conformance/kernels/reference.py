@@ -12,7 +12,7 @@ from tests.conformance.kernels.generator import Kernel
 from tests.conformance.kernels.inexact import NEAR_TOLERANCES
 from tests.conformance.kernels.memory import NEAR_BINDING
 from tests.support.glslang import to_spirv
-from tests.support.harness import ENVIRONMENT, cache_dir, run, tool
+from tests.support.harness import ENVIRONMENT, CheckError, cache_dir, run, tool
 from tests.support.launch import Buffers
 from tests.vulkan.drivers import run_on_lavapipe
 
@@ -43,9 +43,17 @@ def optimized_results(kernel: Kernel, wave: int) -> Buffers:
 
 
 def make_reference(kernel: Kernel, wave: int) -> Reference:
-    plain, twin = to_spirv(kernel.source, kernel.vulkan_minor), kernel.reference_source(wave)
+    try:
+        optimized = optimize(plain := to_spirv(kernel.source, kernel.vulkan_minor))
+    except CheckError as error:
+        # glslang 16.6 writes invalid SPIR-V for some constants that are indexed by a specialisation constant.
+        if "OpSpecConstantOp" not in str(error):
+            raise
+        kernel = kernel.without_constant_expressions()
+        optimized = optimize(plain := to_spirv(kernel.source, kernel.vulkan_minor))
+    twin = kernel.reference_source(wave)
     expected = lavapipe_results(kernel, plain if twin == kernel.source else to_spirv(twin, kernel.vulkan_minor))
-    return Reference(plain, optimize(plain), expected)
+    return Reference(plain, optimized, expected)
 
 
 def cached_reference(kernel: Kernel, wave: int) -> Reference:
