@@ -41,7 +41,7 @@ Operand permute(Selection& s, const Operand& source, const Operand& byte_address
   return result(s.emit(ds_bpermute_b32, {byte_address, source}));
 }
 
-// In wave64 from GFX10 on, `ds_bpermute_b32` stays within each half of the wave.
+// In wave64 on GFX10 and GFX11, `ds_bpermute_b32` stays within each half of the wave.
 Operand permute_across_halves(Selection& s, const Operand& source, const Operand& lane) {
   const Operand crossing = binary(s, Op::and_, binary(s, Op::xor_, lane, lane_index(s)), Operand::constant(32));
   const Operand crosses = result(s.valu(v_cmp_ne_u32, {Operand::constant(0), crossing}));
@@ -72,7 +72,8 @@ Operand shuffle(Selection& s, const ssa::Instruction& instruction) {
   if (is_scalar(source) || !s.divergent[instruction.args[1]]) return read_uniform_lane(s, source, lane);
   if (const auto distance = flipped_bits(s.function, instruction.args[1]))
     return swizzle_lanes(s, source, {31, 0, *distance});
-  const bool has_halves = s.program.wave() == wave64 && s.target().has(Feature::wave32);
+  const bool has_halves =
+      s.program.wave() == wave64 && s.target().has(Feature::wave32) && s.target().generation < Generation::gfx12;
   if (has_halves && s.has(v_permlane64_b32)) return permute_across_halves(s, source, s.in_vgpr(lane));
   if (has_halves || !s.has(ds_bpermute_b32)) return ask_every_lane(s, source, lane);
   return permute(s, source, s.in_vgpr(binary(s, Op::shl, lane, Operand::constant(2))));

@@ -100,11 +100,11 @@ void count_access(Wave& wave, Format format, RegisterRange result, RegisterRange
   }
   wave.claim_result(result, tickets);
 
-  // GFX6 reads the data of a store late.
-  if (target.generation == Generation::gfx6 && format != Format::ds && data.count != 0 && result.count == 0) {
+  // GFX6 reads the data of a store late. An atomic that returns counts too, and its result guards its data.
+  if (target.generation == Generation::gfx6 && format != Format::ds && data.count != 0) {
     Counters::Claim lock{data, {}, wave.step, true};
     lock.tickets[static_cast<unsigned>(Counter::exports)] = wave.counters.issue(Counter::exports);
-    wave.counters.claim(lock);
+    if (result.count == 0) wave.counters.claim(lock);
   }
 }
 

@@ -25,7 +25,7 @@ inline constexpr std::array machines{
     Machine{&amd::gfx600, amd::wave64},  Machine{&amd::gfx700, amd::wave64},  Machine{&amd::gfx803, amd::wave64},
     Machine{&amd::gfx900, amd::wave64},  Machine{&amd::gfx942, amd::wave64},  Machine{&amd::gfx1010, amd::wave32},
     Machine{&amd::gfx1030, amd::wave64}, Machine{&amd::gfx1100, amd::wave32}, Machine{&amd::gfx1100, amd::wave64},
-    Machine{&amd::gfx1200, amd::wave32},
+    Machine{&amd::gfx1200, amd::wave32}, Machine{&amd::gfx1200, amd::wave64},
 };
 
 /// `source` follows a header that enables the extensions and declares the words of binding 0 as `source[]`, read-only,
