@@ -156,6 +156,11 @@ void Translator::declare_operation(Words in) {
   std::vector<std::uint32_t> words{(in.size() - 1) << spv::WordCountShift | (in[3] & spv::OpCodeMask), in[1], in[2]};
   for (std::uint32_t i = 4; i < in.size(); ++i) words.push_back(in[i]);
   const Words operation{words.data(), in.position()};
+  // This is undefined. Zero leaves empty the arrays and loops that it sizes, as Mesa has it.
+  if (operation.op() == OpUDiv && out_.function.constant(operand(operation, 4, Kind::integer)[0]) == 0 &&
+      module_.type(in, 1).kind == Kind::integer) {
+    return define(in, out_.constant(module_.type(in, 1).scalar, 0));
+  }
   if (!translate_arithmetic(operation) && !translate_composite(operation)) {
     in.unsupported("{} is not supported in a constant", name_of(operation.op()));
   }

@@ -103,6 +103,15 @@ TEST_CASE("specialisation constants are read by their type") {
   check_error(translate(module, {"other", {}}), "there is no entry point `other`, only `main`");
 }
 
+TEST_CASE("an array that is sized by a division by zero is accepted") {
+  const Words module = compile_glsl(R"(#version 450
+    layout(constant_id = 0) const uint parts = 1;
+    const uint count = 8u / parts;
+    layout(binding = 0) buffer Out { uint a; };
+    void main() { uint all[count]; all[0] = count; a = all[0]; })");
+  CHECK(run(module, {.buffers = {{0, bytes_of({9})}}}, {"", {{0, "0"}}}).buffers[0] == bytes_of({0}));
+}
+
 TEST_CASE("device addresses and arrays of buffers reach the right words") {
   const Words module = compile_glsl(R"(#version 460
     #extension GL_EXT_buffer_reference2 : require
