@@ -19,9 +19,10 @@ inline std::string_view leading_name(std::string_view text) {
   namespace scan = amd::detail::scan;
   std::size_t length = 0;
   if (text.size() >= sizeof(scan::Block)) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size has been checked.
     const auto block = scan::load<scan::Block>(text.data());
     length = scan::first_match(~(scan::word_characters(block) | (block == '.') | (block == '$')));
-    if (length != sizeof(scan::Block)) return {text.data(), length};
+    if (length != sizeof(scan::Block)) return text.substr(0, length);
   }
   while (length < text.size() && is_name_character(text[length])) ++length;
   return text.substr(0, length);

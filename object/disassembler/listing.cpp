@@ -105,7 +105,8 @@ std::string Listing::finish() {
   std::size_t unmoved = text.size();
   std::size_t shift = inserted.size();
   text.resize(unmoved + shift);
-  for (auto next = insertions.rbegin(); next != insertions.rend(); ++next) {
+  for (std::size_t i = insertions.size(); i-- > 0;) {
+    const auto* const next = &insertions[i];
     std::copy_backward(text.data() + next->position, text.data() + unmoved, text.data() + unmoved + shift);
     std::copy(inserted.data() + next->start, inserted.data() + shift, text.data() + next->position + next->start);
     unmoved = next->position;

@@ -136,7 +136,9 @@ void Shapes::learn(const amd::Instruction& instruction, std::span<const std::uin
     return;
   }
   std::uint8_t& sightings = sightings_[hash_ >> (64 - sighting_bits)];
-  if (sightings == UINT8_MAX || !is_time_to_learn(++sightings) || shapes_.size() == max_shapes) return;
+  if (sightings == UINT8_MAX) return;
+  ++sightings;
+  if (!is_time_to_learn(sightings) || shapes_.size() == max_shapes) return;
   if (concerns_addresses(instruction) || (!outline_.gaps().empty() && !varies_freely(instruction, target_))) return;
   std::optional<Shape> shape = discover(words);
   if (!shape) return;
