@@ -24,6 +24,12 @@ from tests.vulkan.drivers import PEER
 _FORMS = ("plain", "optimized")
 _SEEDS_PER_BATCH = 20
 _ENOUGH_TO_SPILL = 200
+# Each was reduced, and gpuir's result confirmed on the host.
+_WRONG_REFERENCES = {
+    2249: "lavapipe gets f64 arithmetic around a trunc wrong",
+    3024: "lavapipe gets f64 arithmetic on the frexp of a constant wrong",
+    3448: "glslang folds the sign of a constant i64vec4 to other garbage in each run",
+}
 
 
 @dataclass
@@ -125,6 +131,10 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     seeds = options.seeds or range(options.first, options.first + options.count)
+    if not options.seeds:
+        for seed in _WRONG_REFERENCES.keys() & set(seeds):
+            print(f"seed {seed} is left out: {_WRONG_REFERENCES[seed]}")
+        seeds = [seed for seed in seeds if seed not in _WRONG_REFERENCES]
     if options.having:
         seeds = [seed for seed in seeds if Feature[options.having] in generate(seed).features]
     target_of = {seed: options.targets[seed % len(options.targets)] for seed in seeds}
