@@ -63,7 +63,7 @@ bool Translator::translate_cooperative(Words in) {
 
 const TypeInfo& Translator::cooperative(Words in, const TypeInfo& type) {
   if (type.use == MatrixUse::none) in.fail("it needs a cooperative matrix");
-  return type;
+  return type;  // NOLINT(bugprone-return-const-ref-from-parameter): the module owns every type.
 }
 
 void Translator::scale_cooperatively(Words in) {
