@@ -191,7 +191,7 @@ TEST_CASE("doubles convert to halves with one rounding") {
     const Value low_bits =
         kernel.op(Op::and_, Type::b64, {kernel.load(Type::b64, slot), kernel.constant(Type::b64, 3)});
     const Bits tie =
-        detail::from_real((slot % 2 == 0 ? 1 : -1) * (1 + static_cast<double>(slot / 2 * 2 + 1) * 0x1p-11), Type::b64);
+        detail::from_real((slot % 2 == 0 ? 1 : -1) * (1 + static_cast<double>(slot | 1U) * 0x1p-11), Type::b64);
     const Value near = kernel.op(Op::add, Type::b64, {low_bits, kernel.constant(Type::b64, tie - 1)});
     kernel.store(slot, kernel.op(Op::f_to_f, Type::b16, {near}));
   }
