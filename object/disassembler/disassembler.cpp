@@ -12,6 +12,7 @@
 #include "gpuir/object/disassembler/pc_relative.hpp"
 #include "gpuir/object/metadata/metadata.hpp"
 #include "gpuir/object/padding.hpp"
+#include "gpuir/object/shader.hpp"
 #include "gpuir/object/shapes/shapes.hpp"
 #include "gpuir/object/target_id.hpp"
 
@@ -451,6 +452,8 @@ Result<std::string> disassemble(std::span<const std::uint8_t> code, const amd::T
 Result<std::string> disassemble(const CodeObject& object, std::optional<amd::WaveSize> wave) {
   Result<std::vector<Kernel>> kernels = find_kernels(object);
   if (!kernels) return kernels.errors();
+  const Result<std::optional<CompiledShader>> shader = find_shader(object);
+  if (!wave && shader && *shader) wave = (*shader)->wave;
   if (!wave) wave = kernels->empty() ? object.target->default_wave() : kernels->front().descriptor.wave();
   if (const Status status = detail::check_wave(*object.target, *wave); !status) return status.errors();
   return detail::ObjectPrinter{object, *std::move(kernels), *wave}.run();

@@ -2,8 +2,11 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "gpuir/amd/shader.hpp"
 
 namespace gpuir::amd {
 
@@ -32,6 +35,7 @@ struct Kernel {
   std::uint32_t lds_bytes = 0;
   std::uint32_t scratch_bytes = 0;            ///< For each lane.
   std::vector<std::uint8_t> constant_data{};  ///< What `p_constant_address` points to.
+  std::optional<Shader> shader{};             ///< If a driver launches it, and not the HSA runtime.
 
   friend bool operator==(const Kernel&, const Kernel&) = default;
 };

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "gpuir/object/amd_codec.hpp"
+#include "gpuir/object/shader.hpp"
 
 // Calls and returns are edges like any other, so what is outstanding in a caller reaches its callee and comes back.
 // Where a target is not known, the edge goes through a hub to every place that it could be. Code outside the object is
@@ -351,6 +352,9 @@ class GraphRecovery {
 Result<std::vector<Routine>> find_routines(const object::CodeObject& object, std::optional<WaveSize> wave) {
   const auto kernels = object::find_kernels(object);
   if (!kernels) return kernels.errors();
+  const auto shader = object::find_shader(object);
+  if (!shader) return shader.errors();
+  if (*shader) wave = (*shader)->wave;
   const WaveSize usual =
       wave.value_or(kernels->empty() ? object.target->default_wave() : kernels->front().descriptor.wave());
   const auto holds_code = [&](std::uint32_t section, std::uint64_t offset) {
@@ -370,6 +374,7 @@ Result<std::vector<Routine>> find_routines(const object::CodeObject& object, std
     routines.push_back({.start = {symbol.section, static_cast<std::uint32_t>(symbol.value)},
                         .size = static_cast<std::uint32_t>(std::min<std::uint64_t>(symbol.size, UINT32_MAX)),
                         .name = symbol.name,
+                        .is_kernel = *shader && symbol.name == (*shader)->name,
                         .is_exported = symbol.binding != object::Binding::local,
                         .wave = usual});
   }

@@ -11,6 +11,7 @@
 
 #include "gpuir/amd/machine_text/parse_instruction.hpp"
 #include "gpuir/amd/machine_text/properties.hpp"
+#include "gpuir/amd/machine_text/shader.hpp"
 #include "gpuir/core/error.hpp"
 
 namespace gpuir::amd {
@@ -235,7 +236,7 @@ class ProgramParser {
         kernel.constant_data.push_back(hex_byte(line, 0));
         if (!line.failed()) line.advance(2);
       }
-    } else {
+    } else if (!parse_shader_line(line, kernel.shader)) {
       bool is_known = false;
       for_each_setting(program_, [&]<class Member>(std::string_view setting, Member& member, Names names) {
         if (is_known || !line.accept_word(setting)) return;

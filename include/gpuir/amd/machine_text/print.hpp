@@ -10,6 +10,7 @@
 #include "gpuir/amd/machine_text/immediates.hpp"
 #include "gpuir/amd/machine_text/print_instruction.hpp"
 #include "gpuir/amd/machine_text/properties.hpp"
+#include "gpuir/amd/machine_text/shader.hpp"
 
 namespace gpuir::amd {
 namespace detail::text {
@@ -58,6 +59,7 @@ inline void print_properties(TextWriter& out, const Program& program) {
     print_quoted(out << ' ', argument.name);
     out << ' ' << argument.offset << ' ' << argument.size << '\n';
   }
+  if (kernel.shader) print_shader(out, *kernel.shader);
   constexpr std::size_t bytes_per_line = 32;
   for (std::size_t i = 0; i < kernel.constant_data.size(); ++i) {
     out << (i % bytes_per_line == 0 ? ".constant_data " : i % 4 == 0 ? " " : "");
