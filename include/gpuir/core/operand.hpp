@@ -60,6 +60,7 @@ class Operand {
     literal,    ///< A constant that must take a word of its own, as in decoded code that did so needlessly.
     label,      ///< A block.
     undefined,  ///< Any bits will do; only pseudo instructions take it.
+    special,    ///< A place that the instruction set names by a number, such as Adreno's consts. It is not allocated.
   };
 
   constexpr Operand() = default;
@@ -89,6 +90,9 @@ class Operand {
 
   static constexpr Operand label(BlockId block) { return {Kind::label, block.index, {}}; }
   static constexpr Operand undefined(RegisterClass register_class) { return {Kind::undefined, 0, register_class}; }
+  static constexpr Operand special(std::uint32_t number, unsigned bytes) {
+    return {Kind::special, number, {RegisterFile{}, static_cast<std::uint8_t>(bytes)}};
+  }
 
   constexpr Kind kind() const { return static_cast<Kind>(get(kind_bits)); }
   constexpr bool is_none() const { return kind() == Kind::none; }
@@ -96,6 +100,7 @@ class Operand {
   constexpr bool is_constant() const { return kind() == Kind::constant || kind() == Kind::literal; }
   constexpr bool is_label() const { return kind() == Kind::label; }
   constexpr bool is_undefined() const { return kind() == Kind::undefined; }
+  constexpr bool is_special() const { return kind() == Kind::special; }
   /// Whether this is a register, virtual or physical, of `file`.
   constexpr bool is_in(RegisterFile file) const {
     return is_register_with(file_bits, placed(file_bits, static_cast<unsigned>(file)));
@@ -115,6 +120,7 @@ class Operand {
     return operand;
   }
   constexpr BlockId block() const { return {payload_}; }
+  constexpr std::uint32_t special_number() const { return payload_; }
 
   /// Meaningless for a constant.
   constexpr RegisterFile file() const { return static_cast<RegisterFile>(get(file_bits)); }

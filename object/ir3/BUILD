@@ -1,0 +1,12 @@
+load("//bazel:rules.bzl", "gpuir_library")
+
+gpuir_library(
+    name = "ir3",
+    srcs = glob(
+        ["*.cpp"],
+        allow_empty = True,
+    ),
+    hdrs = glob(["*.hpp"]),
+    visibility = ["//:above_object"],
+    deps = ["//include/gpuir/ir3"],
+)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpuir/core/error.hpp"
+#include "gpuir/ir3/kernel.hpp"
+#include "gpuir/ir3/target.hpp"
+
+// An Adreno shader with what its driver needs, as a file and as assembly text. See docs/ir3.md.
+namespace gpuir::object {
+
+struct Shader {
+  const ir3::Target* target = nullptr;
+  ir3::Kernel kernel{};
+  /// One word for each instruction. A driver pads it with zeros to a multiple of 16.
+  std::vector<std::uint64_t> code{};
+
+  friend bool operator==(const Shader&, const Shader&) = default;
+};
+
+/// Whether `bytes` start as a shader file does.
+bool is_shader_file(std::span<const std::uint8_t> bytes);
+std::vector<std::uint8_t> write_shader(const Shader& shader);
+/// Any bytes give a shader whose description is within the limits of its target, or an error. The code is not checked.
+Result<Shader> read_shader(std::span<const std::uint8_t> bytes);
+
+struct ShaderAssembly {
+  Shader shader;
+  std::vector<Location> places{};  ///< Where each word of the code was written.
+};
+
+/// Assembles text in Mesa's syntax, or a listing of Turnip's. The errors name every bad line. An instruction needs an
+/// encoding, but may not be legal to execute. If `target` is null, the text must name one.
+Result<ShaderAssembly> assemble_shader(std::string_view text, const ir3::Target* target = nullptr);
+
+/// The Adreno target that assembly text names with `.target`, or a listing in its first line; or null.
+const ir3::Target* named_ir3_target(std::string_view text);
+
+/// Text that assembles to the same shader.
+std::string disassemble(const Shader& shader);
+
+}  // namespace gpuir::object
