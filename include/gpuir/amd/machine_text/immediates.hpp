@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "gpuir/amd/machine_text/line.hpp"
+#include "gpuir/amd/machine_text/names.hpp"
 #include "gpuir/amd/text/immediates.hpp"
 
 // Wait counts, messages and hardware registers are written as in assembly.

@@ -7,16 +7,12 @@
 
 #include "gpuir/amd/field_access.hpp"
 #include "gpuir/amd/numbers.hpp"
+#include "gpuir/core/machine_text/line.hpp"
 
 // The words of machine IR text, which its printer and its parser share.
 namespace gpuir::amd::detail::text {
 
-using Names = std::span<const std::string_view>;
-
-template <class... Words>
-constexpr std::array<std::string_view, sizeof...(Words)> words(Words... each) {
-  return {each...};
-}
+using namespace gpuir::detail::machine_text;  // NOLINT(google-build-using-namespace): this is its AMD half.
 
 inline constexpr auto form_names = words("base", "vop3", "sdwa", "dpp16", "dpp8", "vop3_dpp16", "vop3_dpp8");
 inline constexpr auto promise_names = words("contract", "no_specials", "no_wrap", "read_only", "skippable", "flatten");

@@ -11,24 +11,12 @@
 
 #include "gpuir/amd/implicit.hpp"
 #include "gpuir/amd/machine_text/immediates.hpp"
-#include "gpuir/amd/machine_text/line.hpp"
+#include "gpuir/amd/machine_text/names.hpp"
 #include "gpuir/amd/program.hpp"
 #include "gpuir/amd/rules.hpp"
+#include "gpuir/core/machine_text/parse.hpp"
 
 namespace gpuir::amd::detail::text {
-
-/// What a first pass over the text has found, so that a name can be used before its definition.
-struct Symbols {
-  std::unordered_map<std::string_view, BlockId> blocks;
-  std::unordered_map<std::string_view, Value> values;
-
-  BlockId block(Line& line) const {
-    const auto found = blocks.find(line.peek_word());
-    if (found == blocks.end()) line.fail("there is no block '", line.peek_word(), "'");
-    line.word();
-    return found == blocks.end() ? BlockId{0} : found->second;
-  }
-};
 
 /// `s1`, `v4`, or `v2b` for a size in bytes.
 inline RegisterClass parse_class(Line& line) {

@@ -6,10 +6,6 @@
 // The lines of machine IR text that are not code.
 namespace gpuir::amd::detail::text {
 
-inline constexpr std::string_view signature_words = "gpuir machine";
-inline constexpr unsigned version = 1;
-
-inline constexpr auto stage_names = words("ssa", "allocated", "lowered");
 inline constexpr auto rounding_names = words("nearest_even", "up", "down", "toward_zero");
 inline constexpr auto denormal_names = words("flush", "keep_inputs", "keep_outputs", "keep");
 inline constexpr auto flag_names = words("off", "on");

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "gpuir/amd/machine_text/line.hpp"
+#include "gpuir/amd/machine_text/names.hpp"
 #include "gpuir/amd/shader_fields.hpp"
 #include "gpuir/core/text.hpp"
 

@@ -1,16 +1,30 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "gpuir/amd/machine_text/names.hpp"
 #include "gpuir/core/error.hpp"
 #include "gpuir/core/text.hpp"
 
-namespace gpuir::amd::detail::text {
+namespace gpuir::detail::machine_text {
+
+using Names = std::span<const std::string_view>;
+
+template <class... Words>
+constexpr std::array<std::string_view, sizeof...(Words)> words(Words... each) {
+  return {each...};
+}
+
+inline constexpr std::string_view signature_words = "gpuir machine";
+inline constexpr unsigned version = 1;
+
+inline constexpr auto stage_names = words("ssa", "allocated", "lowered");
 
 /// A cursor on one line of machine IR text, which keeps the line's first error. After one, what it returns is harmless
 /// but means nothing, so a caller need only ask `failed` before it loops or commits.
@@ -67,6 +81,33 @@ class Line : public TextCursor {
   std::optional<Error> error_;
 };
 
+/// The lines that hold more than blanks and a comment, one by one.
+class Lines {
+ public:
+  explicit Lines(std::string_view text) : rest_(text) {
+    if (constexpr std::string_view byte_order_mark = "\xef\xbb\xbf"; rest_.starts_with(byte_order_mark)) {
+      rest_.remove_prefix(byte_order_mark.size());
+    }
+  }
+
+  std::optional<Line> next() {
+    while (!rest_.empty()) {
+      std::size_t length = 0;
+      while (length < rest_.size() && rest_[length] != '\n' && rest_[length] != '\r') ++length;
+      const std::string_view whole = rest_.substr(0, length);
+      rest_.remove_prefix(length);
+      if (!rest_.empty()) rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
+      Line line{whole.substr(0, whole.find(';')), ++number_};
+      if (!line.at_end()) return line;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::string_view rest_;
+  std::uint32_t number_ = 0;
+};
+
 /// A number of at most nine decimal digits that is all of `digits`.
 constexpr std::optional<std::uint32_t> decimal(std::string_view digits) {
   if (digits.empty() || digits.size() > 9) return std::nullopt;
@@ -78,4 +119,36 @@ constexpr std::optional<std::uint32_t> decimal(std::string_view digits) {
   return value;
 }
 
-}  // namespace gpuir::amd::detail::text
+inline std::uint8_t hex_byte(Line& line, std::size_t ahead) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  const std::size_t high = digits.find(to_lower(line.peek(ahead)));
+  const std::size_t low = digits.find(to_lower(line.peek(ahead + 1)));
+  if (high == std::string_view::npos || low == std::string_view::npos) {
+    line.fail_at(line.position() + ahead, "expected two hexadecimal digits");
+  }
+  return static_cast<std::uint8_t>(high * 16 + low);
+}
+
+inline std::string quoted(Line& line) {
+  std::string text;
+  if (line.peek() != '"') line.fail("expected a name in double quotes");
+  std::size_t at = 1;
+  for (; !line.failed() && line.peek(at) != '"'; ++at) {
+    if (at >= line.rest().size()) line.fail("the name has no closing quote; write a semicolon in it as \\3b");
+    const bool is_escape = line.peek(at) == '\\';
+    text += is_escape ? static_cast<char>(hex_byte(line, at + 1)) : line.peek(at);
+    at += is_escape ? 2 : 0;
+  }
+  if (!line.failed()) line.advance(at + 1);
+  return text;
+}
+
+/// Appends the rest of a line.
+inline void hex_bytes(Line& line, std::vector<std::uint8_t>& bytes) {
+  while (!line.at_end() && !line.failed()) {
+    bytes.push_back(hex_byte(line, 0));
+    if (!line.failed()) line.advance(2);
+  }
+}
+
+}  // namespace gpuir::detail::machine_text
