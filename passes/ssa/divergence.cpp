@@ -44,6 +44,7 @@ class Propagation {
 
   static bool is_source(const Instruction& instruction) {
     return has(instruction.op, trait::varying) ||
+           (instruction.op == Op::system_value && !is_uniform(instruction.system_value())) ||
            (instruction.op == Op::load && instruction.space == Space::private_) ||
            (instruction.op == Op::reduce && instruction.immediate != 0);
   }

@@ -142,7 +142,8 @@ Value Emitter::emit(const Instruction& instruction, std::span<const Value> opera
     if (const Value lowered = lower(*this, instruction, operands)) return lowered;
   }
   const bool constant_load = (instruction.flags & (flag::read_only | flag::volatile_)) == flag::read_only;
-  if (!has(instruction.op, trait::pure) && !constant_load) return append(instruction, operands);
+  const bool is_reusable = has(instruction.op, trait::pure | trait::stable) || constant_load;
+  if (!is_reusable || operands.size() > Instruction::inline_operands) return append(instruction, operands);
   Instruction whole = instruction;
   whole.operand_count = static_cast<std::uint16_t>(operands.size());
   whole.args = {list[0], list[1], list[2]};

@@ -76,7 +76,7 @@ class Hoisting {
     const bool is_pure = has(instruction.op, trait::pure) && instruction.op != Op::buffer_size;
     facts = {.earliest = value.index, .varies = !has(instruction.op, trait::uniform)};
     if (!is_pure && !is_argument(instruction)) return;
-    facts.varies = has(instruction.op, trait::varying | trait::floating);
+    facts.varies = has(instruction.op, trait::varying | trait::floating) || instruction.op == Op::system_value;
     std::uint32_t latest = 0;
     unsigned cost = is_free(instruction) ? 0 : instruction.op == Op::mul ? 2 : 1;
     for (const Value operand : function_.operands(instruction)) {

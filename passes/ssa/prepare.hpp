@@ -26,6 +26,12 @@ struct PrepareOptions {
   bool unroll = true;
   bool merge = true;
   bool hoist = true;
+
+  // Images.
+  bool projection = false;  ///< Keep the projector.
+  bool address16 = false;   ///< Keep 16-bit addresses, with gradients of the same width.
+  bool gradient16 = false;  ///< Keep 16-bit gradients beside 32-bit addresses, and the reverse.
+  bool texel16 = false;     ///< Keep 16-bit texels.
 };
 
 /// Makes a verified function ready for instruction selection. Afterwards:

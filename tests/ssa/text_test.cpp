@@ -16,6 +16,13 @@ const std::string& everything() {
   return text;
 }
 
+/// Between them they have every declaration and attribute.
+const std::array<std::string, 3>& samples() {
+  static const std::array texts{everything(), testing::read_file("tests/ssa/data/fragment.ssa"),
+                                testing::read_file("tests/ssa/data/driver.ssa")};
+  return texts;
+}
+
 std::string reprint(std::string_view text) {
   const Result<Function> function = parse(text);
   return function ? print(*function) : to_string(function.errors());
@@ -29,7 +36,9 @@ void check_survives_passes(Function function) {
   const Divergence divergence{function};
 }
 
-TEST_CASE("text prints as it was read") { CHECK(reprint(everything()) == everything()); }
+TEST_CASE("text prints as it was read") {
+  for (const std::string& text : samples()) CHECK(reprint(text) == text);
+}
 
 TEST_CASE("line ends, a byte order mark, tabs and comments change nothing") {
   std::string text = "\xef\xbb\xbf; a comment\r\n\r\n";
@@ -92,7 +101,7 @@ TEST_CASE("damaged text is refused or stays valid") {
   std::mt19937 random{1};
   unsigned accepted = 0;
   for (int round = 0; round < 1500; ++round) {
-    std::string text = everything();
+    std::string text = samples()[random() % samples().size()];
     const std::size_t at = random() % text.size();
     if (round % 3 == 0) text[at] = text[random() % text.size()];
     if (round % 3 == 1) text.erase(at, random() % 40);
@@ -108,10 +117,10 @@ TEST_CASE("damaged text is refused or stays valid") {
 
 TEST_CASE("a damaged function is refused or stays valid") {
   std::mt19937 random{2};
-  const Function whole = *parse(everything());
+  const std::array wholes{*parse(samples()[0]), *parse(samples()[1]), *parse(samples()[2])};
   unsigned accepted = 0;
   for (int round = 0; round < 1500; ++round) {
-    Function function = whole;
+    Function function = wholes[random() % wholes.size()];
     Construct& construct = function.constructs[random() % function.constructs.size()];
     const std::array numbers{&construct.depth,       &construct.breaks,       &construct.parent.index,
                              &construct.begin.index, &construct.middle.index, &construct.end.index};

@@ -100,6 +100,8 @@ class Builder {
     out_.function.places = Places::lines;
     out_.begin(Op::scope);
   }
+  /// `graphics_builder.hpp` and `driver_builder.hpp` have what is particular to a stage.
+  Builder(Stage stage, std::string name) : Builder(std::move(name), {1, 1, 1}) { interface().stage = stage; }
   // Values point to their builder.
   Builder(const Builder&) = delete;
   Builder& operator=(const Builder&) = delete;
@@ -114,6 +116,12 @@ class Builder {
     if (out_.depth() != 1) return Error{ErrorCode::malformed, "`finish` is called inside an if or a loop"};
     detail::Writer whole = static_cast<const detail::Writer&>(out_);
     whole.end();
+    for (const auto& [output, variable] : outputs_) {
+      const Value first = whole.append(detail::Writer::make_constant(Type::b32, 0));
+      const Type type = whole.function.variables[variable].type;
+      whole.append(output,
+                   std::array{whole.append({.op = Op::get, .type = type, .index = variable}, std::array{first})});
+    }
     if (const Status status = verify(whole.function); !status) return status.errors();
     return std::move(whole.function);
   }
@@ -261,6 +269,10 @@ class Builder {
   }
 
  private:
+  friend class Images;
+  friend class Varyings;
+  friend class Driver;
+
   struct Loop {
     ConstructId whole, round;
   };
@@ -304,6 +316,7 @@ class Builder {
 
   detail::Recorder out_;
   std::vector<Loop> loops_;
+  std::vector<std::pair<Instruction, std::uint32_t>> outputs_;  // each with the variable that holds it until the end
 };
 
 }  // namespace gpuir::ssa

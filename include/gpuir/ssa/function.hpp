@@ -27,6 +27,7 @@ inline constexpr std::uint32_t breaks = 65000;                 ///< To one const
 inline constexpr std::uint32_t variable_elements = 1U << 22U;  ///< In all variables together.
 inline constexpr std::uint32_t workgroup_size = 1024;
 inline constexpr std::uint32_t buffers = 4096;            ///< With every array element counted.
+inline constexpr std::uint32_t images = 4096;             ///< Likewise, and as many samplers.
 inline constexpr std::uint32_t memory_bytes = 1U << 26U;  ///< Of push constants, shared, private or constant data.
 }  // namespace limits
 
@@ -57,6 +58,69 @@ enum class Reach : std::uint8_t { subgroup, workgroup, device };
 /// `flatten` and `dont_flatten` are for ifs, the others for loops.
 enum class Hint : std::uint8_t { none, flatten, dont_flatten, unroll, dont_unroll };
 
+/// All are b32, but for `front_facing`. Indices include their base, and the others have SPIR-V's meanings too.
+enum class SystemValue : std::uint8_t {
+  // The same for a whole draw.
+  view_index,
+  base_vertex,
+  base_instance,
+  draw_index,
+  // Of a vertex.
+  vertex_index,
+  instance_index,
+  // Of a fragment. `frag_w` is the reciprocal of the clip-space w.
+  frag_x,
+  frag_y,
+  frag_z,
+  frag_w,
+  front_facing,
+  sample_id,
+  sample_mask,
+  shading_rate,
+  // The weights for `interpolate`, with and without perspective. Each j follows its i.
+  smooth_center_i,
+  smooth_center_j,
+  smooth_centroid_i,
+  smooth_centroid_j,
+  smooth_sample_i,
+  smooth_sample_j,
+  linear_center_i,
+  linear_center_j,
+  linear_centroid_i,
+  linear_centroid_j,
+  linear_sample_i,
+  linear_sample_j,
+  // Of a driver's tessellation evaluation stage.
+  tess_u,
+  tess_v,
+  patch_id,
+};
+
+constexpr bool is_uniform(SystemValue value) { return value < SystemValue::vertex_index; }
+
+/// Where in its pixel a fragment's input is interpolated.
+enum class Sampling : std::uint8_t { center, centroid, sample };
+
+/// The i (for `axis` 0) or j of a smooth or linear input.
+constexpr SystemValue weight(Interpolation how, Sampling where, unsigned axis) {
+  const SystemValue first = how == Interpolation::linear ? SystemValue::linear_center_i : SystemValue::smooth_center_i;
+  return static_cast<SystemValue>(static_cast<unsigned>(first) + 2 * static_cast<unsigned>(where) + axis);
+}
+
+/// The optional operands of an image operation, in the order in which they stand.
+namespace image_part {
+inline constexpr std::uint16_t projector = 1U << 0U;
+inline constexpr std::uint16_t compare = 1U << 1U;
+inline constexpr std::uint16_t bias = 1U << 2U;
+inline constexpr std::uint16_t lod = 1U << 3U;
+inline constexpr std::uint16_t min_lod = 1U << 4U;
+inline constexpr std::uint16_t sample = 1U << 5U;
+inline constexpr std::uint16_t offsets = 1U << 6U;
+inline constexpr std::uint16_t gradients = 1U << 7U;
+/// No operand: the result has a further, last component, which is 0 if every texel that was read is resident.
+inline constexpr std::uint16_t sparse = 1U << 8U;
+}  // namespace image_part
+
 namespace flag {
 // Float arithmetic.
 inline constexpr std::uint8_t precise = 1U << 0U;  ///< Must not be fused or reassociated.
@@ -80,11 +144,11 @@ struct Instruction {
   std::uint8_t flags = 0;
   Space space = Space::buffer;
   std::uint8_t alignment = 0;  ///< In bytes: a power of two that divides the address with `immediate` added.
-  std::uint8_t variant = 0;    ///< A `Combine` or a `Reach`.
+  std::uint8_t variant = 0;    ///< A `Combine`, a `Reach`, channels or a vertex.
   std::uint16_t operand_count = 0;
   /// The operands if they fit. `Function::operands` gives them in any case.
   std::array<Value, inline_operands> args{};
-  std::uint32_t index = 0;  ///< The construct, variable, axis, buffer or component.
+  std::uint32_t index = 0;  ///< The construct, variable, axis, buffer, component, image or slot.
   /// Memory: added to the zero-extended address, and the sum does not wrap. Break: its operand in the target's phis.
   std::uint32_t immediate = 0;
   std::uint32_t place = 0;  ///< See `Function::location`.
@@ -93,12 +157,26 @@ struct Instruction {
   constexpr std::uint64_t constant_bits() const { return index | std::uint64_t{immediate} << 32U; }
   constexpr Combine combine() const { return static_cast<Combine>(variant); }
   constexpr Reach reach() const { return static_cast<Reach>(variant); }
+  constexpr SystemValue system_value() const { return static_cast<SystemValue>(index); }
+  constexpr Slot slot() const { return static_cast<Slot>(index); }
+  /// A bit for each of x, y, z and w that is wanted. A gather has one, and gives that channel of four texels.
+  constexpr std::uint8_t channels() const { return variant; }
+  /// The bits of `image_part`.
+  constexpr std::uint16_t parts() const { return static_cast<std::uint16_t>(immediate); }
+  constexpr std::uint32_t sampler() const { return immediate >> 16U; }
+  constexpr void set_image_use(std::uint32_t sampler, std::uint32_t parts) { immediate = sampler << 16U | parts; }
   /// The construct that a marker belongs to, or that a break leaves.
   constexpr ConstructId construct() const { return {index}; }
   /// Constants and undefs may be used anywhere, wherever they stand in the array.
   constexpr bool is_placeless() const { return op == Op::constant || op == Op::undef; }
 };
 static_assert(sizeof(Instruction) == 32);
+
+/// Whether, in a fragment shader, its operands must have been computed in helper lanes too.
+constexpr bool needs_helpers(const Instruction& instruction) {
+  if (instruction.op != Op::image_sample) return has(instruction.op, trait::quad);
+  return (instruction.parts() & (image_part::lod | image_part::gradients)) == 0;
+}
 
 /// An if (which always has its else), a scope or a loop. Constructs are numbered in the order in which they begin.
 ///

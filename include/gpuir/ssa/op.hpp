@@ -13,7 +13,7 @@ namespace gpuir::ssa {
 //
 // A signature is the result, a colon, and the operands. T and U are scalar types that the instruction chooses from the
 // row's widths; b, w and q are b1, b32 and b64; V is a scalar or vector of T; a is an address (b64 in global memory,
-// else b32); W is a vector of U; - is no result; * is any number of operands.
+// else b32); W is a vector of U; R is b32x4; - is no result; * is any number of operands.
 // clang-format off
 #define GPUIR_SSA_OPS(X)                                                                                               \
   /* Values that have no place in the order. */                                                                        \
@@ -135,12 +135,69 @@ namespace gpuir::ssa {
   X(ballot,          "ballot",          "q:b",    no,     no,     uniform,              none)                          \
   X(read_first,      "read_first",      "T:T",    any,    no,     uniform,              none)                          \
   X(read_lane,       "read_lane",       "T:Tw",   any,    no,     uniform,              none)                          \
-  X(shuffle,         "shuffle",         "T:Tw",   any,    no,     0,                    none)                          \
+  X(shuffle,         "shuffle",         "T:Tw",   any,    no,     quad,                 none)                          \
   X(reduce,          "reduce",          "T:T",    ints,   no,     0,                    reduction)                     \
   X(scan_inclusive,  "scan_inclusive",  "T:T",    ints,   no,     varying,              reduction)                     \
   X(scan_exclusive,  "scan_exclusive",  "T:T",    ints,   no,     varying,              reduction)                     \
   /* A * B + C on 16 by 16 matrices, by a whole subgroup. Each lane has the elements that a `MatrixLayout` says. */    \
   X(matrix_fma,      "matrix_fma",      "V:WWV",  narrow, half,   varying,              none)                          \
+  /* Images. `ImageOperands` names their operands. A result has a component for each of `channels()`. */               \
+  X(image_sample,    "image_sample",    "V:*",    narrow, no,     stable,               image)                         \
+  X(image_gather,    "image_gather",    "V:*",    narrow, no,     stable,               image)                         \
+  X(image_load,      "image_load",      "V:*",    floats, no,     0,                    image)                         \
+  X(image_store,     "image_store",     "-:*",    floats, no,     effect,               image)                         \
+  X(image_atomic,    "image_atomic",    "T:*",    wide,   no,     effect | varying,     image)                         \
+  X(image_swap,      "image_swap",      "T:*",    wide,   no,     effect | varying,     image)                         \
+  /* Channels of image_size: the axes (two for a cube), then the layers or cubes. Of image_lod: clamped, and not. */   \
+  X(image_size,      "image_size",      "V:*",    word,   no,     stable,               image)                         \
+  X(image_levels,    "image_levels",    "w:*",    word,   no,     stable,               image)                         \
+  X(image_samples,   "image_samples",   "w:*",    word,   no,     stable,               image)                         \
+  X(image_lod,       "image_lod",       "V:*",    word,   no,     stable | quad,        image)                         \
+  /* Vertex and fragment stages. `input` is a vertex attribute, or a flat input of a fragment. */                      \
+  X(system_value,    "system_value",    "T:",     any,    no,     pure,                 system)                        \
+  X(input,           "input",           "T:",     narrow, no,     pure | varying,       slot)                          \
+  X(input_at_vertex, "input_at_vertex", "T:",     narrow, no,     pure | varying,       vertex_slot)                   \
+  /* (i, j): the weights of the triangle's second and third vertex, from the `smooth_` or `linear_` values. */         \
+  X(interpolate,     "interpolate",     "T:ww",   narrow, no,     pure | varying,       slot)                          \
+  /* Where a sample lies in its pixel: a float from 0 to 1. */                                                         \
+  X(sample_position, "sample_position", "w:w",    no,     no,     pure,                 axis)                          \
+  /* Stands outside all constructs, and at most once for each component. */                                            \
+  X(output,          "output",          "-:T",    narrow, no,     effect,               slot)                          \
+  /* The right lane of a quad less the left, or the lower less the upper. A plain one may serve the whole quad. */     \
+  X(ddx,             "ddx",             "T:T",    narrow, no,     derivative,           none)                          \
+  X(ddy,             "ddy",             "T:T",    narrow, no,     derivative,           none)                          \
+  X(ddx_fine,        "ddx_fine",        "T:T",    narrow, no,     derivative,           none)                          \
+  X(ddy_fine,        "ddy_fine",        "T:T",    narrow, no,     derivative,           none)                          \
+  /* The lanes where it holds become helpers: they go on computing, but write no memory and no output. */              \
+  X(demote,          "demote",          "-:b",    no,     no,     effect,               none)                          \
+  X(is_helper,       "is_helper",       "b:",     no,     no,     varying,              none)                          \
+  /* AMD's lane operations: ds_swizzle_b32 with a 15-bit pattern of masks, and v_writelane (old, value, lane). */      \
+  X(masked_swizzle,  "masked_swizzle",  "w:w",    no,     no,     varying | quad,       number)                        \
+  X(write_lane,      "write_lane",      "w:www",  no,     no,     varying,              none)                          \
+  /* v_mbcnt (mask, addend), v_perm_b32 (high, low, selector), v_permlane16 (value, low and high selectors). */        \
+  X(mbcnt,           "mbcnt",           "w:qw",   no,     no,     pure | varying,       none)                          \
+  X(byte_permute,    "byte_permute",    "w:www",  no,     no,     pure,                 none)                          \
+  X(permlane16,      "permlane16",      "w:www",  no,     no,     varying,              none)                          \
+  X(permlanex16,     "permlanex16",     "w:www",  no,     no,     varying,              none)                          \
+  /* A BVH node against a ray: (4 words of descriptor, node, extent, origin, direction, inverse direction). */         \
+  X(intersect_ray,   "intersect_ray",   "R:wwwwqwwwwwwwwww", no, no, varying,           none)                          \
+  /* Only in `Stage::driver`. The register that `index` numbers, as the wave starts. */                                \
+  X(input_sgpr,      "input_sgpr",      "w:",     no,     no,     pure,                 number)                        \
+  X(input_vgpr,      "input_vgpr",      "w:",     no,     no,     pure | varying,       number)                        \
+  /* The lanes that one half of a merged wave has: those below the low 7 bits of a uniform count. */                   \
+  X(lanes_below,     "lanes_below",     "b:w",    no,     no,     pure | varying,       none)                          \
+  /* NGG: asks for room for (vertices, primitives). */                                                                 \
+  X(allocate_outputs, "allocate_outputs", "-:ww", no,     no,     effect,               none)                          \
+  X(export_,         "export",          "-:wwww", no,     no,     effect,               export_)                       \
+  /* Geometry messages. The operand is the wave's id, and `index` the stream. */                                       \
+  X(emit_vertex,     "emit_vertex",     "-:w",    no,     no,     effect,               number)                        \
+  X(end_primitive,   "end_primitive",   "-:w",    no,     no,     effect,               number)                        \
+  X(geometry_done,   "geometry_done",   "-:w",    no,     no,     effect,               none)                          \
+  /* (address, value, the window of the global data share as m0 holds it). It gives the old value. */                  \
+  X(gds_add,         "gds_add",         "w:www",  no,     no,     effect | varying,     none)                          \
+  /* (4 words of buffer descriptor, index, offset of the lane, uniform offset, data). */                               \
+  X(ring_load,       "ring_load",       "V:wwwwwww", word, no,    varying,              ring)                          \
+  X(ring_store,      "ring_store",      "-:wwwwwwwV", word, no,   effect,               ring)                          \
   /* Back ends never see the rest. `rem` takes the sign of the dividend, `mod` that of the divisor. */                 \
   X(div_u,           "div_u",           "T:TT",   ints,   no,     alu | lowered,        none)                          \
   X(div_s,           "div_s",           "T:TT",   ints,   no,     alu | lowered,        none)                          \
@@ -183,6 +240,10 @@ inline constexpr std::uint16_t control = 1U << 5U;  ///< A marker or a break.
 inline constexpr std::uint16_t varying = 1U << 6U;  ///< Divergent whatever its operands are.
 inline constexpr std::uint16_t uniform = 1U << 7U;  ///< Uniform whatever its operands are.
 inline constexpr std::uint16_t lowered = 1U << 8U;  ///< Gone after `prepare`.
+/// An equal one that certainly ran before may stand in for it, but it must not run where it did not.
+inline constexpr std::uint16_t stable = 1U << 9U;
+inline constexpr std::uint16_t quad = 1U << 10U;  ///< In a fragment shader it reads helper lanes. See `needs_helpers`.
+inline constexpr std::uint16_t derivative = stable | quad;
 inline constexpr std::uint16_t alu = pure | foldable;
 inline constexpr std::uint16_t fp = alu | floating;
 }  // namespace trait
@@ -199,6 +260,13 @@ enum class Attributes : std::uint8_t {
   reach,      ///< `reach()`
   fence,      ///< `reach()` and fence flags
   reduction,  ///< `combine()`, and `immediate`: the lanes in a cluster of `reduce`, or 0 for the whole subgroup
+  image,   ///< `index` (the image), `sampler()`, `parts()`, access flags, and `channels()` or an atomic's `combine()`
+  system,  ///< `system_value()`
+  slot,    ///< `slot()`, and `immediate`: the component
+  vertex_slot,  ///< As for a slot, and `variant`: the vertex, from 0 to 2
+  number,       ///< `index`
+  export_,      ///< `index` (the hardware's target), `channels()`, and `immediate`: 1 for the last of its kind
+  ring,         ///< `index` (1 if the index operand counts), `immediate` (bytes added), access flags
 };
 
 struct OpInfo {
@@ -218,6 +286,7 @@ namespace detail {
 constexpr auto make_op_table() {
   using namespace trait;
   constexpr std::uint8_t no = 0, half = 0b001000, narrow = 0b011000, floats = 0b111000, ints = 0b111100, any = 0b111110;
+  constexpr std::uint8_t word = 0b010000, wide = 0b110000;
 #define GPUIR_SSA_ROW(op, name, signature, t, u, traits, attributes) \
   OpInfo{name, signature, t, u, traits, Attributes::attributes},
   return std::to_array<OpInfo>({GPUIR_SSA_OPS(GPUIR_SSA_ROW)});

@@ -130,6 +130,12 @@ class Parser {
     if (keyword == "shared") return number(interface.shared_bytes);
     if (keyword == "private") return number(interface.private_bytes);
     if (keyword == "buffer") return buffer(interface.buffers.emplace_back());
+    if (keyword == "stage") return stage(interface);
+    if (keyword == "image") return image(interface.images.emplace_back());
+    if (keyword == "sampler")
+      return binding(interface.samplers.emplace_back()) && optional_name(interface.samplers.back().name);
+    if (keyword == "input") return varying(interface.inputs.emplace_back());
+    if (keyword == "output") return varying(interface.outputs.emplace_back());
     if (keyword == "data") return data(interface.constant_data);
     if (keyword == "variable") {
       Variable& variable = out_.function.variables.emplace_back();
@@ -144,12 +150,72 @@ class Parser {
     return true;
   }
 
+  template <class Resource>
+  bool binding(Resource& result) {
+    return keyed("set", result.set) && keyed("binding", result.binding) &&
+           optional_keyed("elements", result.array_size);
+  }
+
+  bool optional_name(std::string& result) { return !lexer_.peek().starts_with('"') || string(result); }
+
   bool buffer(Buffer& result) {
-    if (!keyed("set", result.set) || !keyed("binding", result.binding)) return false;
-    if (!optional_keyed("elements", result.array_size)) return false;
+    if (!binding(result)) return false;
     result.uniform = lexer_.accept("uniform");
     result.read_only = lexer_.accept("read_only");
-    return !lexer_.peek().starts_with('"') || string(result.name);
+    return optional_name(result.name);
+  }
+
+  bool stage(Interface& interface) {
+    if (!one_of(stage_names, interface.stage)) return false;
+    interface.fragment.early_tests = lexer_.accept("early_tests");
+    interface.fragment.post_depth_coverage = lexer_.accept("post_depth_coverage");
+    interface.fragment.per_sample = lexer_.accept("per_sample");
+    accept_name(depth_bound_names, interface.fragment.depth);
+    return true;
+  }
+
+  bool image(Image& result) {
+    if (!binding(result) || !one_of(dimension_names, result.dimension) || !one_of(numbers_names, result.numbers)) {
+      return false;
+    }
+    result.layered = lexer_.accept("layered");
+    result.multisampled = lexer_.accept("multisampled");
+    result.storage = lexer_.accept("storage");
+    return optional_name(result.name);
+  }
+
+  bool varying(Varying& result) {
+    std::uint32_t number = 0;
+    if (!slot(number) || !type(result.type) || !one_of(numbers_names, result.numbers)) return false;
+    result.slot = static_cast<Slot>(number);
+    if (!channels(result.components)) return false;
+    accept_name(interpolation_names, result.interpolation);
+    return true;
+  }
+
+  bool below(std::uint32_t limit, std::string_view key, std::uint32_t& result) {
+    if (!keyed(key, result)) return false;
+    return result < limit || fail('`' + std::string{key} + "` must be below " + std::to_string(limit));
+  }
+
+  bool slot(std::uint32_t& result) {
+    if (lexer_.peek() == "location") return below(max_locations, "location", result);
+    if (!one_of(slot_names, result)) return false;
+    result += max_locations;
+    return true;
+  }
+
+  bool channels(std::uint8_t& result) {
+    result = 0;
+    if (lexer_.accept("none")) return true;
+    const std::string_view token = lexer_.take();
+    std::string_view rest = token;
+    for (std::size_t i = 0; i < channel_letters.size(); ++i) {
+      if (!rest.starts_with(channel_letters[i])) continue;
+      result |= static_cast<std::uint8_t>(1U << i);
+      rest.remove_prefix(1);
+    }
+    return (result != 0 && rest.empty()) || expected("some of the letters `xyzw`, in that order", token);
   }
 
   bool data(std::vector<std::uint8_t>& result) {
@@ -240,7 +306,34 @@ class Parser {
       case Attributes::fence: return one_of(reach_names, instruction.variant);
       case Attributes::reduction:
         return one_of(combine_names, instruction.variant) && optional_keyed("cluster", instruction.immediate);
+      case Attributes::image: return image_attributes(instruction);
+      case Attributes::system: return one_of(system_value_names, instruction.index);
+      case Attributes::vertex_slot:
+        if (!below(3, "vertex", instruction.immediate)) return false;
+        instruction.variant = static_cast<std::uint8_t>(instruction.immediate);
+        [[fallthrough]];
+      case Attributes::slot: return slot(instruction.index) && keyed("component", instruction.immediate);
+      case Attributes::number: return keyed("number", instruction.index);
+      case Attributes::export_:
+        if (!keyed("target", instruction.index) || !channels(instruction.variant)) return false;
+        instruction.immediate = lexer_.accept("done") ? 1 : 0;
+        return true;
+      case Attributes::ring:
+        instruction.index = lexer_.accept("indexed") ? 1 : 0;
+        return optional_keyed("offset", instruction.immediate);
     }
+    return true;
+  }
+
+  bool image_attributes(Instruction& instruction) {
+    std::uint32_t sampler = 0;
+    if (!keyed("image", instruction.index)) return false;
+    if (uses_sampler(instruction.op) && !below(limits::images, "sampler", sampler)) return false;
+    if (has_channels(instruction.op) && !channels(instruction.variant)) return false;
+    if (instruction.op == Op::image_atomic && !one_of(combine_names, instruction.variant)) return false;
+    std::uint32_t parts = 0;
+    for (unsigned bit = 0; accept_name(image_part_names, bit);) parts |= 1U << bit;
+    instruction.set_image_use(sampler, parts);
     return true;
   }
 

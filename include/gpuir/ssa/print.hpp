@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gpuir/ssa/function.hpp"
+#include "gpuir/ssa/image.hpp"
 #include "gpuir/ssa/names.hpp"
 
 namespace gpuir::ssa {
@@ -71,14 +72,15 @@ class Printer {
     put(text_magic, " ", text_version, "\nkernel");
     quoted(interface.name);
     const auto [x, y, z] = interface.workgroup_size;
-    put("\nworkgroup ", x, " ", y, " ", z, "\n");
+    if (interface.stage != Stage::compute) stage(interface);
+    if (interface.stage == Stage::compute || x * y * z != 1) put("\nworkgroup ", x, " ", y, " ", z);
+    put("\n");
     for (const Buffer& buffer : interface.buffers) {
-      put("buffer set=", buffer.set, " binding=", buffer.binding);
-      if (buffer.array_size != 1) put(" elements=", buffer.array_size);
+      binding("buffer", buffer);
       put(buffer.uniform ? " uniform" : "", buffer.read_only ? " read_only" : "");
-      if (!buffer.name.empty()) quoted(buffer.name);
-      put("\n");
+      end_with_name(buffer.name);
     }
+    graphics_declarations(interface);
     if (interface.push_constant_bytes != 0) put("push_constants ", interface.push_constant_bytes, "\n");
     if (interface.shared_bytes != 0) put("shared ", interface.shared_bytes, "\n");
     if (interface.private_bytes != 0) put("private ", interface.private_bytes, "\n");
@@ -91,6 +93,70 @@ class Printer {
     for (const Variable& variable : function_.variables) {
       put("variable ", type_name(variable.type), " ", variable.length, "\n");
     }
+  }
+
+  template <class Resource>
+  void binding(std::string_view kind, const Resource& resource) {
+    put(kind, " set=", resource.set, " binding=", resource.binding);
+    if (resource.array_size != 1) put(" elements=", resource.array_size);
+  }
+
+  void end_with_name(std::string_view name) {
+    if (!name.empty()) quoted(name);
+    put("\n");
+  }
+
+  void stage(const Interface& interface) {
+    const FragmentControls& controls = interface.fragment;
+    put("\nstage ", name_in(stage_names, interface.stage), controls.early_tests ? " early_tests" : "",
+        controls.post_depth_coverage ? " post_depth_coverage" : "", controls.per_sample ? " per_sample" : "");
+    word(name_in(depth_bound_names, controls.depth));
+  }
+
+  void graphics_declarations(const Interface& interface) {
+    for (const Image& image : interface.images) {
+      binding("image", image);
+      word(name_in(dimension_names, image.dimension));
+      word(name_in(numbers_names, image.numbers));
+      put(image.layered ? " layered" : "", image.multisampled ? " multisampled" : "", image.storage ? " storage" : "");
+      end_with_name(image.name);
+    }
+    for (const Sampler& sampler : interface.samplers) {
+      binding("sampler", sampler);
+      end_with_name(sampler.name);
+    }
+    for (const Varying& input : interface.inputs) varying("input ", input);
+    for (const Varying& output : interface.outputs) varying("output ", output);
+  }
+
+  void varying(std::string_view kind, const Varying& varying) {
+    put(kind, slot_name(varying.slot), " ", type_name(varying.type), " ", name_in(numbers_names, varying.numbers));
+    channels(varying.components);
+    if (varying.interpolation != Interpolation::smooth) word(name_in(interpolation_names, varying.interpolation));
+    put("\n");
+  }
+
+  void channels(unsigned mask) {
+    put(" ");
+    for (std::size_t i = 0; i < channel_letters.size(); ++i) {
+      if ((mask >> i & 1U) != 0) put(channel_letters.substr(i, 1));
+    }
+    if (mask == 0) put("none");
+  }
+
+  template <std::size_t size>
+  void bit_names(const Names<size>& names, unsigned mask) {
+    for (std::size_t bit = 0; bit < size; ++bit) {
+      if ((mask >> bit & 1U) != 0) word(names[bit]);
+    }
+  }
+
+  void image_attributes(const Instruction& instruction) {
+    put(" image=", instruction.index);
+    if (uses_sampler(instruction.op)) put(" sampler=", instruction.sampler());
+    if (has_channels(instruction.op)) channels(instruction.channels());
+    if (instruction.op == Op::image_atomic) word(name_in(combine_names, instruction.variant));
+    bit_names(image_part_names, instruction.parts());
   }
 
   void float_controls(std::size_t width, const FloatControls& controls) {
@@ -149,9 +215,7 @@ class Printer {
     if (op == Op::scope || op == Op::loop || op == Op::break_) put(" @", labels_[instruction.index]);
     if (op == Op::if_ || op == Op::loop) word(name_in(hint_names, function_[instruction.construct()].hint));
     attributes(instruction);
-    for (std::size_t bit = 0; bit < flag_names.size(); ++bit) {
-      if ((instruction.flags >> bit & 1U) != 0) word(flag_names[bit]);
-    }
+    bit_names(flag_names, instruction.flags);
     if (op == Op::if_ || op == Op::else_ || op == Op::scope || op == Op::loop) ++depth_;
   }
 
@@ -174,6 +238,16 @@ class Printer {
         word(name_in(combine_names, instruction.variant));
         if (instruction.immediate != 0) put(" cluster=", instruction.immediate);
         return;
+      case Attributes::image: return image_attributes(instruction);
+      case Attributes::system: return word(name_in(system_value_names, instruction.index));
+      case Attributes::vertex_slot: put(" vertex=", instruction.variant); [[fallthrough]];
+      case Attributes::slot: return put(" ", slot_name(instruction.slot()), " component=", instruction.immediate);
+      case Attributes::number: return put(" number=", instruction.index);
+      case Attributes::export_:
+        put(" target=", instruction.index);
+        channels(instruction.channels());
+        return put(instruction.immediate != 0 ? " done" : "");
+      case Attributes::ring: return put(instruction.index != 0 ? " indexed" : "", " offset=", instruction.immediate);
     }
   }
 

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -27,6 +28,8 @@ struct Handle {
   Value value{};
   Type literal_type = Type::none;
   std::uint64_t literal = 0;
+
+  bool is_given() const { return recorder != nullptr || literal_type != Type::none; }
 };
 
 /// The untyped layer of the builder. It drops what cannot be reached, and remembers misuse for `finish`.
@@ -46,12 +49,29 @@ class Recorder : public Writer {
   }
 
   Handle record(const Instruction& instruction, std::initializer_list<Handle> operands = {}) {
-    std::array<Value, 4> values;
-    std::size_t count = 0;
-    for (const Handle& operand : operands) values.at(count++) = resolve(operand);
-    if (reachable()) return {this, append(instruction, {values.data(), count})};
-    return {this, instruction.type == Type::none ? Value{} : append({.op = Op::undef, .type = instruction.type})};
+    return record(instruction, std::span{operands.begin(), operands.size()});
   }
+
+  Handle record(const Instruction& instruction, std::span<const Handle> operands) {
+    values_.clear();
+    for (const Handle& operand : operands) values_.push_back(resolve(operand));
+    if (reachable()) return {this, append(instruction, values_)};
+    if (instruction.type == Type::none) return {this, Value{}};
+    return {this, append({.op = Op::undef, .type = scalar_of(instruction.type)})};
+  }
+
+  /// A vector of the scalars, or the only one.
+  Handle join(Type scalar, std::span<const Handle> scalars) {
+    if (scalars.size() == 1) return scalars[0];
+    return record({.op = Op::construct, .type = vector_of(scalar, static_cast<unsigned>(scalars.size()))}, scalars);
+  }
+
+  Handle extract(Type scalar, const Handle& vector, unsigned index) {
+    return record({.op = Op::extract, .type = scalar, .index = index}, {vector});
+  }
+
+ private:
+  std::vector<Value> values_;
 };
 
 /// Records an instruction with the builder of its operands.
@@ -265,6 +285,10 @@ GPUIR_SSA_UNARY(Float, T, sin, sin)
 GPUIR_SSA_UNARY(Float, T, cos, cos)
 GPUIR_SSA_UNARY(Float, T, tan, tan)
 GPUIR_SSA_UNARY(Float, T, tanh, tanh)
+GPUIR_SSA_UNARY(Float, T, ddx, ddx)
+GPUIR_SSA_UNARY(Float, T, ddy, ddy)
+GPUIR_SSA_UNARY(Float, T, ddx_fine, ddx_fine)
+GPUIR_SSA_UNARY(Float, T, ddy_fine, ddy_fine)
 #undef GPUIR_SSA_UNARY
 
 }  // namespace gpuir::ssa

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "gpuir/core/error.hpp"
@@ -107,7 +109,7 @@ class Verifier {
     if (!match.accepts(row.result(), instruction.type)) {
       return report(value, "its type must be " + match.expectation(row.result()));
     }
-    for (std::size_t i = 0; i < operands.size(); ++i) {
+    for (std::size_t i = 0; i < operands.size() && row.attributes != Attributes::image; ++i) {
       const char letter = variadic ? 'T' : letters[i];
       const Type type = function_.type(operands[i]);
       if (!match.accepts(letter, type)) {
@@ -119,7 +121,16 @@ class Verifier {
     }
     const char* fault = row.attributes == Attributes::none ? width_fault(instruction, match.t, match.u)
                                                            : attribute_fault(function_, instruction, match.t);
+    if (fault == nullptr && !has(instruction.op, trait::foldable))
+      fault = stage_fault(function_.interface.stage, instruction);
+    if (fault == nullptr && instruction.op == Op::output) fault = output_fault(instruction);
     return fault == nullptr || report(value, fault);
+  }
+
+  const char* output_fault(const Instruction& output) {
+    if (!open_.empty()) return "it must stand outside every construct";
+    bool& is_written = written_[output.index][output.immediate];
+    return std::exchange(is_written, true) ? "its component has been written before" : nullptr;
   }
 
   /// Checks an operand that is used at `position`, which ends `block` if the use is on an edge to `target`.
@@ -273,6 +284,7 @@ class Verifier {
   std::vector<Value> arm_end_{Value{}};    // by arm
   std::vector<Edge> edges_;
   std::vector<Open> open_;
+  std::array<std::array<bool, 4>, slot_count> written_{};
   std::uint32_t block_ = 0;
   std::uint32_t begun_ = 0;
   std::size_t breaks_ = 0;

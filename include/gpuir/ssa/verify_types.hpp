@@ -9,6 +9,7 @@
 
 #include "gpuir/ssa/function.hpp"
 #include "gpuir/ssa/names.hpp"
+#include "gpuir/ssa/verify_graphics.hpp"
 
 namespace gpuir::ssa::detail {
 
@@ -31,6 +32,7 @@ struct SignatureMatch {
       case 'U': return bind(u, type, row.u_widths);
       case 'V': return components(type) <= max_components && bind(t, scalar_of(type), row.t_widths);
       case 'W': return components(type) <= max_components && bind(u, scalar_of(type), row.u_widths);
+      case 'R': return type == vector_of(Type::b32, 4);
       case 'q': return type == Type::b64;
       case 'a': return type == (instruction.space == Space::global ? Type::b64 : Type::b32);
       default: return type == Type::none;
@@ -40,6 +42,7 @@ struct SignatureMatch {
   std::string expectation(char letter) const {
     if (letter == '-') return "absent";
     if (letter == 'b') return "b1";
+    if (letter == 'R') return "b32x4";
     if (letter == 'q' || (letter == 'a' && instruction.space == Space::global)) return "b64";
     if (letter == 'w' || letter == 'a') return "b32";
     const bool is_of_u = letter == 'U' || letter == 'W';
@@ -61,12 +64,13 @@ struct SignatureMatch {
   }
 };
 
-/// For each operation that takes only operands of one type T and gives a T or a b1, how many it takes; else 0.
+/// For each foldable operation that takes only operands of one type T and gives a T or a b1, how many; else 0.
 inline constexpr auto plain_arity = [] {
   std::array<std::uint8_t, op_count> arity{};
   for (std::size_t op = 0; op < op_count; ++op) {
     const OpInfo& row = op_table[op];
-    const bool is_plain = row.attributes == Attributes::none && (row.result() == 'T' || row.result() == 'b') &&
+    const bool is_plain = row.attributes == Attributes::none && (row.traits & trait::foldable) != 0 &&
+                          (row.result() == 'T' || row.result() == 'b') &&
                           row.operands().find_first_not_of('T') == std::string_view::npos;
     arity[op] = static_cast<std::uint8_t>(is_plain ? row.operands().size() : 0);
   }
@@ -98,7 +102,11 @@ inline bool is_plainly_right(const Function& function, const Instruction& instru
 constexpr std::uint8_t legal_flags(Op op) {
   switch (info(op).attributes) {
     case Attributes::memory:
-    case Attributes::atomic: return (op == Op::load ? flag::read_only : 0) | flag::coherent | flag::volatile_;
+    case Attributes::atomic:
+    case Attributes::image:
+    case Attributes::ring:
+      if (has(op, trait::stable)) return 0;
+      return (has(op, trait::effect) ? 0 : flag::read_only) | flag::coherent | flag::volatile_;
     case Attributes::fence: return flag::acquire | flag::release | flag::orders_shared | flag::orders_global;
     default: return has(op, trait::floating) ? flag::precise : 0;
   }
@@ -146,7 +154,9 @@ inline const char* attribute_fault(const Function& function, const Instruction& 
     case Attributes::variable:
       if (index >= function.variables.size()) return "its variable is not declared";
       return function.variables[index].type == t ? nullptr : "its variable has another type";
-    case Attributes::axis: return index < 3 ? nullptr : "its axis must be x, y or z";
+    case Attributes::axis:
+      if (instruction.op == Op::sample_position && index >= 2) return "its axis must be x or y";
+      return index < 3 ? nullptr : "its axis must be x, y or z";
     case Attributes::buffer: return index < function.interface.buffers.size() ? nullptr : "its buffer is not declared";
     case Attributes::component:
       return index < components(function.type(instruction.args[0])) ? nullptr : "the vector has no such component";
@@ -161,6 +171,13 @@ inline const char* attribute_fault(const Function& function, const Instruction& 
       return instruction.op == Op::reduce && std::has_single_bit(instruction.immediate)
                  ? nullptr
                  : "only `reduce` has clusters, and their size is a power of two";
+    case Attributes::image: return image_fault(function, instruction);
+    case Attributes::system: return system_value_fault(function.interface.stage, instruction);
+    case Attributes::slot:
+    case Attributes::vertex_slot: return slot_fault(function.interface, instruction, t);
+    case Attributes::number:
+    case Attributes::export_:
+    case Attributes::ring: return hardware_fault(function, instruction);
   }
   return nullptr;
 }
@@ -183,17 +200,13 @@ constexpr const char* width_fault(const Instruction& instruction, Type t, Type u
 }
 
 inline const char* buffer_fault(const std::vector<Buffer>& buffers) {
-  std::vector<std::uint64_t> keys;
   std::uint64_t elements = 0;
   for (const Buffer& buffer : buffers) {
     if (buffer.array_size == 0) return "an array of buffers needs at least one element";
     elements += buffer.array_size;
-    keys.push_back(std::uint64_t{buffer.set} << 32U | buffer.binding);
   }
   if (elements > limits::buffers) return "a kernel may have at most 4096 buffers";
-  std::sort(keys.begin(), keys.end());
-  return std::adjacent_find(keys.begin(), keys.end()) == keys.end() ? nullptr
-                                                                    : "two buffers have the same set and binding";
+  return have_distinct_bindings(buffers) ? nullptr : "two buffers have the same set and binding";
 }
 
 inline const char* declaration_fault(const Function& function) {
@@ -215,7 +228,8 @@ inline const char* declaration_fault(const Function& function) {
     elements += variable.length;
   }
   if (elements > limits::variable_elements) return "variables may have at most 4194304 elements in all";
-  return buffer_fault(interface.buffers);
+  const char* fault = buffer_fault(interface.buffers);
+  return fault != nullptr ? fault : graphics_fault(interface);
 }
 
 }  // namespace gpuir::ssa::detail

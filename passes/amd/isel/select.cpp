@@ -83,6 +83,9 @@ ssa::PrepareOptions prepare_options(const Target& target, WaveSize wave, const S
 Result<Program> select_instructions(const ssa::Function& function, const Target& target, WaveSize wave,
                                     const SelectOptions& options) {
   const ssa::Interface& interface = function.interface;
+  if (interface.stage != ssa::Stage::compute) {
+    return Error{ErrorCode::unsupported, "only compute shaders are supported for " + std::string{target.name}};
+  }
   const Result<FloatMode> mode = float_mode(interface);
   if (!mode) return mode.errors();
 
