@@ -18,7 +18,7 @@ namespace {
 
 using Base = RelocationKind::Base;
 
-constexpr std::uint32_t none = UINT32_MAX;
+constexpr std::uint32_t no_output = UINT32_MAX;
 constexpr std::uint32_t bloom_shift = 26;
 constexpr std::size_t max_output_sections = 1024;
 
@@ -71,7 +71,7 @@ Rank rank_of(const Section& section) {
 
 /// A place within an output section.
 struct Place {
-  std::uint32_t output = none;
+  std::uint32_t output = no_output;
   std::uint64_t offset = 0;
 };
 
@@ -113,7 +113,7 @@ class Linker {
       }
     }
     for (const Place& place : places_)
-      image.section_addresses.push_back(base + (place.output == none ? 0 : address(place)));
+      image.section_addresses.push_back(base + (place.output == no_output ? 0 : address(place)));
     for (const LoadTimeRelocation& relocation : load_time_) {
       const Symbol& symbol = object_.symbols[relocation.symbol];
       if (symbol.section == Symbol::undefined && symbol.binding != Binding::weak) return undefined(symbol);
@@ -185,7 +185,7 @@ class Linker {
       if (base == Base::got) {
         got_slots_.resize(object_.symbols.size());
         Place& slot = got_slots_[relocation.symbol];
-        if (slot.output != none) continue;
+        if (slot.output != no_output) continue;
         slot = allocate(".got", Rank::got, 8, 8);
         leave_to_loader(slot, RelocationType::abs64, relocation.symbol, 0);
       } else if (base == Base::absolute) {
@@ -260,7 +260,7 @@ class Linker {
     const auto add = [&](std::int64_t tag, std::uint64_t value) { entries.push_back({tag, {value}}); };
     const auto is_read_only = [this](const auto& entry) { return outputs_[entry.place.output].rank <= Rank::code; };
     if (std::any_of(load_time_.begin(), load_time_.end(), is_read_only)) add(DT_TEXTREL, 0);
-    if (rela_ != none) {
+    if (rela_ != no_output) {
       add(DT_RELA, address({rela_}));
       add(DT_RELASZ, outputs_[rela_].header.sh_size);
       add(DT_RELAENT, sizeof(Elf64_Rela));
@@ -309,13 +309,13 @@ class Linker {
     write_headers_and_symbols();
     for (std::size_t i = 0; i < object_.sections.size(); ++i) {
       const Section& section = object_.sections[i];
-      if (section.kind != SectionKind::zero && places_[i].output != none) copy(in_file(places_[i]), section.bytes);
+      if (section.kind != SectionKind::zero && places_[i].output != no_output) copy(in_file(places_[i]), section.bytes);
     }
     for (const Relocation& relocation : object_.relocations) apply(relocation);
-    if (note_ != none) write_note();
+    if (note_ != no_output) write_note();
     write_dynamic_symbols();
     write_gnu_hash();
-    if (rela_ != none) write_load_time_relocations();
+    if (rela_ != no_output) write_load_time_relocations();
     copy(in_file({dynamic_}), dynamic_entries());
   }
 
@@ -335,7 +335,7 @@ class Linker {
 
     for (const std::uint32_t output : {dynsym_, dynamic_}) outputs_[output].header.sh_link = numbers_[dynstr_];
     for (const std::uint32_t output : {gnu_hash_, hash_, rela_}) {
-      if (output != none) outputs_[output].header.sh_link = numbers_[dynsym_];
+      if (output != no_output) outputs_[output].header.sh_link = numbers_[dynsym_];
     }
     outputs_[dynsym_].header.sh_info = 1;
     StringTable section_names;
@@ -478,8 +478,9 @@ class Linker {
   std::vector<DynamicSymbol> dynamic_symbols_;
   std::uint32_t hashed_count_ = 0;
   StringTable dynamic_names_;
-  std::uint32_t note_ = none, dynsym_ = none, gnu_hash_ = none, hash_ = none, dynstr_ = none, rela_ = none;
-  std::uint32_t dynamic_ = none;
+  std::uint32_t note_ = no_output, dynsym_ = no_output, gnu_hash_ = no_output, hash_ = no_output, dynstr_ = no_output,
+                rela_ = no_output;
+  std::uint32_t dynamic_ = no_output;
   Layout layout_;
   Bytes file_;
 };

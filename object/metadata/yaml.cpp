@@ -104,7 +104,7 @@ Location location_of(const YAML::Mark& mark) {
 }
 
 /// Builds the tree from the parser's events, which have places, and checks it against the schema on the way.
-class TreeBuilder final : public YAML::EventHandler {
+class EventReader final : public YAML::EventHandler {
  public:
   void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
   void OnDocumentEnd() override {}
@@ -243,7 +243,7 @@ Result<Bytes> metadata_from_yaml(const std::string& yaml) {
   try {
     std::istringstream stream{yaml};
     YAML::Parser parser{stream};
-    TreeBuilder builder;
+    EventReader builder;
     parser.HandleNextDocument(builder);
     if (parser) return Error{ErrorCode::malformed, "the metadata must be one YAML document", Location::in_text(1, 1)};
     return builder.finish();

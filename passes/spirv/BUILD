@@ -4,6 +4,8 @@ gpuir_library(
     name = "spirv",
     srcs = glob(["*.cpp"]),
     hdrs = glob(["*.hpp"]),
+    # The names of opcodes and capabilities, for messages.
+    local_defines = ["SPV_ENABLE_UTILITY_CODE"],
     visibility = ["//:passes_and_clients"],
     deps = [
         "//include/gpuir/ssa",

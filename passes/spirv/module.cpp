@@ -1,4 +1,3 @@
-#define SPV_ENABLE_UTILITY_CODE
 #include "gpuir/passes/spirv/module.hpp"
 
 #include <algorithm>

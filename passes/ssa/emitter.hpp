@@ -12,6 +12,9 @@
 
 namespace gpuir::ssa::detail {
 
+inline constexpr Type b32 = Type::b32;
+inline constexpr Type b64 = Type::b64;
+
 /// Builds a function, and folds, lowers and numbers each value on the way. A request may therefore give an older value.
 class Emitter : private Writer {
  public:

@@ -5,9 +5,6 @@
 namespace gpuir::ssa::detail {
 namespace {
 
-constexpr Type b32 = Type::b32;
-constexpr Type b64 = Type::b64;
-
 struct Halves {
   Value low, high;
 };

@@ -4,8 +4,6 @@
 namespace gpuir::ssa::detail {
 namespace {
 
-constexpr Type b64 = Type::b64;
-
 /// c - a * b
 Value minus_product(Emitter& out, Value c, Value a, Value b) { return out.op(Op::fma, out.op(Op::fneg, a), b, c); }
 

@@ -6,9 +6,6 @@
 namespace gpuir::ssa::detail {
 namespace {
 
-constexpr Type b32 = Type::b32;
-constexpr Type b64 = Type::b64;
-
 Value with(Emitter& out, Op op, Value x, double k) { return out.op(op, x, out.real(out.type(x), k)); }
 Value subtract_from(Emitter& out, double k, Value x) { return out.op(Op::fsub, out.real(out.type(x), k), x); }
 Value square_plus(Emitter& out, Value x, double k) { return out.op(Op::fma, x, x, out.real(b32, k)); }

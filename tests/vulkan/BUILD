@@ -14,6 +14,7 @@ gpuir_binary(
         # Vulkan's structures are meant to be zero where they are not set.
         "-Wno-missing-field-initializers",
     ],
+    local_defines = ["SPV_ENABLE_UTILITY_CODE"],
     visibility = ["//:clients"],
     deps = [
         "//tests/support",

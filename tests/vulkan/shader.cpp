@@ -1,6 +1,5 @@
 #include "tests/vulkan/shader.hpp"
 
-#define SPV_ENABLE_UTILITY_CODE
 #include <spirv/unified1/spirv.hpp>
 
 #include <algorithm>

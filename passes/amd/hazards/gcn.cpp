@@ -125,7 +125,7 @@ constexpr Hazard soft_clause(std::string_view name, bool (*affects)(const Machin
 }
 
 // clang-format off
-constexpr Hazard rows[] = {  // NOLINT(modernize-avoid-c-arrays): the rows give the length.
+constexpr Hazard gcn_rows[] = {  // NOLINT(modernize-avoid-c-arrays): the rows give the length.
     soft_clause("SMEMSoftClause", replays, is::smem),
     soft_clause("VMEMSoftClause", gcn_replays, is::vmem),
 
@@ -236,6 +236,6 @@ constexpr Hazard rows[] = {  // NOLINT(modernize-avoid-c-arrays): the rows give 
 
 }  // namespace
 
-std::span<const Hazard> gcn_hazards() { return rows; }
+std::span<const Hazard> gcn_hazards() { return gcn_rows; }
 
 }  // namespace gpuir::amd::detail::flow

@@ -136,7 +136,7 @@ constexpr Kinds accumulator_move = is::accumulator_read | is::accumulator_write;
 constexpr Kinds memory = is::vmem | is::ds;
 
 // clang-format off
-constexpr Hazard rows[] = {  // NOLINT(modernize-avoid-c-arrays): the rows give the length.
+constexpr Hazard matrix_rows[] = {  // NOLINT(modernize-avoid-c-arrays): the rows give the length.
     {.name = "MFMAReadExec", .problem = "uses the matrix core too soon after a VALU write to exec",
      .source = "LLVM checkMAIHazards", .affects = from_cdna1,
      .first = {is::valu, writes, r::exec},
@@ -227,6 +227,6 @@ constexpr Hazard rows[] = {  // NOLINT(modernize-avoid-c-arrays): the rows give 
 
 }  // namespace
 
-std::span<const Hazard> matrix_hazards() { return rows; }
+std::span<const Hazard> matrix_hazards() { return matrix_rows; }
 
 }  // namespace gpuir::amd::detail::flow

@@ -295,7 +295,7 @@ constexpr Hazard read_sgpr(Kinds writer, Span within, Cure cure, bool (*only_if)
 bool outside_vcc(const Use& use) { return !use.span().overlaps(r::vcc); }
 
 // clang-format off
-constexpr Hazard rows[] = {  // NOLINT(modernize-avoid-c-arrays): the rows give the length.
+constexpr Hazard rdna_rows[] = {  // NOLINT(modernize-avoid-c-arrays): the rows give the length.
     {.name = "VcmpxPermlane", .problem = "permutes lanes with no VALU instruction since v_cmpx",
      .source = "LLVM fixVcmpxPermlaneHazards", .affects = all_but_gfx10_3,
      .first = {is::cmpx}, .second = {is::permlane}, .clock = Clock::stopped, .cure = Cure::v_mov_to_itself,
@@ -400,6 +400,6 @@ constexpr Hazard rows[] = {  // NOLINT(modernize-avoid-c-arrays): the rows give 
 
 }  // namespace
 
-std::span<const Hazard> rdna_hazards() { return rows; }
+std::span<const Hazard> rdna_hazards() { return rdna_rows; }
 
 }  // namespace gpuir::amd::detail::flow

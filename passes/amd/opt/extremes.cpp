@@ -10,14 +10,14 @@ using enum Opcode;
 
 enum class Number : std::uint8_t { real, signed_, unsigned_ };
 
-struct Family {
+struct Extremes {
   Number number;
   unsigned bits;
   Opcode min, max, min3, max3, med3;
 };
 
 // clang-format off
-constexpr auto families = std::to_array<Family>({
+constexpr auto families = std::to_array<Extremes>({
     {Number::real,      32, v_min_f32, v_max_f32, v_min3_f32, v_max3_f32, v_med3_f32},
     {Number::signed_,   32, v_min_i32, v_max_i32, v_min3_i32, v_max3_i32, v_med3_i32},
     {Number::unsigned_, 32, v_min_u32, v_max_u32, v_min3_u32, v_max3_u32, v_med3_u32},
@@ -28,7 +28,7 @@ constexpr auto families = std::to_array<Family>({
 // clang-format on
 
 /// NaN unless it is a constant.
-double value_of(const Operand& operand, const Family& family) {
+double value_of(const Operand& operand, const Extremes& family) {
   if (family.number == Number::real || !operand.is_constant()) return float_value(operand, family.bits).value_or(NAN);
   const std::uint32_t top = operand.bits() << (32 - family.bits);
   return family.number == Number::signed_ ? static_cast<double>(static_cast<std::int32_t>(top)) : top;
@@ -41,7 +41,7 @@ bool commit_three(Rewriter& r, Opcode opcode, std::initializer_list<Operand> ope
   return r.commit(draft);
 }
 
-bool combine(Rewriter& r, const Family& family) {
+bool combine(Rewriter& r, const Extremes& family) {
   const Instruction& outer = r.current();
   const bool is_min = outer.opcode == family.min;
   const bool is_real = family.number == Number::real;
@@ -135,7 +135,7 @@ bool join(Rewriter& r, const Compare& test, const Compare& compare, bool either)
 
 bool combine_extremes(Rewriter& r) {
   const Opcode opcode = r.current().opcode;
-  for (const Family& family : families) {
+  for (const Extremes& family : families) {
     if (opcode == family.min || opcode == family.max) return combine(r, family);
   }
   return false;

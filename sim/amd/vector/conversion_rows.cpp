@@ -59,7 +59,7 @@ u16 shift_into_bytes(i32 a, i32 b, u32 count) {
 }
 
 // clang-format off
-constexpr auto rows = std::to_array<VectorRow>({
+constexpr auto conversion_table = std::to_array<VectorRow>({
     // Between floats.
     row<convert<Half, float>>(v_cvt_f16_f32),    row<convert<Half, float>>(s_cvt_f16_f32, scalar),
     row<convert<float, Half>>(v_cvt_f32_f16),    row<convert<float, Half>>(s_cvt_f32_f16, scalar),
@@ -102,6 +102,6 @@ constexpr auto rows = std::to_array<VectorRow>({
 
 }  // namespace
 
-std::span<const VectorRow> conversion_rows() { return rows; }
+std::span<const VectorRow> conversion_rows() { return conversion_table; }
 
 }  // namespace gpuir::sim::amd::detail

@@ -220,7 +220,7 @@ float dot4(u32 a, u32 b, float c) {
 }
 
 // clang-format off
-constexpr auto rows = std::to_array<VectorRow>({
+constexpr auto float_table = std::to_array<VectorRow>({
     // Sums and products.
     row<add<Half>>(v_add_f16),              row<add<float>>(v_add_f32),              row<add<double>>(v_add_f64),
     row<add<Half>>(v_pk_add_f16, packed),   row<add<float>>(v_pk_add_f32, packed),
@@ -332,6 +332,6 @@ constexpr auto rows = std::to_array<VectorRow>({
 
 }  // namespace
 
-std::span<const VectorRow> float_rows() { return rows; }
+std::span<const VectorRow> float_rows() { return float_table; }
 
 }  // namespace gpuir::sim::amd::detail

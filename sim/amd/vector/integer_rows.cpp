@@ -20,21 +20,21 @@ Flagged<Saturating<u32>> with_carry(i64 exact) { return {{exact}, exact >> 32 !=
 
 // clang-format off
 template <class T> T select(T a, T b, LaneBit mask) { return a ^ ((a ^ b) & static_cast<u32>(mask)); }
-template <class T> Saturating<T> add(T a, T b) { return {i64{a} + b}; }
-template <class T> Saturating<T> subtract(T a, T b) { return {i64{a} - b}; }
-template <class T> Saturating<T> subtract_reversed(T a, T b) { return {i64{b} - a}; }
-template <class T> T multiply(T a, T b) { return static_cast<T>(u32{a} * b); }
+template <class T> Saturating<T> sum(T a, T b) { return {i64{a} + b}; }
+template <class T> Saturating<T> difference(T a, T b) { return {i64{a} - b}; }
+template <class T> Saturating<T> reverse_difference(T a, T b) { return {i64{b} - a}; }
+template <class T> T product(T a, T b) { return static_cast<T>(u32{a} * b); }
 template <class T, class Sum> Saturating<Sum> multiply_add(T a, T b, Sum c) { return {i64{a} * b + c}; }
 template <class T> Saturating<T> multiply24(T a, T b) { return {low24(a) * low24(b)}; }
 template <class T> T high_product24(T a, T b) { return static_cast<T>(low24(a) * low24(b) >> 32); }
 template <class T> Saturating<T> multiply_add24(T a, T b, T c) { return {low24(a) * low24(b) + c}; }
-template <class T> T least(T a, T b) { return a < b ? a : b; }
-template <class T> T greatest(T a, T b) { return a > b ? a : b; }
-template <class T> T least3(T a, T b, T c) { return least(least(a, b), c); }
-template <class T> T greatest3(T a, T b, T c) { return greatest(greatest(a, b), c); }
-template <class T> T median(T a, T b, T c) { return greatest(least(a, b), least(greatest(a, b), c)); }
-template <class T> T max_min(T a, T b, T c) { return least(greatest(a, b), c); }
-template <class T> T min_max(T a, T b, T c) { return greatest(least(a, b), c); }
+template <class T> T lesser(T a, T b) { return a < b ? a : b; }
+template <class T> T larger(T a, T b) { return a > b ? a : b; }
+template <class T> T least3(T a, T b, T c) { return lesser(lesser(a, b), c); }
+template <class T> T greatest3(T a, T b, T c) { return larger(larger(a, b), c); }
+template <class T> T middle(T a, T b, T c) { return larger(lesser(a, b), lesser(larger(a, b), c)); }
+template <class T> T max_min(T a, T b, T c) { return lesser(larger(a, b), c); }
+template <class T> T min_max(T a, T b, T c) { return larger(lesser(a, b), c); }
 template <class T, class Count = T> T left_by(Count a, T b) { return shift_left(b, a); }
 template <class T, class Count = T> T right_by(Count a, T b) { return shift_right(b, a); }
 template <class T> T extract(T a, u32 offset, u32 width) { return field(a, offset % 32, width % 32); }
@@ -132,7 +132,7 @@ Flagged<u64> wide_multiply_add_signed(i32 a, i32 b, i64 c) {
 }
 
 // clang-format off
-constexpr auto rows = std::to_array<VectorRow>({
+constexpr auto integer_table = std::to_array<VectorRow>({
     // Moves and selects. The planner adds what swaps and relative moves do beside moving.
     row<copy<u16>>(v_mov_b16),                   row<copy<u32>>(v_mov_b32),                 row<copy<u64>>(v_mov_b64),
     row<copy<u32>>(v_accvgpr_mov_b32),           row<copy<u32>>(v_accvgpr_read_b32),        row<copy<u32>>(v_accvgpr_write_b32),
@@ -142,11 +142,11 @@ constexpr auto rows = std::to_array<VectorRow>({
     row<select<u16>>(v_cndmask_b16),             row<select<u32>>(v_cndmask_b32),
 
     // Sums.
-    row<add<u16>>(v_add_nc_u16),                 row<add<u16>>(v_pk_add_u16, packed),       row<add<u32>>(v_add_nc_u32),
-    row<add<i16>>(v_add_nc_i16),                 row<add<i16>>(v_pk_add_i16, packed),       row<add<i32>>(v_add_nc_i32),
-    row<subtract<u16>>(v_sub_nc_u16),            row<subtract<u16>>(v_pk_sub_u16, packed),  row<subtract<u32>>(v_sub_nc_u32),
-    row<subtract<i16>>(v_sub_nc_i16),            row<subtract<i16>>(v_pk_sub_i16, packed),  row<subtract<i32>>(v_sub_nc_i32),
-    row<subtract_reversed<u16>>(v_subrev_u16),   row<subtract_reversed<u32>>(v_subrev_nc_u32),
+    row<sum<u16>>(v_add_nc_u16),                 row<sum<u16>>(v_pk_add_u16, packed),       row<sum<u32>>(v_add_nc_u32),
+    row<sum<i16>>(v_add_nc_i16),                 row<sum<i16>>(v_pk_add_i16, packed),       row<sum<i32>>(v_add_nc_i32),
+    row<difference<u16>>(v_sub_nc_u16),            row<difference<u16>>(v_pk_sub_u16, packed),  row<difference<u32>>(v_sub_nc_u32),
+    row<difference<i16>>(v_sub_nc_i16),            row<difference<i16>>(v_pk_sub_i16, packed),  row<difference<i32>>(v_sub_nc_i32),
+    row<reverse_difference<u16>>(v_subrev_u16),   row<reverse_difference<u32>>(v_subrev_nc_u32),
     row<[](u32 a, u32 b) { return with_carry(i64{a} + b); }>(v_add_co_u32),
     row<[](u32 a, u32 b) { return with_carry(i64{a} - b); }>(v_sub_co_u32),
     row<[](u32 a, u32 b) { return with_carry(i64{b} - a); }>(v_subrev_co_u32),
@@ -160,8 +160,8 @@ constexpr auto rows = std::to_array<VectorRow>({
     row<[](u32 a, u32 b, u32 c) { return shift_left(a + b, c); }>(v_add_lshl_u32),
 
     // Products.
-    row<multiply<u16>>(v_mul_lo_u16),            row<multiply<u16>>(v_pk_mul_lo_u16, packed),
-    row<multiply<u32>>(v_mul_lo_u32),            row<multiply<u32>>(v_mul_lo_i32),
+    row<product<u16>>(v_mul_lo_u16),            row<product<u16>>(v_pk_mul_lo_u16, packed),
+    row<product<u32>>(v_mul_lo_u32),            row<product<u32>>(v_mul_lo_i32),
     row<high_product<u32>>(v_mul_hi_u32),        row<high_product<i32>>(v_mul_hi_i32),
     row<multiply24<u32>>(v_mul_u32_u24),         row<multiply24<i32>>(v_mul_i32_i24),
     row<high_product24<u32>>(v_mul_hi_u32_u24),  row<high_product24<i32>>(v_mul_hi_i32_i24),
@@ -177,14 +177,14 @@ constexpr auto rows = std::to_array<VectorRow>({
     row<dot_by_signs<8>>(v_dot4_i32_iu8, signs), row<dot_by_signs<4>>(v_dot8_i32_iu4, signs),
 
     // Order.
-    row<least<u16>>(v_min_u16),                  row<least<u16>>(v_pk_min_u16, packed),     row<least<u32>>(v_min_u32),
-    row<least<i16>>(v_min_i16),                  row<least<i16>>(v_pk_min_i16, packed),     row<least<i32>>(v_min_i32),
-    row<greatest<u16>>(v_max_u16),               row<greatest<u16>>(v_pk_max_u16, packed),  row<greatest<u32>>(v_max_u32),
-    row<greatest<i16>>(v_max_i16),               row<greatest<i16>>(v_pk_max_i16, packed),  row<greatest<i32>>(v_max_i32),
-    row<least3<u16>>(v_min3_u16),                row<greatest3<u16>>(v_max3_u16),           row<median<u16>>(v_med3_u16),
-    row<least3<i16>>(v_min3_i16),                row<greatest3<i16>>(v_max3_i16),           row<median<i16>>(v_med3_i16),
-    row<least3<u32>>(v_min3_u32),                row<greatest3<u32>>(v_max3_u32),           row<median<u32>>(v_med3_u32),
-    row<least3<i32>>(v_min3_i32),                row<greatest3<i32>>(v_max3_i32),           row<median<i32>>(v_med3_i32),
+    row<lesser<u16>>(v_min_u16),                  row<lesser<u16>>(v_pk_min_u16, packed),     row<lesser<u32>>(v_min_u32),
+    row<lesser<i16>>(v_min_i16),                  row<lesser<i16>>(v_pk_min_i16, packed),     row<lesser<i32>>(v_min_i32),
+    row<larger<u16>>(v_max_u16),               row<larger<u16>>(v_pk_max_u16, packed),  row<larger<u32>>(v_max_u32),
+    row<larger<i16>>(v_max_i16),               row<larger<i16>>(v_pk_max_i16, packed),  row<larger<i32>>(v_max_i32),
+    row<least3<u16>>(v_min3_u16),                row<greatest3<u16>>(v_max3_u16),           row<middle<u16>>(v_med3_u16),
+    row<least3<i16>>(v_min3_i16),                row<greatest3<i16>>(v_max3_i16),           row<middle<i16>>(v_med3_i16),
+    row<least3<u32>>(v_min3_u32),                row<greatest3<u32>>(v_max3_u32),           row<middle<u32>>(v_med3_u32),
+    row<least3<i32>>(v_min3_i32),                row<greatest3<i32>>(v_max3_i32),           row<middle<i32>>(v_med3_i32),
     row<max_min<u32>>(v_maxmin_u32),             row<max_min<i32>>(v_maxmin_i32),
     row<min_max<u32>>(v_minmax_u32),             row<min_max<i32>>(v_minmax_i32),
 
@@ -226,6 +226,6 @@ constexpr auto rows = std::to_array<VectorRow>({
 
 }  // namespace
 
-std::span<const VectorRow> integer_rows() { return rows; }
+std::span<const VectorRow> integer_rows() { return integer_table; }
 
 }  // namespace gpuir::sim::amd::detail

@@ -6,13 +6,13 @@
 namespace gpuir::sim::amd::detail {
 namespace {
 
-struct Shape {
+struct ConversionShape {
   ElementType to, from;
   unsigned count = 1;
   bool is_scaled = false;
 };
 
-std::optional<Shape> shape_of(std::string_view text, const Target& target) {
+std::optional<ConversionShape> shape_of(std::string_view text, const Target& target) {
   const auto take = [&](std::string_view word) {
     const bool is_there = text.starts_with(word);
     if (is_there) text.remove_prefix(word.size());
@@ -25,11 +25,11 @@ std::optional<Shape> shape_of(std::string_view text, const Target& target) {
   const auto to = ElementType::named(text.substr(0, gap), target);
   const auto from = ElementType::named(text.substr(gap + 1), target);
   if (!to || !from || (to->small == nullptr && from->small == nullptr)) return std::nullopt;
-  return Shape{*to, *from, count, is_scaled};
+  return ConversionShape{*to, *from, count, is_scaled};
 }
 
 /// Where the elements start if they are only a byte or a half of the source.
-unsigned source_offset(const Instruction& instruction, const Shape& shape) {
+unsigned source_offset(const Instruction& instruction, const ConversionShape& shape) {
   const ValuFields& fields = instruction.fields.valu;
   const unsigned width = shape.count * shape.from.bits;
   if (width > 16) return 0;
@@ -44,7 +44,7 @@ unsigned source_offset(const Instruction& instruction, const Shape& shape) {
 
 class Conversion {
  public:
-  Conversion(const Instruction& instruction, const Shape& shape)
+  Conversion(const Instruction& instruction, const ConversionShape& shape)
       : instruction_(instruction),
         shape_(shape),
         source_count_(shape.from.bits == 32 && instruction.operand(0).dwords() < shape.count ? 2 : 1),
@@ -87,7 +87,7 @@ class Conversion {
 
  private:
   InlineInstruction instruction_;
-  Shape shape_;
+  ConversionShape shape_;
   unsigned source_count_;  // Two sources give elements by turns.
   unsigned source_offset_;
   unsigned result_offset_ = 0;
@@ -97,7 +97,7 @@ class Conversion {
 }  // namespace
 
 Action prepare_small_floats(const Instruction& instruction, const Machine& machine) {
-  const std::optional<Shape> shape = shape_of(name(instruction.opcode), machine.target);
+  const std::optional<ConversionShape> shape = shape_of(name(instruction.opcode), machine.target);
   if (!shape) return {};
   return Conversion{instruction, *shape};
 }

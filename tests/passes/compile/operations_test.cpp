@@ -9,16 +9,16 @@
 namespace gpuir::testing {
 namespace {
 
-using U32 = std::uint32_t;
-using I32 = std::int32_t;
-using U64 = std::uint64_t;
+using u32 = std::uint32_t;
+using i32 = std::int32_t;
+using u64 = std::uint64_t;
 
 struct Inputs {
-  U32 a, b;
-  I32 sa = static_cast<I32>(a), sb = static_cast<I32>(b);
-  U64 wa = U64{a} << 32 | b, wb = U64{b} << 32 | a;
+  u32 a, b;
+  i32 sa = static_cast<i32>(a), sb = static_cast<i32>(b);
+  u64 wa = u64{a} << 32 | b, wb = u64{b} << 32 | a;
   // Small multiples of a quarter, on which every float operation below is exact.
-  float x = static_cast<float>(sa >> 26) * 0.25F, y = static_cast<float>(static_cast<I32>(b & 63) - 31) * 0.25F;
+  float x = static_cast<float>(sa >> 26) * 0.25F, y = static_cast<float>(static_cast<i32>(b & 63) - 31) * 0.25F;
 };
 
 constexpr std::string_view declarations = R"(
@@ -27,19 +27,19 @@ constexpr std::string_view declarations = R"(
   float x = float(sa >> 26) * 0.25, y = float(int(b & 63) - 31) * 0.25;
 )";
 
-U32 fold(U64 wide) { return static_cast<U32>(wide) ^ static_cast<U32>(wide >> 32) * 3; }
-U32 sixteenths(double value) { return static_cast<U32>(static_cast<I32>(value * 16)); }
+u32 fold(u64 wide) { return static_cast<u32>(wide) ^ static_cast<u32>(wide >> 32) * 3; }
+u32 sixteenths(double value) { return static_cast<u32>(static_cast<i32>(value * 16)); }
 
 struct Operation {
   std::string_view glsl;
-  U32 (*host)(const Inputs&);
+  u32 (*host)(const Inputs&);
 };
 
 #define OPERATION(glsl, ...)                                         \
   Operation {                                                        \
     glsl, [](const Inputs& in) {                                     \
       [[maybe_unused]] const auto [a, b, sa, sb, wa, wb, x, y] = in; \
-      return static_cast<U32>(__VA_ARGS__);                          \
+      return static_cast<u32>(__VA_ARGS__);                          \
     }                                                                \
   }
 
@@ -64,7 +64,7 @@ constexpr std::array operations{
     OPERATION("bitCount(a)", std::popcount(a)),
     OPERATION("bitfieldReverse(a) >> 31", a & 1),
     OPERATION("bitfieldExtract(a, 3, 9)", a >> 3 & 511),
-    OPERATION("bitfieldExtract(sa, 3, 9)", static_cast<I32>(a << 20) >> 23),
+    OPERATION("bitfieldExtract(sa, 3, 9)", static_cast<i32>(a << 20) >> 23),
     OPERATION("bitfieldExtract(a, sb & 15, 7)", a >> (b & 15) & 127),
     OPERATION("a < b ? 0x11111 : 0x22222", a < b ? 0x11111 : 0x22222),
     OPERATION("(sa <= sb) != (a == 100000) ? a : b", (sa <= sb) != (a == 100000) ? a : b),
@@ -78,9 +78,9 @@ constexpr std::array operations{
     OPERATION("fold(wa - wb)", fold(wa - wb)),
     OPERATION("fold(wa * wb)", fold(wa* wb)),
     OPERATION("fold(wa << (a & 63))", fold(wa << (a & 63))),
-    OPERATION("fold(int64_t(wa) >> (b & 63))", fold(static_cast<U64>(static_cast<std::int64_t>(wa) >> (b & 63)))),
+    OPERATION("fold(int64_t(wa) >> (b & 63))", fold(static_cast<u64>(static_cast<std::int64_t>(wa) >> (b & 63)))),
     OPERATION("fold(min(wa, wb))", fold(std::min(wa, wb))),
-    OPERATION("fold(int64_t(sa) * sb)", fold(static_cast<U64>(std::int64_t{sa} * sb))),
+    OPERATION("fold(int64_t(sa) * sb)", fold(static_cast<u64>(std::int64_t{sa} * sb))),
     OPERATION("wa < 0x123456789abcul", wa < 0x123456789abc),
     OPERATION("sixteenths(x * y - abs(x))", sixteenths(x* y - std::abs(x))),
     OPERATION("sixteenths(fma(-x, y, 100.5))", sixteenths(-x* y + 100.5)),
@@ -88,7 +88,7 @@ constexpr std::array operations{
     OPERATION("sixteenths(floor(x) + ceil(y) * 4 + fract(x))", sixteenths(std::ceil(y) * 4 + x)),
     OPERATION("sixteenths(roundEven(x) + trunc(y))", sixteenths(std::nearbyint(x) + std::trunc(y))),
     OPERATION("sixteenths(ldexp(x, sb & 3))", sixteenths(std::ldexp(x, sb & 3))),
-    OPERATION("floatBitsToUint(-abs(y))", std::bit_cast<U32>(-std::abs(y))),
+    OPERATION("floatBitsToUint(-abs(y))", std::bit_cast<u32>(-std::abs(y))),
     OPERATION("x < y ? 1 : x >= 3.25 ? 2 : x != y ? 3 : 4", x < y        ? 1
                                                             : x >= 3.25F ? 2
                                                             : x != y     ? 3
@@ -100,9 +100,9 @@ constexpr std::array operations{
 
 #undef OPERATION
 
-constexpr U32 pairs = 40;
+constexpr u32 pairs = 40;
 
-Words kernel_for(std::string_view a_index, std::string_view b_index, U32 workgroup_size) {
+Words kernel_for(std::string_view a_index, std::string_view b_index, u32 workgroup_size) {
   std::string source = "layout(local_size_x = " + std::to_string(workgroup_size) + R"() in;
     uint fold(uint64_t wide) { return uint(wide) ^ uint(wide >> 32) * 3; }
     uint sixteenths(float value) { return uint(int(value * 16)); }
@@ -116,7 +116,7 @@ Words kernel_for(std::string_view a_index, std::string_view b_index, U32 workgro
   return compile_kernel(source + "}");
 }
 
-void expect_host_results(const Words& spirv, U32 groups, auto&& b_pair) {
+void expect_host_results(const Words& spirv, u32 groups, auto&& b_pair) {
   const Words source = test_words(std::size_t{2} * pairs);
   for (const Machine& machine : machines) {
     const Words result = run_kernel(must_compile(spirv, machine.options()), source, operations.size() * pairs, groups);
