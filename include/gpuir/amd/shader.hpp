@@ -36,7 +36,8 @@ struct UserData {
     view_index,
     push_constant,    ///< Word `index` of the push constants.
     workgroup_count,  ///< Along axis `index`.
-    // Always from s0 on, before GFX11: a descriptor of four words before GFX9, and then an address of two.
+    // Always from s0 on, before GFX11: a descriptor of four words before GFX9, and then an address of two. `index` is
+    // the SGPR in which the hardware gives the wave's offset; the compiler fills it in if it is 0.
     scratch,
   };
 
@@ -82,7 +83,7 @@ struct VertexAttribute {
 struct Parameter {
   enum class Kind : std::uint8_t {
     location,        ///< Of number `index`.
-    clip_distances,  ///< Four of them from 4 * `index` on; the cull distances follow the last.
+    clip_distances,  ///< By `index`: clip distances 0 to 3 and 4 to 7, then cull distances likewise.
     layer,
     viewport_index,
     primitive_id,
@@ -148,11 +149,12 @@ struct Shader {
   std::vector<DescriptorPlace> descriptors{};
   std::vector<Parameter> parameters{};
 
-  // Of a vertex shader. Its position exports are, with no gaps: the position; point size, edge flag, layer and viewport
-  // if it writes any; four distances; four more.
+  // Of a vertex shader. Its position exports are, with no gaps: the position; point size, shading rate, layer and
+  // viewport if it writes any; four distances, of which those that clip come first; four more.
   std::vector<VertexAttribute> attributes{};
   std::uint32_t position_exports = 0;
   bool writes_point_size = false;
+  bool writes_shading_rate = false;
   bool writes_layer = false;
   bool writes_viewport_index = false;
   std::uint32_t clip_distances = 0;
@@ -165,11 +167,13 @@ struct Shader {
   ExportFormat depth_format = ExportFormat::zero;
   bool dual_source = false;  ///< Targets 0 and 1 are the two sources of one blend.
   bool writes_depth = false;
+  std::uint32_t conservative_depth = 0;  ///< CONSERVATIVE_Z_EXPORT: 1 if depth only falls, 2 if it only rises.
   bool writes_stencil = false;
   bool writes_sample_mask = false;
   bool kills = false;
   bool writes_memory = false;
   bool early_tests = false;
+  bool post_depth_coverage = false;
   bool per_sample = false;  ///< It must run for each sample, with x and y at the sample.
 
   constexpr ExportFormat color_format(unsigned target) const {

@@ -78,6 +78,7 @@ void for_each_field(Is<Shader> auto& shader, auto visit) {
   visit("input_vgprs", shader.input_vgprs, Names{});
   visit("position_exports", shader.position_exports, Names{});
   visit("writes_point_size", shader.writes_point_size, Names{});
+  visit("writes_shading_rate", shader.writes_shading_rate, Names{});
   visit("writes_layer", shader.writes_layer, Names{});
   visit("writes_viewport_index", shader.writes_viewport_index, Names{});
   visit("clip_distances", shader.clip_distances, Names{});
@@ -88,11 +89,13 @@ void for_each_field(Is<Shader> auto& shader, auto visit) {
   visit("depth_format", shader.depth_format, export_formats);
   visit("dual_source", shader.dual_source, Names{});
   visit("writes_depth", shader.writes_depth, Names{});
+  visit("conservative_depth", shader.conservative_depth, Names{});
   visit("writes_stencil", shader.writes_stencil, Names{});
   visit("writes_sample_mask", shader.writes_sample_mask, Names{});
   visit("kills", shader.kills, Names{});
   visit("writes_memory", shader.writes_memory, Names{});
   visit("early_tests", shader.early_tests, Names{});
+  visit("post_depth_coverage", shader.post_depth_coverage, Names{});
   visit("per_sample", shader.per_sample, Names{});
 }
 
