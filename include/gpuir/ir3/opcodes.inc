@@ -234,6 +234,10 @@ GPUIR_OP(p_use,           "p_use",           pseudo, 0, 0, 0, none, side_effects
 GPUIR_OP(p_spill,         "p_spill",         pseudo, 0, 0, 0, none, side_effects)
 GPUIR_OP(p_reload,        "p_reload",        pseudo, 0, 0, 0, none, plain)  // Loads the slot that operand 0 numbers.
 // Stands for what a builder refused. Never legal.
+GPUIR_OP(p_ballot,        "p_ballot",        pseudo, 0, 0, 0, none, cross_lane)
+GPUIR_OP(p_read_lane,     "p_read_lane",     pseudo, 0, 0, 0, none, cross_lane)
+GPUIR_OP(p_scan,          "p_scan",          pseudo, 0, 0, 0, none, cross_lane)
+GPUIR_OP(p_indexed_const, "p_indexed_const", pseudo, 0, 0, 0, none, plain)
 GPUIR_OP(p_refused,       "p_refused",       pseudo, 0, 0, 0, none, side_effects)
 
 #undef GPUIR_OP
