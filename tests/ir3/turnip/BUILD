@@ -1,0 +1,8 @@
+filegroup(
+    name = "turnip",
+    srcs = glob(
+        ["*"],
+        exclude = ["BUILD"],
+    ),
+    visibility = ["//:clients"],
+)
