@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 _HEADER_BYTES = 20
-_COMPUTE_MODEL = 5
+_STAGE_OF_MODEL = {0: "vert", 4: "frag", 5: "comp"}
 _SPEC_ID, _BUILT_IN, _BINDING = 1, 11, 33
 _WORKGROUP_SIZE = 25
 _LOCAL_SIZE, _LOCAL_SIZE_ID = 17, 38
@@ -69,8 +69,9 @@ class Module:
     def decorated(self, decoration: int) -> dict[int, int]:
         return {words[0]: words[2] for words in self.all(Op.DECORATE) if words[1] == decoration}
 
-    def is_compute(self) -> bool:
-        return any(words[0] == _COMPUTE_MODEL for words in self.all(Op.ENTRY_POINT))
+    def stage(self) -> str | None:
+        """vert, frag or comp, by the first entry point."""
+        return next((_STAGE_OF_MODEL.get(words[0]) for words in self.all(Op.ENTRY_POINT)), None)
 
     def capabilities(self) -> set[int]:
         return {words[0] for words in self.all(Op.CAPABILITY)}
