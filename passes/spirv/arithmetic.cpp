@@ -171,6 +171,7 @@ void Translator::convert(Words in, Kind from, Kind to, Op op) {
   in.expect_size(4);
   const TypeInfo& type = result_type(in, to);
   const Components a = operand(in, 3, from, type.scalars);
+  if (op == Op::f_to_f && module_.entry(in, 2).no_contraction) out_.float_flags = ssa::flag::precise;
   const auto rounding = static_cast<spv::FPRoundingMode>(module_.entry(in, 2).rounding);
   if (rounding != spv::FPRoundingMode::RTE && (rounding != spv::FPRoundingMode::RTZ || op != Op::f_to_f)) {
     in.unsupported("this FPRoundingMode is not supported");

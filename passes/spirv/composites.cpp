@@ -31,6 +31,8 @@ bool Translator::translate_composite(Words in) {
     case OpExpectKHR:
       if (module_.entry(in, 3).role == Role::pointer) {
         define(in, pointer(in, 3));
+      } else if (module_.entry(in, 3).role == Role::handle) {
+        define(in, handle(in, 3, Handle::has_any));
       } else {
         define(in, object(in, 3, data_type(in, 1)).first);
       }

@@ -120,6 +120,8 @@ void Translator::bind_parameters(Words in, const Routine& routine) {
     const TypeInfo& type = module_.type(parameter, 1);
     if (type.kind == Kind::pointer && !type.is_data) {
       define(parameter, pointer(in, argument++));
+    } else if (type.kind == Kind::opaque) {
+      define(parameter, handle(in, argument++, Handle::has_any));
     } else {
       define(parameter, object(in, argument++, type).first);
     }
@@ -221,7 +223,9 @@ Block* Translator::step(Block& block, Region region, bool in_loop_header) {
       if (call_.result.type != nullptr) in.fail("the function must return a value");
       [[fallthrough]];
     case OpUnreachable: return branch(block, *call_.exit, follow);
-    default: in.fail("it cannot end a block of a compute shader");
+    case OpKill:
+    case OpTerminateInvocation: discard(in); return nullptr;
+    default: in.fail("it cannot end a block in this stage");
   }
 }
 
@@ -249,7 +253,7 @@ bool Translator::translate_body(Block& block) {
 void Translator::translate_instruction(Words in) {
   out_.float_flags = 0;
   if (translate_memory(in) || translate_arithmetic(in) || translate_composite(in) || translate_subgroup(in) ||
-      translate_cooperative(in))
+      translate_cooperative(in) || translate_image(in) || translate_fragment(in))
     return;
   switch (in.op()) {
     case OpExtInst:

@@ -41,6 +41,15 @@ std::uint64_t specialize(Words in, const TypeInfo& type, const Specialization& g
           type.kind == Kind::real ? "float" : "integer", text);
 }
 
+std::optional<ssa::Stage> stage_of(Words entry_point) {
+  switch (static_cast<spv::ExecutionModel>(entry_point[1])) {
+    case spv::ExecutionModel::GLCompute: return ssa::Stage::compute;
+    case spv::ExecutionModel::Vertex: return ssa::Stage::vertex;
+    case spv::ExecutionModel::Fragment: return ssa::Stage::fragment;
+    default: return std::nullopt;
+  }
+}
+
 }  // namespace
 
 std::uint32_t Translator::read_declarations() {
@@ -58,8 +67,10 @@ void Translator::declare(Words in) {
     case OpName:
     case OpDecorate:
     case OpMemberDecorate: return module_.annotate(in);
-    case OpNop:
     case OpCapability:  // What a capability allows is refused where it is used.
+      may_interpolate_anywhere_ |= static_cast<spv::Capability>(in[1]) == spv::Capability::InterpolationFunction;
+      return;
+    case OpNop:
     case OpExtension:
     case OpSource:
     case OpSourceContinued:
@@ -75,7 +86,10 @@ void Translator::declare(Words in) {
     case OpExtInstImport: {
       const std::string name = in.string(2);
       const bool is_debug = name.starts_with("NonSemantic.") || name.find("DebugInfo") != std::string::npos;
-      module_.define(in, 1, name == "GLSL.std.450" ? Role::glsl : is_debug ? Role::ignored_set : Role::other);
+      Role role = is_debug ? Role::ignored_set : Role::other;
+      if (name == "GLSL.std.450") role = Role::glsl;
+      if (name == "SPV_AMD_shader_trinary_minmax") role = Role::trinary;
+      module_.define(in, 1, role);
       return;
     }
     case OpExtInst:
@@ -129,7 +143,9 @@ void Translator::declare(Words in) {
     case OpUndef: translate_composite(in); return;
     case OpSpecConstantOp: return declare_operation(in);
     case OpVariable: return declare_global(in);
-    default: in.unsupported("this instruction is not supported, or cannot stand outside a function");
+    default:
+      if (!entry_points_.empty()) choose_entry_point();  // A stage that is not supported gets the plainer message.
+      in.unsupported("this instruction is not supported, or cannot stand outside a function");
   }
 }
 
@@ -193,8 +209,9 @@ void Translator::declare_global(Words in) {
       if (in.size() > 4) initialized_globals_.push_back(in.position());
       break;
     case spv::StorageClass::UniformConstant:
-      if (entry_points_.size() == 1) choose_entry_point();  // A graphics shader gets the plainer message.
-      in.unsupported("images, samplers and acceleration structures are not supported");
+      pointer.base = Pointer::Base::descriptor;
+      descriptors_.push_back(in.position());
+      break;
     default:
       pointer.base = Pointer::Base::unsupported;
       pointer.index = in.position();
@@ -258,29 +275,36 @@ void Translator::sort_buffers() {
 
 Words Translator::choose_entry_point() {
   if (entry_points_.empty()) throw Error{ErrorCode::malformed, "the module has no entry point", Location::at_byte(0)};
-  std::vector<Words> compute;
+  std::vector<Words> compute, graphics;
   std::optional<Words> other;
   std::string names;
   for (const std::uint32_t position : entry_points_) {
     const Words in = module_.at(position);
     const std::string name = in.string(3);
+    const std::optional<ssa::Stage> stage = stage_of(in);
     names += (names.empty() ? "`" : ", `") + name + '`';
-    if (!options_.entry.empty() && name != options_.entry) continue;
-    if (static_cast<spv::ExecutionModel>(in[1]) == spv::ExecutionModel::GLCompute) {
-      compute.push_back(in);
+    if ((!options_.entry.empty() && name != options_.entry) || (options_.stage && stage != options_.stage)) continue;
+    if (stage) {
+      (stage == ssa::Stage::compute ? compute : graphics).push_back(in);
     } else {
       other = in;
     }
   }
-  if (compute.size() > 1) compute[1].fail("the module has several entry points; choose one of {}", names);
-  if (compute.empty() && other) {
-    other->unsupported("only compute shaders are supported, not {}",
+  const std::vector<Words>& found = compute.empty() ? graphics : compute;
+  if (found.size() > 1) found[1].fail("the module has several entry points; choose one of {}", names);
+  if (found.empty() && other) {
+    other->unsupported("only compute, vertex and fragment shaders are supported, not {}",
                        name_of(static_cast<spv::ExecutionModel>((*other)[1])));
   }
-  if (compute.empty())
-    module_.at(entry_points_[0]).fail("there is no entry point `{}`, only {}", options_.entry, names);
-  out_.function.interface.name = compute[0].string(3);
-  return compute[0];
+  const Words first = module_.at(entry_points_[0]);
+  if (found.empty() && options_.stage) {
+    first.fail("there is no such entry point of a {} shader",
+               ssa::detail::name_in(ssa::detail::stage_names, *options_.stage));
+  }
+  if (found.empty()) first.fail("there is no entry point `{}`, only {}", options_.entry, names);
+  out_.function.interface.name = found[0].string(3);
+  out_.function.interface.stage = stage_of(found[0]).value_or(ssa::Stage::compute);
+  return found[0];
 }
 
 void Translator::apply_mode(Words in) {
@@ -303,6 +327,15 @@ void Translator::apply_mode(Words in) {
     case RoundingModeRTE: controls().rounding = ssa::Rounding::nearest_even; return;
     case RoundingModeRTZ: controls().rounding = ssa::Rounding::toward_zero; return;
     case SignedZeroInfNanPreserve: controls().preserve_specials = true; return;
+    case EarlyFragmentTests: interface.fragment.early_tests = true; return;
+    case PostDepthCoverage: interface.fragment.post_depth_coverage = true; return;
+    case DepthGreater: interface.fragment.depth = ssa::DepthBound::greater; return;
+    case DepthLess: interface.fragment.depth = ssa::DepthBound::less; return;
+    case DepthUnchanged: interface.fragment.depth = ssa::DepthBound::unchanged; return;
+    case OriginUpperLeft:
+    // The outputs show these.
+    case DepthReplacing:
+    case StencilRefReplacingEXT:
     // Structured control flow always reconverges.
     case SubgroupUniformControlFlowKHR:
     case MaximallyReconvergesKHR: return;
@@ -310,65 +343,17 @@ void Translator::apply_mode(Words in) {
   }
 }
 
-/// No components if it is not a built-in of compute shaders.
-Components Translator::built_in(spv::BuiltIn which) {
-  using enum spv::BuiltIn;
-  const auto size = out_.function.interface.workgroup_size;
-  const auto read = [&](Op op, std::uint32_t axis = 0) {
-    return op == Op::local_id && size[axis] == 1 ? out_.word(0)
-                                                 : out_.emit({.op = op, .type = Type::b32, .index = axis});
-  };
-  const auto for_each_axis = [](auto compute) { return Components{{compute(0U), compute(1U), compute(2U)}, 3}; };
-  const auto scale_and_add = [&](Value outer, std::uint32_t axis) {
-    const Value scaled = out_.op(Op::mul, outer, size[axis]);
-    return out_.op(Op::add, scaled, read(Op::local_id, axis));
-  };
-  const auto lanes_outside = [&](Value mask) {
-    const Value unused = out_.op(Op::sub, out_.word(64), read(Op::subgroup_size));
-    const Value all = out_.op(Op::shr_u, out_.constant(Type::b64, ~std::uint64_t{0}), unused);
-    return out_.op(Op::xor_, all, mask);
-  };
-  switch (which) {
-    case LocalInvocationId: return for_each_axis([&](std::uint32_t axis) { return read(Op::local_id, axis); });
-    case WorkgroupId: return for_each_axis([&](std::uint32_t axis) { return read(Op::workgroup_id, axis); });
-    case NumWorkgroups: return for_each_axis([&](std::uint32_t axis) { return read(Op::workgroup_count, axis); });
-    case WorkgroupSize: return for_each_axis([&](std::uint32_t axis) { return out_.word(size[axis]); });
-    case GlobalInvocationId:
-      return for_each_axis([&](std::uint32_t axis) { return scale_and_add(read(Op::workgroup_id, axis), axis); });
-    case LocalInvocationIndex: return {{scale_and_add(scale_and_add(read(Op::local_id, 2), 1), 0)}, 1};
-    case SubgroupSize: return {{read(Op::subgroup_size)}, 1};
-    case SubgroupId: return {{read(Op::subgroup_id)}, 1};
-    case SubgroupLocalInvocationId: return {{lane()}, 1};
-    case NumSubgroups: {
-      const Value lanes = read(Op::subgroup_size);
-      const Value padded = out_.op(Op::add, lanes, size[0] * size[1] * size[2] - 1);
-      return {{out_.op(Op::shr_u, padded, out_.op(Op::find_lsb, lanes))}, 1};
-    }
-    case SubgroupEqMask: return ballot_words(out_.op(Op::shl, out_.constant(Type::b64, 1), lane()));
-    case SubgroupLtMask: return ballot_words(lanes_below(false));
-    case SubgroupLeMask: return ballot_words(lanes_below(true));
-    case SubgroupGeMask: return ballot_words(lanes_outside(lanes_below(false)));
-    case SubgroupGtMask: return ballot_words(lanes_outside(lanes_below(true)));
-    case DeviceIndex: return {{out_.word(0)}, 1};
-    default: return {};
-  }
-}
-
-/// A built-in becomes a variable that is set at the start. Other inputs are an error only if they are used.
+/// The inputs of a compute shader become variables that are set at the start. Others are an error only if they are
+/// used.
 void Translator::initialize_global(Words in) {
   out_.place = 4 * in.position();
   const Entry self = module_.entry(in, 2);
-  const TypeInfo& type = *self.type->element;
-  if (self.type->storage == spv::StorageClass::Private) return store(in, pointer(in, 2), object(in, 4, type).first);
-  const auto which = module_.decoration(self, spv::Decoration::BuiltIn);
-  const Components value = which ? built_in(static_cast<spv::BuiltIn>(*which)) : Components{};
-  if (value.count == 0) return;
-  if (!type.is_scalar_or_vector_of(Kind::integer) || type.scalar != Type::b32 || type.scalars != value.count) {
-    in.fail("this built-in has {} 32-bit integers", value.count);
+  if (self.type->storage == spv::StorageClass::Private) {
+    return store(in, pointer(in, 2), object(in, 4, *self.type->element).first);
   }
-  pointers_[self.index] = new_variable(in, type);
-  pool_.insert(pool_.end(), value.span().begin(), value.span().end());
-  store(in, pointers_[self.index], pool_size() - value.count);
+  const auto which = module_.decoration(self, spv::Decoration::BuiltIn);
+  if (!which || stage() != ssa::Stage::compute) return;
+  if (const auto variable = read_built_in(in, static_cast<spv::BuiltIn>(*which), {})) pointers_[self.index] = *variable;
 }
 
 }  // namespace gpuir::spirv::detail

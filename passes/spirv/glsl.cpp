@@ -142,6 +142,7 @@ Value minor(Emitter& out, const Components& matrix, std::uint32_t size, std::uin
 void Translator::extended_instruction(Words in) {
   const Entry set = module_.entry(in, 3);
   if (set.role == Role::ignored_set) return;
+  if (set.role == Role::trinary) return trinary_extreme(in);
   if (set.role != Role::glsl) {
     if (set.defined_at == 0 || module_.at(set.defined_at).op() != spv::Op::OpExtInstImport) {
       in.fail("%{} is not an instruction set", in[3]);
@@ -164,8 +165,27 @@ void Translator::extended_instruction(Words in) {
       return define_each(
           in, type, [&](std::uint32_t i) { return out_.op(Op::ldexp, x[i], out_.resize(power[i], Type::b32, true)); });
     }
-    default: in.unsupported("compute shaders have no GLSL.std.450 instruction {}", in[4]);
+    case GLSLstd450InterpolateAtCentroid:
+    case GLSLstd450InterpolateAtSample:
+    case GLSLstd450InterpolateAtOffset: return interpolate_at(in);
+    default: in.unsupported("GLSL.std.450 has no instruction {}", in[4]);
   }
+}
+
+/// AMD's set counts from 1: the minimum, maximum and middle, each of floats, unsigned and signed integers.
+void Translator::trinary_extreme(Words in) {
+  if (in[4] < 1 || in[4] > 9) in.unsupported("SPV_AMD_shader_trinary_minmax has no instruction {}", in[4]);
+  const std::uint32_t which = (in[4] - 1) / 3, numbers = (in[4] - 1) % 3;
+  const Op least = std::array{Op::fmin, Op::min_u, Op::min_s}[numbers];
+  const Op most = std::array{Op::fmax, Op::max_u, Op::max_s}[numbers];
+  const TypeInfo& type = result_type(in, numbers == 0 ? Kind::real : Kind::integer);
+  const std::array x{operand(in, 5, type), operand(in, 6, type), operand(in, 7, type)};
+  define_each(in, type, [&](std::uint32_t i) {
+    const Op first = which == 1 ? most : least;
+    const Value pair = out_.op(first, x[0][i], x[1][i]);
+    if (which != 2) return out_.op(first, pair, x[2][i]);
+    return out_.op(most, pair, out_.op(least, out_.op(most, x[0][i], x[1][i]), x[2][i]));
+  });
 }
 
 bool Translator::glsl_componentwise(Words in) {

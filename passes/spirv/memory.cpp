@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "gpuir/passes/spirv/translator.hpp"
+#include "gpuir/ssa/names.hpp"
 
 namespace gpuir::spirv::detail {
 namespace {
@@ -73,6 +74,10 @@ bool Translator::translate_memory(Words in) {
     case OpInBoundsPtrAccessChain: access_chain(in); return true;
     case OpLoad: {
       Pointer from = pointer(in, 3);
+      if (from.base == Base::descriptor) {
+        define(in, load_handle(in, from));
+        return true;
+      }
       if (&data_type(in, 1) != from.type) in.fail("its type is not the one that %{} points to", in[3]);
       apply_memory_operands(in, 4, from);
       const std::uint32_t first = pool_size();
@@ -127,9 +132,15 @@ Pointer Translator::pointer(Words in, std::uint32_t index) {
   if (found.base == Base::unsupported) {
     const Words declaration = module_.at(found.index);
     if (const auto which = module_.decoration(entry, spv::Decoration::BuiltIn)) {
-      declaration.unsupported("compute shaders have no built-in {}", name_of(static_cast<spv::BuiltIn>(*which)));
+      declaration.unsupported("{} shaders have no built-in {}", ssa::detail::name_in(ssa::detail::stage_names, stage()),
+                              name_of(static_cast<spv::BuiltIn>(*which)));
     }
-    declaration.unsupported("{} variables are not supported", name_of(static_cast<spv::StorageClass>(declaration[3])));
+    const auto storage = static_cast<spv::StorageClass>(declaration[3]);
+    if (stage() != ssa::Stage::compute &&
+        (storage == spv::StorageClass::Input || storage == spv::StorageClass::Output)) {
+      declaration.fail("the entry point does not list this {} variable", name_of(storage));
+    }
+    declaration.unsupported("{} variables are not supported", name_of(storage));
   }
   return found;
 }
@@ -254,6 +265,11 @@ Pointer Translator::child(Words in, Pointer parent, Value index) {
       index = out_.resize(index, Type::b32, true);
       parent.address = parent.address ? out_.op(Op::add, parent.address, index) : index;
     }
+  } else if (parent.base == Base::descriptor) {
+    const Value outer = out_.op(Op::mul, parent.element, type.length);
+    parent.element = out_.op(Op::add, outer, out_.resize(index, Type::b32, true));
+  } else if (parent.base == Base::texel) {
+    in.fail("a texel can only be used whole, by an atomic");
   } else if (parent.base == Base::buffer_array) {
     parent.base = Base::memory;
     parent.element = out_.resize(index, Type::b32, true);
@@ -311,8 +327,9 @@ std::uint32_t Translator::apply_memory_operands(Words in, std::uint32_t index, P
 }
 
 ssa::Instruction Translator::access(Op op, Type type, const Pointer& pointer) const {
-  const bool is_constant = pointer.space == Space::push_constant ||
-                           (pointer.space == Space::buffer && out_.function.interface.buffers[pointer.index].read_only);
+  const bool is_constant =
+      pointer.space == Space::push_constant || (pointer.space == Space::buffer && pointer.base != Base::texel &&
+                                                out_.function.interface.buffers[pointer.index].read_only);
   auto flags = static_cast<std::uint8_t>(pointer.access &
                                          (flag::volatile_ | (pointer.space == Space::shared ? 0 : flag::coherent)));
   if (op == Op::load && is_constant && flags == 0) flags = flag::read_only;
@@ -328,7 +345,10 @@ ssa::Instruction Translator::access(Op op, Type type, const Pointer& pointer) co
 void Translator::load(Words in, const Pointer& from) {
   const TypeInfo& type = *from.type;
   charge(in, 1);
-  if (!is_one_access(from)) {
+  if (from.base == Base::descriptor || from.base == Base::texel) in.fail("it cannot read through this pointer");
+  if (from.base == Base::helper_status) {
+    pool_.push_back(out_.emit({.op = Op::is_helper, .type = Type::b1}));
+  } else if (!is_one_access(from)) {
     for (std::uint32_t i = 0; i < type.length && type.scalars != 0; ++i) load(in, child(in, from, out_.word(i)));
   } else if (from.base == Base::variable) {
     pool_.push_back(out_.get(from.index, element_of(from)));
@@ -348,6 +368,7 @@ void Translator::store(Words in, const Pointer& to, std::uint32_t first) {
   const TypeInfo& type = *to.type;
   charge(in, 1);
   if (!type.is_data) in.fail("what it stores to has no fixed size");
+  if (to.base == Base::texel || to.base == Base::helper_status) in.fail("it cannot write through this pointer");
   if (to.base == Base::variable && !to.address && type.columns == 1) {
     // Tables are long, and their elements consecutive.
     charge(in, type.scalars);
@@ -396,8 +417,9 @@ void Translator::atomic(Words in) {
   const std::uint32_t first = op == OpAtomicStore ? 1 : 3;
   Pointer target = pointer(in, first);
   const TypeInfo& type = *target.type;
-  if (target.base != Base::memory || (type.kind != Kind::integer && type.kind != Kind::real)) {
-    in.fail("%{} must point to a number in a buffer, or in shared or global memory", in[first]);
+  if ((target.base != Base::memory && target.base != Base::texel) ||
+      (type.kind != Kind::integer && type.kind != Kind::real)) {
+    in.fail("%{} must point to a number in a buffer or an image, or in shared or global memory", in[first]);
   }
   const bool is_float_operation = op > OpAtomicXor;
   if (op > OpAtomicExchange && is_float_operation != (type.kind == Kind::real)) in.fail("it cannot work on this type");
@@ -412,25 +434,30 @@ void Translator::atomic(Words in) {
   const auto own_memory =
       static_cast<std::uint32_t>(target.space == Space::shared ? spv::MemorySemanticsMask::WorkgroupMemory
                                                                : spv::MemorySemanticsMask::UniformMemory);
+  const auto emit = [&](Value value = {}, Value expected = {}) {
+    if (target.base == Base::texel) return access_texel(in, target, instruction, value, expected);
+    const std::array operands{target.address, target.element, value, expected};
+    return out_.emit(instruction, std::span{operands}.first(expected ? 4 : value ? 3 : 2));
+  };
   if (op != OpAtomicLoad) fence(scope, semantics | own_memory, flag::release);
   if (op == OpAtomicStore) {
     instruction.op = Op::store;
     instruction.type = Type::none;
-    out_.emit(instruction, {target.address, target.element, data(4)});
+    emit(data(4));
     return;
   }
   if (op == OpAtomicLoad) {
     instruction.op = Op::load;
-    define(in, out_.emit(instruction, {target.address, target.element}));
+    define(in, emit());
   } else if (const auto combine = atomic_operation(op)) {
     const bool is_step = op == OpAtomicIIncrement || op == OpAtomicIDecrement;
     Value value = is_step ? out_.constant(type.scalar, 1) : data(6);
     if (op == OpAtomicIDecrement || op == OpAtomicISub) value = out_.negate(value);
     instruction.variant = static_cast<std::uint8_t>(*combine);
-    define(in, out_.emit(instruction, {target.address, target.element, value}));
+    define(in, emit(value));
   } else {
     instruction.op = Op::compare_swap;
-    define(in, out_.emit(instruction, {target.address, target.element, data(7), data(8)}));
+    define(in, emit(data(7), data(8)));
   }
   fence(scope, semantics | own_memory, flag::acquire);
 }

@@ -52,6 +52,22 @@ std::uint8_t access_flag(spv::Decoration decoration) {
   }
 }
 
+/// Word `index` is the decoration.
+void decorate_io(Words in, std::uint32_t index, IoDecorations& io) {
+  switch (static_cast<spv::Decoration>(in[index])) {
+    case spv::Decoration::Location: io.location = in[index + 1]; break;
+    case spv::Decoration::BuiltIn: io.built_in = in[index + 1]; break;
+    case spv::Decoration::Component: io.component = in[index + 1]; break;
+    case spv::Decoration::Index: io.qualifiers |= in[index + 1] != 0 ? IoDecorations::second_source : 0; break;
+    case spv::Decoration::Flat: io.qualifiers |= IoDecorations::flat; break;
+    case spv::Decoration::NoPerspective: io.qualifiers |= IoDecorations::no_perspective; break;
+    case spv::Decoration::Centroid: io.qualifiers |= IoDecorations::centroid; break;
+    case spv::Decoration::Sample: io.qualifiers |= IoDecorations::sample; break;
+    case spv::Decoration::PerVertexKHR: io.qualifiers |= IoDecorations::per_vertex; break;
+    default: break;
+  }
+}
+
 void decorate_member(Words in, TypeInfo& type) {
   if (in[2] >= type.members.size()) in.fail("the structure has no member {}", in[2]);
   Member& member = type.members[in[2]];
@@ -60,6 +76,7 @@ void decorate_member(Words in, TypeInfo& type) {
   if (decoration == spv::Decoration::MatrixStride) member.matrix.stride = in[4];
   if (decoration == spv::Decoration::RowMajor) member.matrix.row_major = true;
   member.access |= access_flag(decoration);
+  decorate_io(in, 3, member.io);
 }
 
 void make_scalar(TypeInfo& type, Kind kind, ssa::Type scalar) {
@@ -129,7 +146,7 @@ void Module::annotate(Words in) {
     const auto which = static_cast<spv::Decoration>(in[2]);
     if (which == spv::Decoration::FPRoundingMode) target.rounding = static_cast<std::uint8_t>(in[3]);
     target.no_contraction |=
-        which == spv::Decoration::NoContraction ||
+        which == spv::Decoration::NoContraction || which == spv::Decoration::FPRoundingMode ||
         (which == spv::Decoration::FPFastMathMode && (in[3] & static_cast<std::uint32_t>(allows_fusing)) == 0);
   }
   if (annotations_.size() >= max_annotations) in.exceeded("a module may have at most 1048576 names and decorations");
@@ -155,6 +172,15 @@ std::uint8_t Module::access_flags(const Entry& target) const {
   return flags;
 }
 
+IoDecorations Module::io_decorations(const Entry& target) const {
+  IoDecorations io;
+  for (std::uint32_t i = target.last_decoration; i != 0; i = annotations_[i - 1].previous) {
+    const Words in = at(annotations_[i - 1].position);
+    if (in.op() == spv::Op::OpDecorate) decorate_io(in, 2, io);
+  }
+  return io;
+}
+
 std::string Module::name(const Entry& target) const {
   for (std::uint32_t i = target.last_decoration; i != 0; i = annotations_[i - 1].previous) {
     const Words in = at(annotations_[i - 1].position);
@@ -167,6 +193,7 @@ void Module::declare_type(Words in, std::uint64_t length, MatrixUse use) {
   if (in.op() == spv::Op::OpTypePointer || in.op() == spv::Op::OpTypeForwardPointer) return declare_pointer(in);
   TypeInfo& type = types_.emplace_back();
   type.use = use;
+  type.position = in.position();
   switch (in.op()) {
     case spv::Op::OpTypeVoid: type.kind = Kind::void_; break;
     case spv::Op::OpTypeBool: make_scalar(type, Kind::boolean, ssa::Type::b1); break;
@@ -264,6 +291,7 @@ void Module::declare_pointer(Words in) {
     TypeInfo& type = types_.emplace_back();
     self.type = &type;
     type.kind = Kind::pointer;
+    type.position = in.position();
     type.storage = storage;
     type.array_stride = decoration(self, spv::Decoration::ArrayStride).value_or(0);
     if (storage == spv::StorageClass::PhysicalStorageBuffer) make_scalar(type, Kind::pointer, ssa::Type::b64);

@@ -73,6 +73,28 @@ struct MatrixLayout {
   bool row_major = false;
 };
 
+/// What places an input or output, or a member of one.
+struct IoDecorations {
+  enum Qualifier : std::uint8_t {
+    flat = 1,
+    no_perspective = 2,
+    centroid = 4,
+    sample = 8,
+    per_vertex = 16,
+    second_source = 32
+  };
+
+  std::optional<std::uint32_t> location{};
+  std::optional<std::uint32_t> built_in{};
+  std::uint32_t component = 0;
+  std::uint8_t qualifiers = 0;
+
+  ssa::Sampling sampling() const {
+    if ((qualifiers & sample) != 0) return ssa::Sampling::sample;
+    return (qualifiers & centroid) != 0 ? ssa::Sampling::centroid : ssa::Sampling::center;
+  }
+};
+
 struct Member {
   const TypeInfo* type = nullptr;
   std::optional<std::uint32_t> offset{};
@@ -81,6 +103,7 @@ struct Member {
   std::uint8_t access = 0;  ///< SSA access flags.
   std::uint32_t first_scalar = 0;
   std::uint32_t first_column = 0;
+  IoDecorations io{};
 };
 
 /// A value is a flat list of scalars. A variable is a list of columns, one for each scalar that remains when every
@@ -106,6 +129,7 @@ struct TypeInfo {
   std::uint32_t natural_size = 0;  ///< In shared memory without an explicit layout.
   std::uint32_t natural_alignment = 1;
   std::uint32_t depth = 0;
+  std::uint32_t position = 0;  ///< Of its declaration.
   std::vector<Member> members{};
 
   bool is_scalar() const { return kind <= Kind::pointer; }
@@ -113,15 +137,32 @@ struct TypeInfo {
   bool is_scalar_or_vector_of(Kind wanted) const { return kind <= Kind::vector && scalar_kind == wanted; }
 };
 
+inline ssa::Numbers numbers_of(const TypeInfo& type) {
+  if (type.scalar_kind == Kind::real) return ssa::Numbers::float_;
+  return type.is_signed ? ssa::Numbers::signed_ : ssa::Numbers::unsigned_;
+}
+
 /// What an id stands for.
 struct Entry {
-  enum class Role : std::uint8_t { undefined, type, value, pointer, block, function, glsl, ignored_set, other };
+  enum class Role : std::uint8_t {
+    undefined,
+    type,
+    value,
+    pointer,
+    handle,
+    block,
+    function,
+    glsl,
+    trinary,
+    ignored_set,
+    other
+  };
 
   Role role = Role::undefined;
   bool no_contraction = false;
   std::uint8_t rounding = 0;  ///< A `spv::FPRoundingMode`.
   std::uint32_t defined_at = 0;
-  std::uint32_t index = 0;            ///< The first scalar, or which pointer, pointer type, block or function.
+  std::uint32_t index = 0;            ///< The first scalar, or which pointer, handle, pointer type, block or function.
   std::uint32_t last_decoration = 0;  ///< From 1.
   const TypeInfo* type = nullptr;
 };
@@ -161,6 +202,7 @@ class Module {
   /// The decoration's first literal, or 0 if it has none.
   std::optional<std::uint32_t> decoration(const Entry& target, spv::Decoration wanted) const;
   std::uint8_t access_flags(const Entry& target) const;
+  IoDecorations io_decorations(const Entry& target) const;
   std::string name(const Entry& target) const;
 
   /// `length` is the value of an array's length, or a lane's share of a cooperative matrix.

@@ -45,7 +45,8 @@ bool Translator::translate_subgroup(Words in) {
     define(in, regroup(in, {{time}, 1}, result_type(in, Kind::integer).scalar).span());
     return true;
   }
-  if ((op < OpGroupNonUniformElect || op > OpGroupNonUniformQuadSwap) && op != OpGroupNonUniformRotateKHR) return false;
+  if ((op < OpGroupNonUniformElect || op > OpGroupNonUniformQuadSwap) && op != OpGroupNonUniformRotateKHR)
+    return translate_early_subgroup(in);
   if (static_cast<spv::Scope>(constant(in, 3)) != spv::Scope::Subgroup) in.fail("its scope must be Subgroup");
   if (op <= OpGroupNonUniformAllEqual) {
     vote(in);
@@ -58,6 +59,31 @@ bool Translator::translate_subgroup(Words in) {
     reduce(in, row.combine, row.kind);
   } else {
     exchange(in);
+  }
+  return true;
+}
+
+/// SPV_KHR_shader_ballot and SPV_KHR_subgroup_vote have the same instructions without a scope.
+bool Translator::translate_early_subgroup(Words in) {
+  spv::Op same = OpNop;
+  switch (in.op()) {
+    case OpSubgroupBallotKHR: define(in, ballot_words(ballot(scalar(in, 3, Kind::boolean))).span()); return true;
+    case OpSubgroupFirstInvocationKHR: same = OpGroupNonUniformBroadcastFirst; break;
+    case OpSubgroupReadInvocationKHR: same = OpGroupNonUniformBroadcast; break;
+    case OpSubgroupAllKHR: same = OpGroupNonUniformAll; break;
+    case OpSubgroupAnyKHR: same = OpGroupNonUniformAny; break;
+    case OpSubgroupAllEqualKHR: same = OpGroupNonUniformAllEqual; break;
+    default: return false;
+  }
+  const std::uint32_t size = same == OpGroupNonUniformBroadcast ? 6 : 5;
+  in.expect_size(size - 1);
+  const std::array<std::uint32_t, 6> words{
+      size << spv::WordCountShift | static_cast<std::uint32_t>(same), in[1], in[2], 0, in[3], in[size - 2]};
+  const Words scoped{words.data(), in.position()};
+  if (same <= OpGroupNonUniformAllEqual) {
+    vote(scoped);
+  } else {
+    exchange(scoped);
   }
   return true;
 }

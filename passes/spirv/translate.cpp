@@ -36,13 +36,24 @@ ssa::Function Translator::run() {
     const auto which = static_cast<spv::ExecutionMode>(mode[2]);
     has_size |= which == spv::ExecutionMode::LocalSize || which == spv::ExecutionMode::LocalSizeId;
   }
-  if (!has_size) entry.fail("the entry point has no workgroup size");
+  const bool is_compute = stage() == ssa::Stage::compute;
+  if (!is_compute) workgroup_size_.reset();
+  if (is_compute && !has_size) entry.fail("the entry point has no workgroup size");
   for (std::uint32_t axis = 0; workgroup_size_ && axis < 3; ++axis) {
     out_.function.interface.workgroup_size[axis] = out_[pool_[workgroup_size_->first + axis]].index;
   }
   sort_buffers();
+  declare_descriptors();
   for (const std::uint32_t position : initialized_globals_) initialize_global(module_.at(position));
-  call(entry, 2);
+  if (is_compute) {
+    call(entry, 2);
+  } else {
+    open_interface(entry);
+    whole_shader_ = out_.begin(Op::scope);
+    call(entry, 2);
+    out_.end();
+    if (out_.reachable()) write_outputs();
+  }
   return std::move(out_.function);
 }
 
@@ -55,6 +66,8 @@ void Translator::too_large(Words in) {
 /// A pointer that is used as a value.
 Object Translator::address(Words in, std::uint32_t index) {
   const Entry& entry = module_.entry(in, index);
+  if (entry.role == Role::handle)
+    in.unsupported("%{} is an image or sampler, which cannot be used as a value", in[index]);
   if (entry.role != Role::pointer) in.fail("%{} is not a value that is defined before this use", in[index]);
   if (!entry.type->is_data) in.unsupported("%{} is a logical pointer; variable pointers are not supported", in[index]);
   const Pointer& pointer = pointers_[entry.index];
@@ -108,6 +121,7 @@ const TypeInfo& Translator::result_type(Words in, Kind kind) {
 const TypeInfo& Translator::data_type(Words in, std::uint32_t index) {
   const TypeInfo& type = module_.type(in, index);
   if (!type.is_data && type.kind == Kind::pointer) in.unsupported("variable pointers are not supported");
+  if (type.kind == Kind::opaque) in.unsupported("an image or sampler cannot be chosen, returned or copied as a value");
   if (!type.is_data) in.fail("a value cannot have type %{}", in[index]);
   if (type.scalars > max_scalars) in.exceeded("a value may have at most 1048576 scalars");
   charge(in, type.parts);

@@ -22,13 +22,14 @@ struct Specialization {
 };
 
 struct Options {
-  std::string entry;  ///< May be empty if the module has one compute entry point.
+  std::string entry;  ///< May be empty if the module has one entry point, or one of a compute shader.
   std::vector<Specialization> specializations;
   /// The target's, which `compile` fills in. Without one, cooperative matrices are refused.
   std::optional<ssa::MatrixLayout> matrices{};
+  std::optional<ssa::Stage> stage{};  ///< Chooses between entry points of the same name.
 };
 
-/// Translates a compute shader into a verified function. The module is not trusted.
+/// Translates a compute, vertex or fragment shader into a verified function. The module is not trusted.
 Result<ssa::Function> translate(std::span<const std::uint32_t> words, const Options& options = {});
 
 /// The same for the bytes of a file.

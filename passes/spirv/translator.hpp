@@ -1,5 +1,4 @@
-// The state of one translation. Its parts are in declarations.cpp, control.cpp, memory.cpp, composites.cpp,
-// arithmetic.cpp, glsl.cpp, subgroups.cpp and cooperative.cpp.
+// The state of one translation. The comments in `Translator` name the file of each part.
 #pragma once
 
 #include <array>
@@ -9,7 +8,8 @@
 
 #include "gpuir/passes/spirv/module.hpp"
 #include "gpuir/passes/spirv/translate.hpp"
-#include "gpuir/passes/ssa/emitter.hpp"
+#include "gpuir/passes/ssa/images.hpp"
+#include "gpuir/ssa/verify_graphics.hpp"
 
 namespace gpuir::spirv::detail {
 
@@ -41,7 +41,10 @@ struct Pointer {
     memory,
     buffer_array,  ///< The next index picks the buffer.
     unplaced,      ///< A shared variable, which takes no room until it is used.
-    unsupported,   ///< `index` is the position of the declaration.
+    descriptor,    ///< Image `index` or `sampler`, or both, or an array of them.
+    texel,         ///< `index` says which.
+    helper_status,
+    unsupported,  ///< `index` is the position of the declaration.
   };
 
   const TypeInfo* type = nullptr;  ///< Of what it points to.
@@ -51,10 +54,45 @@ struct Pointer {
   bool natural_layout = false;
   std::uint32_t index = 0;
   Value address{};
-  Value element{};  ///< In an array of buffers.
+  Value element{};  ///< In an array of buffers or descriptors.
   std::uint32_t offset = 0;
   std::uint32_t alignment = 16;  ///< Of `address`.
   MatrixLayout matrix{};
+  std::optional<std::uint32_t> sampler{};
+};
+
+/// An image if it has `element`, and a sampler if it has `sampler_element`.
+struct Handle {
+  enum Parts : std::uint8_t { has_any = 0, has_image = 1, has_sampler = 2, has_both = 3 };
+
+  std::uint32_t image = 0;
+  std::uint32_t sampler = 0;
+  Value element{};
+  Value sampler_element{};
+  std::uint32_t image_type = 0;  ///< The position of its OpTypeImage.
+  std::uint8_t access = 0;
+  bool is_subpass_input = false;
+};
+
+/// An image operation that is being put together.
+struct ImageAccess {
+  ssa::Instruction instruction;
+  ssa::ImageOperands operands;
+  const ssa::Image* image;
+};
+
+/// Where one scalar of an input or output passes.
+struct IoScalar {
+  ssa::Varying varying;  ///< With only its own components.
+  std::uint32_t component;
+  bool is_wide;  ///< It takes the next component too.
+  ssa::Sampling sampling;
+};
+
+/// Where in its pixel an input is interpolated.
+struct Place {
+  ssa::Sampling sampling = ssa::Sampling::center;
+  std::array<Value, 2> offset{};  ///< From the centre, if any.
 };
 
 struct Block {
@@ -145,8 +183,55 @@ class Translator {
   void sort_buffers();
   Words choose_entry_point();
   void apply_mode(Words in);
-  Components built_in(spv::BuiltIn which);
   void initialize_global(Words in);
+  ssa::Stage stage() const { return out_.function.interface.stage; }
+
+  // built_ins.cpp
+  Value system_value(ssa::SystemValue which);
+  Components workgroup_built_in(spv::BuiltIn which);
+  Components subgroup_built_in(spv::BuiltIn which);
+  Components vertex_built_in(spv::BuiltIn which);
+  Components fragment_built_in(spv::BuiltIn which, const Place& place);
+  std::optional<Pointer> read_built_in(Words in, spv::BuiltIn which, const Place& place);
+
+  // varyings.cpp
+  std::vector<IoScalar> lay_out(Words in, const TypeInfo& type);
+  void open_interface(Words entry);
+  std::optional<Pointer> read_input(Words in, const std::optional<Place>& place);
+  Value read_scalar(const IoScalar& scalar, std::uint32_t vertex, const Place& place);
+  void prepare_weight_slopes();
+  std::array<Value, 2> weights(ssa::Interpolation how, const Place& place);
+  void interpolate_at(Words in);
+  void write_outputs();
+  void discard(Words in);
+  bool translate_fragment(Words in);
+
+  // descriptors.cpp
+  ssa::Image describe_image(Words type);
+  void declare_descriptors();
+  void declare_descriptor(Words in, std::uint32_t set, std::uint32_t binding);
+  Words image_type_of(const TypeInfo& type);
+  Handle load_handle(Words in, const Pointer& from);
+  Handle handle(Words in, std::uint32_t index, Handle::Parts needed);
+  void define(Words in, const Handle& handle);
+  const ssa::Image& use_image(Words in, const Handle& handle);
+
+  // images.cpp
+  bool translate_image(Words in);
+  ImageAccess begin_access(Words in, Op op, const Handle& handle);
+  void read_coordinate(Words in, std::uint32_t index, ImageAccess& access, bool projects);
+  /// Gives the array of offsets, if there is one.
+  std::optional<Object> read_image_options(Words in, std::uint32_t index, ImageAccess& access);
+  Value finish_access(Words in, ImageAccess access);
+  void read_texel(Words in);
+  Components split_result(Value result);
+  void address_own_pixel(ImageAccess& access);
+  Components gather_at_offsets(Words in, ImageAccess access, Object offsets);
+  void write_texel(Words in);
+  void query_image(Words in);
+  void point_to_texel(Words in);
+  /// Does to a texel what `like` would do to memory.
+  Value access_texel(Words in, const Pointer& texel, const ssa::Instruction& like, Value data, Value expected);
 
   // control.cpp
   struct Region {
@@ -240,6 +325,7 @@ class Translator {
 
   // glsl.cpp
   void extended_instruction(Words in);
+  void trinary_extreme(Words in);
   bool glsl_componentwise(Words in);
   bool glsl_packing(Words in);
   bool glsl_geometry(Words in);
@@ -248,6 +334,7 @@ class Translator {
 
   // subgroups.cpp
   bool translate_subgroup(Words in);
+  bool translate_early_subgroup(Words in);
   Value lane() { return out_.emit({.op = Op::subgroup_lane, .type = Type::b32}); }
   Value ballot(Value condition) { return out_.emit({.op = Op::ballot, .type = Type::b64}, {condition}); }
   Value lanes_below(bool inclusive);
@@ -275,7 +362,14 @@ class Translator {
   std::vector<Pointer> pointers_;
   std::vector<Block> blocks_;
   std::vector<Routine> routines_;
-  std::vector<std::uint32_t> entry_points_, modes_, initialized_globals_;  // positions
+  std::vector<std::uint32_t> entry_points_, modes_, initialized_globals_, descriptors_, inputs_, outputs_;  // positions
+  std::vector<Handle> handles_;
+  std::vector<ImageAccess> texels_;
+  std::vector<bool> used_images_;
+  std::vector<std::uint32_t> written_images_;  // in order: those with a variable that is not read-only
+  bool may_interpolate_anywhere_ = false;
+  std::array<std::array<std::array<Value, 2>, 2>, 2> weight_slopes_{};  // by interpolation, weight and direction
+  ssa::ConstructId whole_shader_;                                       // the scope that a discard leaves
   std::optional<Object> workgroup_size_;
   Call call_;
   std::uint32_t nesting_ = 0;

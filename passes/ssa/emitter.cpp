@@ -134,6 +134,10 @@ Value Emitter::emit(const Instruction& instruction, std::span<const Value> opera
     if (!is_vector(type(operands[0]))) return operands[0];
     if (function[operands[0]].op == Op::construct) return function.operands(operands[0])[instruction.index];
   }
+  const bool is_idle = instruction.op == Op::demote
+                           ? function.constant(defined(operands[0])) == 0
+                           : instruction.op == Op::output && function[operands[0]].op == Op::undef;
+  if (is_idle) return {};
   std::array<Value, max_components> list;
   for (std::size_t i = 0; i < operands.size(); ++i) list[i] = defined(operands[i]);
   operands = {list.data(), operands.size()};
@@ -141,13 +145,36 @@ Value Emitter::emit(const Instruction& instruction, std::span<const Value> opera
   if (lowering_ != nullptr) {
     if (const Value lowered = lower(*this, instruction, operands)) return lowered;
   }
+  return emit_as_given(instruction, operands);
+}
+
+Value Emitter::emit_as_given(const Instruction& instruction, std::span<const Value> operands) {
   const bool constant_load = (instruction.flags & (flag::read_only | flag::volatile_)) == flag::read_only;
   const bool is_reusable = has(instruction.op, trait::pure | trait::stable) || constant_load;
-  if (!is_reusable || operands.size() > Instruction::inline_operands) return append(instruction, operands);
+  if (!is_reusable) return append(instruction, operands);
+  if (operands.size() > Instruction::inline_operands) return number_long(instruction, operands);
   Instruction whole = instruction;
   whole.operand_count = static_cast<std::uint16_t>(operands.size());
-  whole.args = {list[0], list[1], list[2]};
+  whole.args = {};
+  std::ranges::copy(operands, whole.args.begin());
   return number(whole);
+}
+
+/// Only the latest are searched: an older texel is not worth the registers that would hold it.
+Value Emitter::number_long(const Instruction& instruction, std::span<const Value> operands) {
+  constexpr std::size_t searched = 32;
+  for (const Entry entry : std::span{long_entries_}.last(std::min(searched, long_entries_.size()))) {
+    const Instruction& earlier = function.instructions[entry.value];
+    Instruction wanted = instruction;
+    wanted.args = earlier.args;
+    if (arm_open_[entry.arm] != 0 && Key{wanted} == Key{earlier} &&
+        std::ranges::equal(function.operands(earlier), operands)) {
+      return {entry.value};
+    }
+  }
+  const Value value = append(instruction, operands);
+  long_entries_.push_back({value.index, arms_.back()});
+  return value;
 }
 
 Value Emitter::resize(Value value, Type to, bool is_signed) {

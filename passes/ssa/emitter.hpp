@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -78,6 +79,9 @@ class Emitter : private Writer {
     return emit(instruction, std::span{operands.begin(), operands.size()});
   }
 
+  /// The same, without folding or lowering.
+  Value emit_as_given(const Instruction& instruction, std::span<const Value> operands);
+
   Value select(Value condition, Value a, Value b) { return op(Op::select, type(a), condition, a, b); }
   Value negate(Value value) { return op(Op::sub, constant(type(value), 0), value); }
   Value absolute(Value value) { return op(Op::max_s, value, negate(value)); }
@@ -106,6 +110,7 @@ class Emitter : private Writer {
 
   Value add(const Instruction& instruction);
   Value number(const Instruction& instruction);
+  Value number_long(const Instruction& instruction, std::span<const Value> operands);
   Value find_constant(Type type, std::uint64_t value);
   void grow_table();
   void open_arm();
@@ -117,11 +122,17 @@ class Emitter : private Writer {
   Ranges ranges_;
   std::vector<Entry> table_;
   std::size_t entries_ = 0;
+  std::vector<Entry> long_entries_;  // those with pooled operands, in order
   std::vector<std::uint8_t> arm_open_{1};
   std::vector<std::uint32_t> arms_{0};
   std::array<Value, 65> small_words_{};
   std::array<Value, 6> undefs_{};
 };
+
+/// Component `index` of a vector, or a scalar itself.
+inline Value component_of(Emitter& out, Value vector, std::uint32_t index) {
+  return out.emit({.op = Op::extract, .type = scalar_of(out.type(vector)), .index = index}, {vector});
+}
 
 // Each of these gives a value to use in place of the operation, or none.
 
@@ -139,6 +150,10 @@ Value lower_division(Emitter& out, Op op, Value a, Value b);
 Value lower_float_function(Emitter& out, Op op, Value a, Value b);
 Value lower_double(Emitter& out, Op op, Value a, Value b);
 Value lower_access(Emitter& out, const Instruction& access, std::span<const Value> operands);
+Value lower_image(Emitter& out, Instruction instruction, std::span<const Value> operands);
+/// Does a float atomic with `swap(wanted, expected)`, which is to load if it is given no values.
+Value update_in_loop(Emitter& out, const Instruction& atomic, Value data,
+                     const std::function<Value(Value, Value)>& swap);
 Value lower_conversion(Emitter& out, Op op, Type type, Value a);
 
 }  // namespace gpuir::ssa::detail

@@ -156,6 +156,12 @@ Value lower_reduction(Emitter& out, Instruction instruction, Value value) {
   }
 }
 
+Value lower_derivative(Emitter& out, Instruction instruction, Value value) {
+  if (instruction.type == b32 || out.lowering()->float16) return {};
+  instruction.type = b32;
+  return out.resize_float(out.emit(instruction, {out.resize_float(value, b32)}), Type::b16);
+}
+
 }  // namespace
 
 Value lower(Emitter& out, Op op, Type type, Value a, Value b, Value c) {
@@ -191,7 +197,12 @@ Value lower(Emitter& out, const Instruction& instruction, std::span<const Value>
     case Op::reduce:
     case Op::scan_inclusive:
     case Op::scan_exclusive: return lower_reduction(out, instruction, operands[0]);
-    default: return {};
+    case Op::ddx:
+    case Op::ddy:
+    case Op::ddx_fine:
+    case Op::ddy_fine: return lower_derivative(out, instruction, operands[0]);
+    default:
+      return info(instruction.op).attributes == Attributes::image ? lower_image(out, instruction, operands) : Value{};
   }
 }
 

@@ -29,23 +29,15 @@ Value serve_each_element(Emitter& out, const Instruction& access, std::span<cons
   return count == 0 ? result : out.emit({.op = Op::construct, .type = access.type}, std::span{list}.first(count));
 }
 
-Value compare_and_swap_until_done(Emitter& out, Instruction access, std::span<const Value> operands) {
-  const Op op = access.combine() == Combine::fadd ? Op::fadd : access.combine() == Combine::fmin ? Op::fmin : Op::fmax;
-  access.variant = 0;
-  Instruction load = access;
-  load.op = Op::load;
-  if (load.space != Space::shared) load.flags |= flag::coherent;
-  const Value first = out.emit(load, operands.first(2));
-  const ConstructId loop = out.begin(Op::loop, Hint::dont_unroll);
-  const Value expected = out.append({.op = Op::phi, .type = access.type, .operand_count = 2, .args = {first, first}});
-  out.float_flags = flag::precise;
-  const Value wanted = out.op(op, expected, operands[2]);
-  access.op = Op::compare_swap;
-  const Value found = out.emit(access, {operands[0], operands[1], wanted, expected});
-  out.function[expected].args[1] = found;
-  break_if(out, out.op(Op::eq, found, expected), loop);
-  out.end();
-  return found;
+Value compare_and_swap_until_done(Emitter& out, const Instruction& atomic, std::span<const Value> operands) {
+  return update_in_loop(out, atomic, operands[2], [&](Value wanted, Value expected) {
+    Instruction access = atomic;
+    access.op = wanted ? Op::compare_swap : Op::load;
+    access.variant = 0;
+    if (wanted) return out.emit(access, {operands[0], operands[1], wanted, expected});
+    if (access.space != Space::shared) access.flags |= flag::coherent;
+    return out.emit(access, operands.first(2));
+  });
 }
 
 /// A `read_first` that has left a loop may differ between lanes, so only one that has just been made counts.
@@ -65,6 +57,25 @@ bool is_native(const PrepareOptions& options, const Instruction& atomic) {
 }
 
 }  // namespace
+
+Value update_in_loop(Emitter& out, const Instruction& atomic, Value data,
+                     const std::function<Value(Value, Value)>& swap) {
+  const Op op = atomic.combine() == Combine::fadd ? Op::fadd : atomic.combine() == Combine::fmin ? Op::fmin : Op::fmax;
+  const Value first = swap({}, {});
+  const ConstructId loop = out.begin(Op::loop, Hint::dont_unroll);
+  const Value expected = out.append({.op = Op::phi, .type = atomic.type, .operand_count = 2, .args = {first, first}});
+  out.float_flags = flag::precise;
+  const Value found = swap(out.op(op, expected, data), expected);
+  out.function[expected].args[1] = found;
+  Value is_done = out.op(Op::eq, found, expected);
+  // A helper's swap never happens.
+  if (out.function.interface.stage == Stage::fragment) {
+    is_done = out.op(Op::or_, is_done, out.emit({.op = Op::is_helper, .type = Type::b1}));
+  }
+  break_if(out, is_done, loop);
+  out.end();
+  return found;
+}
 
 Value lower_access(Emitter& out, const Instruction& access, std::span<const Value> operands) {
   if (out.lowering()->robust && access.space == Space::buffer && !is_plainly_uniform(out.function, operands[1])) {

@@ -20,13 +20,9 @@ Type carrier(unsigned size) {
   return size % 4 == 0 ? vector_of(Type::b32, size / 4) : Type::none;
 }
 
-Value component(Emitter& out, Value vector, std::uint32_t index) {
-  return out.emit({.op = Op::extract, .type = scalar_of(out.type(vector)), .index = index}, {vector});
-}
-
 Value scalar_at(Emitter& out, Value whole, unsigned offset, Type type) {
-  const Value word = component(out, whole, offset / 4);
-  if (type == Type::b64) return out.op(Op::pack, type, word, component(out, whole, offset / 4 + 1));
+  const Value word = component_of(out, whole, offset / 4);
+  if (type == Type::b64) return out.op(Op::pack, type, word, component_of(out, whole, offset / 4 + 1));
   return out.resize(out.op(Op::shr_u, word, offset % 4 * 8), type);
 }
 
@@ -62,7 +58,10 @@ void AccessMerger::plan(const Function& in, const PrepareOptions& options) {
       continue;
     }
     const bool is_access = access.op == Op::load || access.op == Op::store;
-    if (!is_access && !has(access.op, trait::effect)) continue;
+    // A texel buffer or a ring may share its bytes with a buffer.
+    const bool reads_otherwise =
+        access.op == Op::image_load || access.op == Op::ring_load || access.op == Op::intersect_ray;
+    if (!is_access && !has(access.op, trait::effect) && (!reads_otherwise || access.flags == flag::read_only)) continue;
     if (access.op == Op::set || (is_access && access.space == Space::push_constant)) continue;
     if (!is_access || (access.flags & ~flag::read_only) != 0 || (options.robust && access.space == Space::buffer)) {
       for (Latest& memory : latest) memory = {memory.epoch + 1, {}};
@@ -152,7 +151,7 @@ Value AccessMerger::stored_data(const Function& in, const Chunk& chunk, std::spa
     const Type type = scalar_of(member.type);
     auto offset = static_cast<std::size_t>(member.offset - members_[chunk.first].offset);
     for (std::uint32_t index = 0; index < components(member.type); ++index, offset += bytes(type)) {
-      const Value scalar = component(out, map[in[member.access].args[2].index], index);
+      const Value scalar = component_of(out, map[in[member.access].args[2].index], index);
       starts[offset] = type == Type::b64 ? out.op(Op::trunc, Type::b32, scalar) : scalar;
       if (type == Type::b64) starts[offset + 4] = out.op(Op::high, Type::b32, scalar);
     }

@@ -22,6 +22,10 @@ Status unroll_loops(Function& function) {
 Status simplify(Function& function, bool unrolls, detail::SimplifyOptions last_run) {
   if (Status status = promote(function); !status) return status;
   if (Status status = unrolls ? unroll_loops(function) : Status{}; !status) return status;
+  // Only live code shows which channels of a texel are used.
+  if (last_run.lowering != nullptr && !function.interface.images.empty()) {
+    if (Status status = detail::compact(function, {.close = false}); !status) return status;
+  }
   last_run.is_folded = true;
   return detail::simplify(function, last_run);
 }

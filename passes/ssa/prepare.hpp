@@ -44,6 +44,8 @@ struct PrepareOptions {
 ///   or, xor, not, shifts and compares. Any width may be loaded, stored, selected, resized, packed or in a phi.
 /// - Conversions between integer and float have a 32-bit integer and a 32- or 64-bit float; `f_to_f` is to or from 32
 ///   bits. `read_first`, `read_lane` and `shuffle` are 32-bit, and reductions 32- or 64-bit.
+/// - An image operation gives only the channels that are used, a float layer is a whole number, and no image atomic is
+///   on floats. Cubes and texel buffers have 32-bit addresses.
 Status prepare(Function& function, const PrepareOptions& options = {});
 
 /// A step that can be run alone on a verified function.

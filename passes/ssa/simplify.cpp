@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "gpuir/passes/ssa/addresses.hpp"
+#include "gpuir/passes/ssa/demotion.hpp"
 #include "gpuir/passes/ssa/emitter.hpp"
+#include "gpuir/passes/ssa/images.hpp"
 #include "gpuir/passes/ssa/merge_accesses.hpp"
 #include "gpuir/passes/ssa/unrolling.hpp"
 #include "gpuir/passes/ssa/variables.hpp"
@@ -21,7 +23,12 @@ constexpr std::uint32_t hinted_flatten_budget = 64;
 class Simplifier {
  public:
   Simplifier(const Function& in, SimplifyOptions options)
-      : in_(in), options_(options), out_(in.size(), options.lowering), map_(in.size()), is_settled_(in.size()) {
+      : in_(in),
+        options_(options),
+        out_(in.size(), options.lowering),
+        demotions_(in),
+        map_(in.size()),
+        is_settled_(in.size()) {
     out_.function.interface = in.interface;
     out_.function.places = in.places;
   }
@@ -29,6 +36,7 @@ class Simplifier {
   Status run(Function& result) {
     if (Status status = plan_.build(in_, out_.function, options_.may_keep_arrays); !status) return status;
     if (options_.merging != nullptr) merger_.plan(in_, *options_.merging);
+    if (options_.lowering != nullptr) trimmer_.plan(in_, *options_.lowering);
     if (options_.unroll) unrolling_.emplace(in_);
     for (const Type type : plan_.slot_types()) slots_.push_back(out_.undef(type));
     for (Value at{0}; at.index < in_.size();) {
@@ -103,6 +111,8 @@ class Simplifier {
     if (info(instruction.op).attributes == Attributes::memory || instruction.op == Op::atomic) {
       return access_memory(instruction, {list.data(), operands.size()});
     }
+    if (info(instruction.op).attributes == Attributes::image)
+      return trimmer_.emit(at, instruction, {list.data(), operands.size()}, out_);
     return out_.emit(instruction, {list.data(), operands.size()});
   }
 
@@ -207,8 +217,12 @@ class Simplifier {
 
   Value begin_if(const Instruction& marker) {
     const Construct& construct = in_[marker.construct()];
-    Frame& frame = open(marker.construct());
     const Value condition = mapped(marker.args[0]);
+    if (demotions_.only_demotes(construct)) {
+      out_.emit({.op = Op::demote}, {condition});
+      return {construct.end.index + 1};
+    }
+    Frame& frame = open(marker.construct());
     if (out_[condition].is_placeless()) {
       return {(out_[condition].constant_bits() != 0 ? construct.begin : construct.middle).index + 1};
     }
@@ -392,6 +406,8 @@ class Simplifier {
   const Function& in_;
   SimplifyOptions options_;
   Emitter out_;
+  Demotions demotions_;
+  TexelTrimmer trimmer_;
   VariablePlan plan_;
   AccessMerger merger_;
   std::optional<UnrollPolicy> unrolling_;

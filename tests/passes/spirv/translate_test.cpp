@@ -3,8 +3,10 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <random>
+#include <sstream>
 
 #include "gpuir/passes/ssa/prepare.hpp"
+#include "gpuir/ssa/print.hpp"
 #include "gpuir/ssa/verify.hpp"
 #include "tests/ssa/interpreter.hpp"
 #include "tests/support/support.hpp"
@@ -157,8 +159,8 @@ TEST_CASE("what is not a compute module is named for what it is") {
   check_error(from_text("#version 450\nvoid main() {}\n"), "GLSL source");
   check_error(from_text("; SPIR-V\nOpCapability Shader\n"), "assembly text");
   check_error(from_text(""), "not a SPIR-V module");
-  check_error(translate(compile_glsl("#version 450\nvoid main() {}", "frag")),
-              "only compute shaders are supported, not Fragment");
+  check_error(translate(compile_glsl("#version 450\nlayout(vertices = 3) out; void main() {}", "tesc")),
+              "only compute, vertex and fragment shaders are supported, not TessellationControl");
   Words module = assemble("", "OpReturn");
   check_error(from_text(bytes_of(module) + '\n'), "not a multiple of 4");
   for (std::size_t size = 0; size < module.size(); ++size)
@@ -188,13 +190,60 @@ TEST_CASE("calls past the limits of depth and inlined size are refused") {
   check_error(chain(60, true), "the kernel is too large");
 }
 
+struct StageCase {
+  std::string title;
+  Words module;
+  std::string expected;
+};
+
+const std::vector<StageCase>& stage_cases() {
+  static const std::vector<StageCase> all = [] {
+    std::string prelude = "#version 460\n";
+    for (const char* name : {"EXT_shader_explicit_arithmetic_types", "EXT_fragment_shader_barycentric",
+                             "ARB_sparse_texture2", "EXT_shader_image_int64", "EXT_shader_atomic_float",
+                             "EXT_demote_to_helper_invocation", "EXT_nonuniform_qualifier"}) {
+      prelude += std::string{"#extension GL_"} + name + " : require\n";
+    }
+    std::vector<StageCase> cases;
+    const std::string file = testing::read_file("tests/passes/spirv/data/stages.txt");
+    for (std::size_t start = file.find("\n== "); start != std::string::npos;) {
+      const std::size_t end = file.find("\n== ", start + 1);
+      const std::string text = file.substr(start + 4, end - start - 4);
+      const std::size_t first_line = text.find('\n');
+      const std::size_t divider = text.find("\n--\n");
+      const std::string source = prelude + text.substr(first_line, divider - first_line);
+      cases.push_back({text.substr(0, first_line), compile_glsl(source, text.substr(0, 4)), text.substr(divider + 4)});
+      start = end;
+    }
+    return cases;
+  }();
+  return all;
+}
+
+TEST_CASE("images, inputs and outputs become the expected operations") {
+  for (const StageCase& each : stage_cases()) {
+    Result<ssa::Function> function = translate(each.module);
+    if (function) REQUIRE((ssa::prepare(*function) && ssa::verify(*function, ssa::Form::closed)));
+    const std::string text = function ? print(*function) : to_string(function.errors());
+    std::istringstream lines{each.expected};
+    for (std::string line; std::getline(lines, line);) {
+      INFO(each.title << '\n' << text << "expected: " << line);
+      CHECK((line.starts_with('!') ? text.find(line.substr(1)) == std::string::npos
+                                   : text.find(line) != std::string::npos));
+    }
+  }
+}
+
 TEST_CASE("a damaged module is refused, or gives a function that every pass can take") {
   const std::string prelude = testing::read_file("tests/passes/spirv/data/prelude.glsl");
   std::mt19937 random{3};
   unsigned accepted = 0;
+  std::vector<StageCase> cases = stage_cases();
   for (const std::string& path : testing::list_files("tests/passes/spirv/data", ".comp")) {
-    const Words whole = compile_glsl(prelude + testing::read_file(path));
-    for (int round = 0; round < 30; ++round) {
+    cases.push_back({path, compile_glsl(prelude + testing::read_file(path)), {}});
+  }
+  for (const auto& [path, whole, expected] : cases) {
+    for (int round = 0; round < (expected.empty() ? 30 : 300); ++round) {
       Words module = whole;
       std::uint32_t& word = module[random() % module.size()];
       word = round % 2 == 0 ? word + random() % 9 - 4 : whole[random() % whole.size()];
