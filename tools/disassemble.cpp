@@ -3,13 +3,15 @@
 #include "gpuir/tools/commands.hpp"
 #include "gpuir/tools/failure.hpp"
 #include "gpuir/tools/inputs.hpp"
+#include "gpuir/tools/ir3/assembly.hpp"
 
 namespace gpuir::tools {
 
 void disassemble(const Options& options) {
-  const Machine machine = chosen_machine(options);
-  if (options.format != Format::elf && machine.target == nullptr) usage_error("--format bin and hex need a target: -t");
+  const Machine machine = adreno::chosen_target(options) != nullptr ? Machine{} : chosen_machine(options);
+  if (options.format != Format::elf && !options.target) usage_error("--format bin and hex need a target: -t");
   Input input = read_input(options.inputs.front());
+  if (adreno::is_meant(input, options)) return adreno::disassemble(input, options);
   if (options.format == Format::elf) {
     if (!object::is_elf(input.bytes)) {
       input_error(input.name, "not a code object; for bare code give -t, and --format bin or --format hex");

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "gpuir/amd/target.hpp"
+#include "gpuir/ir3/target.hpp"
 #include "gpuir/tools/commands.hpp"
 #include "gpuir/tools/files.hpp"
 
@@ -31,6 +32,9 @@ void list_targets() {
   for (const amd::Target* target : amd::targets) {
     print(fmt::format("{:9}{:9}{}\n", target->name, family(*target),
                       target->supports(amd::wave32) ? "wave32 wave64" : "wave64"));
+  }
+  for (const ir3::Target* target : ir3::targets) {
+    print(fmt::format("{:9}{:9}wave64 wave128\n", target->name, name_of(target->generation)));
   }
 }
 

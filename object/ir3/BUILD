@@ -2,11 +2,11 @@ load("//bazel:rules.bzl", "gpuir_library")
 
 gpuir_library(
     name = "ir3",
-    srcs = glob(
-        ["*.cpp"],
-        allow_empty = True,
-    ),
+    srcs = glob(["*.cpp"]),
     hdrs = glob(["*.hpp"]),
     visibility = ["//:above_object"],
-    deps = ["//include/gpuir/ir3"],
+    deps = [
+        "//include/gpuir/ir3",
+        "@fmt",
+    ],
 )

@@ -31,6 +31,8 @@ Result<Shader> read_shader(std::span<const std::uint8_t> bytes);
 struct ShaderAssembly {
   Shader shader;
   std::vector<Location> places{};  ///< Where each word of the code was written.
+  /// If not, the kernel's is 0. The assembler works out the registers, consts and push constants that are not stated.
+  bool states_branch_stack = false;
 };
 
 /// Assembles text in Mesa's syntax, or a listing of Turnip's. The errors name every bad line. An instruction needs an
@@ -42,5 +44,14 @@ const ir3::Target* named_ir3_target(std::string_view text);
 
 /// Text that assembles to the same shader.
 std::string disassemble(const Shader& shader);
+
+/// One bare instruction a line, with distances for targets. A word that is none prints as a `.word` directive.
+std::string disassemble(std::span<const std::uint64_t> code, const ir3::Target& target);
+
+/// Code as little-endian bytes, or as lines of 16 hexadecimal digits; and back.
+std::vector<std::uint8_t> raw_code(std::span<const std::uint64_t> code);
+std::string hex_code(std::span<const std::uint64_t> code);
+Result<std::vector<std::uint64_t>> read_raw_words(std::span<const std::uint8_t> bytes);
+Result<std::vector<std::uint64_t>> parse_hex_words(std::string_view text);
 
 }  // namespace gpuir::object

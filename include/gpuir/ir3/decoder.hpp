@@ -60,7 +60,9 @@ class Unpacker {
     const auto joined = static_cast<std::uint32_t>(low | std::uint64_t{read(word_, row.high)} << row.bits.width());
     switch (row.part) {
       case Part::field: set(fields, row.field(), static_cast<int>(joined) + row.value); break;
-      case Part::signed_field: set(fields, row.field(), sign_extend(joined, row.bits.width() + row.high.width())); break;
+      case Part::signed_field:
+        set(fields, row.field(), sign_extend(joined, row.bits.width() + row.high.width()));
+        break;
       case Part::mask_width: fields.width = static_cast<std::uint8_t>(32 * (low + 1)); break;
       case Part::cluster_width: fields.width = static_cast<std::uint8_t>(2U << low); break;
       case Part::full_sources: half_sources_ = low == 0; break;

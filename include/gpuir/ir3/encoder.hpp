@@ -191,7 +191,8 @@ class Packer {
       return 0;
     }
     check_width(slot);
-    const bool whole_vector = in_.opcode == Opcode::atomic_b && slot == 0 && operand.bytes() == shape_of(in_, 1).bytes();
+    const bool whole_vector =
+        in_.opcode == Opcode::atomic_b && slot == 0 && operand.bytes() == shape_of(in_, 1).bytes();
     if (operand.bytes() != shape_of(in_, slot).bytes() && !whole_vector) {
       fail(Rule::operand_size_must_match, "has another number of components than the instruction moves", slot);
     }

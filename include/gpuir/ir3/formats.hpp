@@ -161,8 +161,8 @@ inline constexpr Layout multi = moves.with(fixed({58, 57}, 2), number({41, 40}),
 inline constexpr Layout swz = multi.with(reg(1, {23, 16}), reg(2, {7, 0}), reg(3, {15, 8}));
 inline constexpr Layout gat = multi.with(reg(1, {7, 0}), reg(2, {15, 8}), reg(3, {23, 16}), reg(4, {31, 24}));
 inline constexpr Layout sct = multi.with(reg(1, {15, 8}), reg(2, {23, 16}), reg(3, {31, 24}), reg(4, {7, 0}));
-inline constexpr Layout movmsk = alu.with(fixed({58, 57}, 3), fixed({52, 50}, 3), fixed({48, 46}, 3),
-                                          Row{Part::mask_width, {41, 40}}, move_result);
+inline constexpr Layout movmsk =
+    alu.with(fixed({58, 57}, 3), fixed({52, 50}, 3), fixed({48, 46}, 3), Row{Part::mask_width, {41, 40}}, move_result);
 
 // Categories 2 and 4.
 inline constexpr Layout one_source =
@@ -258,9 +258,9 @@ constexpr Layout described(Layout first, int bits53_52, int bits22_20, std::uint
   return first.with(fixed({53, 52}, bits53_52), fixed({22, 20}, bits22_20), field(mode, {7, 6}), field(bindless, 8),
                     field(base, {3, 1}), slot(descriptor, Part::descriptor, {48, 41}));
 }
-inline constexpr Layout buffer = described(shaped, 2, 6, 2)
-                                     .with(number({19, 14}), result, reg(1, {31, 24}), split(offset, {5, 4}, {58, 54}),
-                                           Row{Part::has_offset, 23});
+inline constexpr Layout buffer =
+    described(shaped, 2, 6, 2)
+        .with(number({19, 14}), result, reg(1, {31, 24}), split(offset, {5, 4}, {58, 54}), Row{Part::has_offset, 23});
 inline constexpr Layout atomic_b =
     described(shaped, 3, 6, 3).with(field(atomic, {19, 14}, -16), result, slot(1, Part::tied, {}), reg(2, {31, 24}));
 inline constexpr Layout resinfo_b = described(shaped, 2, 6, 1).with(number({19, 14}), result);

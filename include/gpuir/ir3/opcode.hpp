@@ -87,7 +87,7 @@ struct OpcodeInfo {
 namespace detail::opcodes {
 using namespace flag;  // NOLINT(google-build-using-namespace): the table names them bare.
 inline constexpr OpcodeInfo table[] = {
-    // NOLINT(modernize-avoid-c-arrays): std::array slows constant evaluation.
+// NOLINT(modernize-avoid-c-arrays): std::array slows constant evaluation.
 #define GPUIR_OP(name, text, format, number, definitions, operands, feature, flags) \
   {text, Format::format, category_of(Format::format), number, definitions, operands, Feature::feature, flags},
 #include "gpuir/ir3/opcodes.inc"

@@ -192,8 +192,8 @@ class PieceParser {
 inline void read_prefixes(Line& line, Fields& fields) {
   while (!line.failed() && line.accept('(')) {
     const std::size_t start = line.position();
-    const auto* const prefix =
-        std::find_if(prefixes.begin(), prefixes.end(), [&](const Prefix& each) { return accept_token(line, each.name); });
+    const auto* const prefix = std::find_if(prefixes.begin(), prefixes.end(),
+                                            [&](const Prefix& each) { return accept_token(line, each.name); });
     if (prefix == prefixes.end()) return line.fail("expected a prefix: sy, ss, eq, jp, sat, rptN, nopN or ul");
     if (get(fields, prefix->field) != 0) line.fail_at(start, "the instruction already has this prefix");
     if (!set(fields, prefix->field, is_counted(prefix->field) ? read_integer(line) : 1)) {

@@ -23,7 +23,8 @@ constexpr bool writes_predicates(Opcode opcode, const Target& target) {
 constexpr bool converts_result(Opcode opcode) {
   using enum Opcode;
   if (info(opcode).has(flag::compare | flag::varying)) return true;
-  if (info(opcode).has(flag::floating)) return opcode == add_f || opcode == mul_f || opcode == mad_f16 || opcode == mad_f32;
+  if (info(opcode).has(flag::floating))
+    return opcode == add_f || opcode == mul_f || opcode == mad_f16 || opcode == mad_f32;
   if (category(opcode) == Category::alu3) return opcode == mad_u24 || opcode == mad_s24;
   return opcode != bfrev_b && opcode != clz_s && opcode != clz_b && opcode != cbits_b && opcode != getbit_b;
 }
@@ -75,7 +76,8 @@ constexpr Violation sources_are_readable(const Instruction& in, const Target& /*
                            is_dropped(in.definition(0)) && !info(in.opcode).has(flag::atomic);
   for (std::size_t i = in.definition_count; i < in.slot_count(); ++i) {
     const Operand source = in.slot_data[i];
-    if (in.opcode == Opcode::end && !is_register(source)) return {Rule::operand_kind_not_allowed, "must be a register", i};
+    if (in.opcode == Opcode::end && !is_register(source))
+      return {Rule::operand_kind_not_allowed, "must be a register", i};
     if (!is_register(source) || is_general(source) || is_shared(source) || (is_prefetch && i == 1)) continue;
     if (source.is_in(file::predicate)) return {Rule::predicate_not_allowed, "only category 0 reads a predicate", i};
     return {Rule::register_must_exist, "must be r0.x to r55.w", i};
@@ -214,7 +216,8 @@ constexpr Violation result_forms(const Instruction& in, const Target& /*target*/
   if (!is_arithmetic(in.opcode)) return {};
   const OpcodeInfo& row = info(in.opcode);
   const bool adds = in.opcode == add_u || in.opcode == add_s;
-  const bool clamps = adds || in.opcode == sub_u || in.opcode == sub_s || (row.format == Format::dot && in.fields.mixed) ||
+  const bool clamps = adds || in.opcode == sub_u || in.opcode == sub_s ||
+                      (row.format == Format::dot && in.fields.mixed) ||
                       (row.has(flag::floating) && !row.has(flag::compare) && row.category != Category::special);
   if (in.fields.sat && !clamps) return {Rule::field_not_allowed, "(sat) does not work on this opcode"};
   if (in.fields.ei && !adds && !row.has(flag::varying)) {

@@ -68,7 +68,8 @@ inline std::int64_t read_integer(Line& line) {
   const std::size_t prefix = comes_next(line, "0x") ? 2 : 0;
   const std::string_view rest = line.rest();
   std::uint32_t value = 0;
-  const auto [end, error] = std::from_chars(rest.data() + prefix, rest.data() + rest.size(), value, prefix != 0 ? 16 : 10);
+  const auto [end, error] =
+      std::from_chars(rest.data() + prefix, rest.data() + rest.size(), value, prefix != 0 ? 16 : 10);
   if (error != std::errc{}) {
     line.fail_at(start, "expected a number of at most 32 bits");
     return 0;
@@ -87,7 +88,8 @@ inline unsigned read_number(Line& line, unsigned count) {
   expect_text(line, ".");
   const std::size_t component = component_letters.find(to_lower(line.peek()));
   if (component == std::string_view::npos || is_word_character(line.peek(1))) line.fail("expected x, y, z or w");
-  if (index < 0 || index >= count / 4) line.fail_at(start, "the number must be at most ", std::to_string(count / 4 - 1));
+  if (index < 0 || index >= count / 4)
+    line.fail_at(start, "the number must be at most ", std::to_string(count / 4 - 1));
   if (line.failed()) return 0;
   line.advance(1);
   return static_cast<unsigned>(index) * 4 + static_cast<unsigned>(component);
@@ -122,7 +124,8 @@ inline std::optional<Operand> read_place(Line& line) {
     expect_text(line, ">");
     return (letter == 'r' ? relative_register : relative_const)(static_cast<std::int16_t>(offset), half);
   }
-  if (std::string_view{"rcap"}.find(letter) == std::string_view::npos || !is_digit(line.peek(skip))) return std::nullopt;
+  if (std::string_view{"rcap"}.find(letter) == std::string_view::npos || !is_digit(line.peek(skip)))
+    return std::nullopt;
   line.advance(skip);
   if (letter == 'c') return const_operand(read_number(line, const_count), half);
   if (letter == 'r') return physical(read_number(line, reg::count), half);

@@ -77,7 +77,8 @@ inline constexpr std::string_view component_letters = "xyzw";
 
 /// Of virtual registers, by `RegisterFile`; the number of components follows, as in `%7:r2`.
 inline constexpr auto class_names = spellings("r", "h", "s", "sh", "p", "a", "x", "xh");
-inline constexpr auto promise_names = spellings("contract", "no_specials", "no_wrap", "read_only", "boolean", "uniform");
+inline constexpr auto promise_names =
+    spellings("contract", "no_specials", "no_wrap", "read_only", "boolean", "uniform");
 
 /// The prefixes, in the order in which they print. `rpt` and `nop` are followed by their count.
 struct Prefix {
@@ -182,7 +183,8 @@ inline constexpr Syntax ldc =
 inline constexpr Syntax ldc_k = described(none.with(".", amount, ".k")).with("c[a1.x], ", raw(0), ", ", raw(1));
 inline constexpr Syntax identity = of_type.with(unsized(0));
 
-inline constexpr Syntax barrier = none.with(flag(global, ".g"), flag(local, ".l"), flag(reads, ".r"), flag(writes, ".w"));
+inline constexpr Syntax barrier =
+    none.with(flag(global, ".g"), flag(local, ".l"), flag(reads, ".r"), flag(writes, ".w"));
 inline constexpr Syntax alias = none.with(".", choice(scope, scope_names), ".", choice(type, alias_type_names), ".",
                                           amount, " ", unsized(0), ", ", slot(1));
 
