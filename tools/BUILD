@@ -15,18 +15,20 @@ gpuir_library(
 gpuir_library(
     name = "commands",
     srcs = glob(
-        ["*.cpp"],
+        ["**/*.cpp"],
         exclude = [
             "main.cpp",
             "options.cpp",
         ],
     ),
-    hdrs = glob(["*.hpp"]),
+    hdrs = glob(["**/*.hpp"]),
     linkopts = ["-pthread"],
     deps = [
         "//object",
+        "//object/ir3",
         "//passes",
         "//passes/amd/check",
+        "//passes/ir3/check",
         "//sim/amd",
         "@fmt",
         "@yaml_cpp",
