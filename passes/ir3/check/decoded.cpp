@@ -59,8 +59,8 @@ std::string DecodedShader::mention(std::uint32_t step) const {
                      place.line != 0 ? place.line : place.offset);
 }
 
-void DecodedShader::report(std::uint32_t step, std::string_view problem, ErrorCode code) {
-  findings_.emplace_back(step, Error{code, fmt::format("`{}` {}", text(step), problem), location(step)});
+void DecodedShader::report(std::uint32_t step, std::string_view problem) {
+  findings_.emplace_back(step, Error{ErrorCode::illegal, fmt::format("`{}` {}", text(step), problem), location(step)});
 }
 
 Errors DecodedShader::take_findings() {

@@ -24,7 +24,7 @@ class DecodedShader {
   /// "`add.u r0.x, r0.x, 1` at line 3", for a message about another instruction.
   std::string mention(std::uint32_t step) const;
   /// `problem` continues a sentence that starts with the instruction.
-  void report(std::uint32_t step, std::string_view problem, ErrorCode code = ErrorCode::illegal);
+  void report(std::uint32_t step, std::string_view problem);
 
   bool has_findings() const { return !findings_.empty(); }
   Errors take_findings();

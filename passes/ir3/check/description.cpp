@@ -74,9 +74,6 @@ void check_instructions(DecodedShader& shader, const Steps& steps) {
       shader.report(step, fmt::format("is illegal on {}: {}", steps.target().name, violation.message));
       continue;
     }
-    if (info(instruction.opcode).has(flag::uncertain)) {
-      shader.report(step, "has no known behaviour, so it cannot be relied on", ErrorCode::unsupported);
-    }
     check_preamble(shader, steps, step);
     if (const unsigned count = registers_touched(steps, step); count > registers.first) registers = {count, step};
     if (const unsigned count = (consts_touched(instruction, kernel) + 3) / 4; count > consts.first)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+
+#include "gpuir/core/error.hpp"
+#include "gpuir/object/ir3/shader.hpp"
+#include "gpuir/sim/dispatch.hpp"
+
+/// Runs the encoded words of an Adreno shader, and stops with `ErrorCode::fault` at anything whose outcome the hardware
+/// does not define, or with `ErrorCode::unsupported` at anything whose outcome is not known. See docs/ir3-simulator.md.
+namespace gpuir::sim::ir3 {
+
+/// Runs a compute shader, filling its inputs, consts and descriptors as its description tells a driver to. `places`
+/// locates each word for messages; by default that is its byte offset in the code.
+Result<Statistics> run(const object::Shader& shader, const Dispatch& dispatch, const Options& options = {},
+                       std::span<const Location> places = {});
+
+}  // namespace gpuir::sim::ir3
