@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.corpus import sets
-from tests.support.compiler import ALL_TARGETS, GPUIR, check_with_llvm, target_flags
+from tests.support.compiler import ALL_TARGETS, GPUIR, check_with_llvm, is_adreno, target_flags
 from tests.support.harness import CheckError, Tally, build, parallel_map, run
 from tests.support.spirv import Module, Op
 
@@ -25,6 +25,12 @@ _FLOAT16_CAPABILITY = 9
 # What GFX6 and GFX7 lack, as their refusals name it. Any other refusal is a failure.
 _HALF_FLOAT_REFUSAL = re.compile(r"\bf16\b|16-bit float")
 _LDS_REFUSAL = re.compile(r"bytes of (LDS|shared memory)")
+# The same for Adreno.
+_ADRENO_REFUSALS = {
+    "64-bit floats": re.compile(r"\bf64\b|64-bit float"),
+    "64-bit atomics": re.compile(r"64-bit atomic"),
+    "enough local memory": re.compile(r"bytes of (local|shared) memory"),
+}
 
 
 @dataclass(frozen=True)
@@ -87,7 +93,9 @@ def _compile(batch: list[Case], target: str, llvm: bool) -> None:
             "-o",
             folder,
         )
-        objects = [Path(folder, case.path.name).with_suffix(".hsaco") for case in batch]
+        objects = sorted(Path(folder).iterdir())
+        if len(objects) != len(batch):
+            raise CheckError(f"{len(batch)} modules gave {len(objects)} objects")
         for code_object in objects:
             run(build(GPUIR), "check", code_object)
         if llvm:
@@ -107,9 +115,13 @@ def errors_of(batch: list[Case], target: str, llvm: bool) -> list[str | None]:
 
 def lacking_feature(case: Case, target: str, error: str) -> str | None:
     """What the chip lacks, if that is why the module is refused."""
-    if not re.match(r"gfx[67]\d\w\b", target) or "exit code 1 " not in error or " compile " not in error:
+    if "exit code 1 " not in error or " compile " not in error:
         return None
     message = error.partition("\n")[0].partition("error: ")[2]
+    if is_adreno(target):
+        return next((feature for feature, refusal in _ADRENO_REFUSALS.items() if refusal.search(message)), None)
+    if not re.match(r"gfx[67]\d\w\b", target):
+        return None
     if case.half_floats and _HALF_FLOAT_REFUSAL.search(message):
         return "16-bit float arithmetic"
     return "enough LDS" if _LDS_REFUSAL.search(message) else None

@@ -32,13 +32,20 @@ def target_flags(target: str) -> list[str]:
     return ["-t", processor, *(["--wave", wave] if wave else [])]
 
 
+def is_adreno(target: str) -> bool:
+    return re.match(r"a\d{3}\b", target) is not None
+
+
 def wave_size(target: str) -> int:
+    """On Adreno, that of a shader with subgroup operations."""
     processor, _, wave = target.partition(":")
     return int(wave or (32 if re.fullmatch(r"gfx1\d\d\d", processor) else 64))
 
 
 def check_with_llvm(code_objects: Sequence[Path], target: str) -> None:
     """llvm-readelf must show each object's metadata, and llvm-objdump must know its every word."""
+    if is_adreno(target):
+        return  # LLVM does not know these.
     processor, _, wave = target.partition(":")
     notes = run(tool("llvm-readelf"), "--notes", *code_objects)
     keys = (*_METADATA_KEYS, f"amdgcn-amd-amdhsa--{processor}")

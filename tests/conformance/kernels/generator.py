@@ -43,6 +43,12 @@ class Kernel:
         rest = re.sub(r"\b(SPECIALIZED|DERIVED|gl_WorkGroupSize\.x)\b", r"(\1 + id * 0u)", rest)
         return replace(self, source=head + mark + rest.replace("ENABLED", "(ENABLED && id == id)"))
 
+    def beyond_adreno(self) -> str | None:
+        """What it uses that no Adreno chip has."""
+        if Feature.FLOAT64 in self.features:
+            return "64-bit floats"
+        return "64-bit atomics" if "GL_EXT_shader_atomic_int64" in self.source else None
+
     def reference_source(self, wave: int) -> str:
         """What lavapipe runs."""
         if "#ifdef WAVE" not in self.source:
