@@ -160,7 +160,11 @@ class Comments {
 
   void add_parameters() {
     using enum ConstRange::Kind;
-    if (kernel_.kind != ir3::ShaderKind::compute || !first_parameter_) return;
+    if (!first_parameter_) return;
+    if (kernel_.kind == ir3::ShaderKind::vertex && parameter_count_ > 2 && *first_parameter_ + 2 < ir3::const_count) {
+      kernel_.consts.push_back({base_instance, *first_parameter_ + 2, 1});
+    }
+    if (kernel_.kind != ir3::ShaderKind::compute) return;
     for (ConstRange range : {ConstRange{group_count, 0, 3}, ConstRange{base_group, 4, 3}, ConstRange{wave_size, 7, 1},
                              ConstRange{local_size, 8, 3}, ConstRange{wave_size_log2, 11, 1}}) {
       const std::uint32_t end = range.first + range.words;

@@ -61,6 +61,7 @@ struct ConstRange {
     constant_data_address,  ///< Low word, high word.
     buffer_address,         ///< Of `Kernel::bindings[binding]`: low word, high word.
     buffer_size,            ///< Of `Kernel::bindings[binding]`, in bytes.
+    base_instance,          ///< What `instance_id` leaves out.
   };
 
   Kind kind = Kind::push_constants;
