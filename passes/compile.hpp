@@ -11,6 +11,7 @@
 
 #include "gpuir/amd/program.hpp"
 #include "gpuir/core/error.hpp"
+#include "gpuir/passes/amd/driver_abi.hpp"
 #include "gpuir/passes/amd/pipeline.hpp"
 #include "gpuir/passes/spirv/translate.hpp"
 #include "gpuir/ssa/function.hpp"
@@ -38,6 +39,8 @@ struct CompileOptions {
   std::vector<std::string> skip{};
   /// Called after each pass, from reading the input to writing the object.
   std::function<void(const Snapshot&)> observer{};
+  /// For AMD. If given, even a compute shader is compiled for a driver; the other stages have a default.
+  std::optional<amd::DriverAbi> abi{};
 };
 
 using amd::Compiled;

@@ -89,8 +89,8 @@ Result<amd::Program> select(ssa::Function& function, const CompileOptions& optio
     return Error{ErrorCode::unsupported, std::string{options.target->name} + " has only wave64"};
   }
   if (Status status = prepare(function, options); !status) return status.errors();
-  Result<amd::Program> program =
-      amd::select_instructions(function, *options.target, wave_of(options), {options.robust});
+  Result<amd::Program> program = amd::select_instructions(function, *options.target, wave_of(options),
+                                                          {options.robust, options.abi ? &*options.abi : nullptr});
   if (program) observe(options, "select", *program);
   if (!program || !options.pipeline.verify) return program;
   if (Status status = amd::detail::validate_own_work(*program, "select"); !status) return status.errors();

@@ -4,6 +4,7 @@
 
 #include "gpuir/passes/amd/check/check.hpp"
 #include "gpuir/tools/argument.hpp"
+#include "gpuir/tools/driver_abi.hpp"
 #include "gpuir/tools/failure.hpp"
 
 namespace gpuir::tools {
@@ -58,6 +59,7 @@ CompileOptions compile_options(const Options& options) {
   allocation.spill = !options.no_spill;
   if (const Status status = check_skipped(options.skip); !status) usage_error("--skip: " + status.error().message);
   result.skip = options.skip;
+  result.abi = driver_abi(options.driver);
   return result;
 }
 
@@ -71,6 +73,11 @@ std::optional<std::string_view> compiler_only_flag(const Options& options) {
            {"--max-sgprs", options.max_sgprs.has_value()},
            {"--waves", options.waves.has_value()},
            {"--no-spill", options.no_spill},
+           {"--stage", options.driver.stage.has_value()},
+           {"--user-data", !options.driver.user_data.empty()},
+           {"--descriptor", !options.driver.descriptors.empty()},
+           {"--fetch", !options.driver.attributes.empty()},
+           {"--export", !options.driver.color_formats.empty()},
        }) {
     if (is_given) return flag;
   }

@@ -56,6 +56,11 @@ class Flags {
     count("--max-sgprs", options_.max_sgprs, most_registers, "Use at most this many SGPRs");
     count("--waves", options_.waves, most_waves, "Leave registers for this many waves on each SIMD");
     flag("--no-spill", options_.no_spill, "Refuse a kernel whose values do not fit in registers");
+    value("--stage", options_.driver.stage, "NAME", "AMD: compile for a driver, in this hardware stage");
+    repeated("--user-data", options_.driver.user_data, "FIELD=VALUE,...", "AMD: what a user SGPR holds");
+    repeated("--descriptor", options_.driver.descriptors, "FIELD=VALUE,...", "AMD: where a binding's descriptors are");
+    repeated("--fetch", options_.driver.attributes, "FIELD=VALUE,...", "AMD: where a vertex attribute comes from");
+    repeated("--export", options_.driver.color_formats, "TARGET=FORMAT", "AMD: the export format of a colour target");
   }
 
   void generic_flat() {

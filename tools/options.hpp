@@ -19,6 +19,17 @@ enum class Command : std::uint8_t { targets, assemble, disassemble, check, compi
 enum class Format : std::uint8_t { elf, bin, hex };
 enum class Emit : std::uint8_t { object, assembly, ssa, machine };
 
+/// The flags that state an AMD driver's ABI.
+struct DriverFlags {
+  std::optional<std::string> stage;
+  std::vector<std::string> user_data;
+  std::vector<std::string> descriptors;
+  std::vector<std::string> attributes;
+  std::vector<std::string> color_formats;
+
+  friend bool operator==(const DriverFlags&, const DriverFlags&) = default;
+};
+
 /// The command line. Each command reads the members that its flags set.
 struct Options {
   Command command = Command::targets;
@@ -35,6 +46,7 @@ struct Options {
   std::vector<std::string> specializations;
   std::string entry;
   bool robust = false;
+  DriverFlags driver;
   bool verify = false;
   bool force_waits = false;
   std::optional<unsigned> max_vgprs;

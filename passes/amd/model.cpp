@@ -35,7 +35,8 @@ constexpr Habits habits_of(Opcode opcode) {
   }
   // In the register of its addend, a product can take a short form and a matrix stays put.
   if (is_product || (row.has(flag::matrix) && slots.operand_count > 2)) habits.constraints.reused_operand = 2;
-  habits.may_write_early = slides || row.has(flag::matrix) || row.format == Format::smem || is_wide_mad(opcode);
+  habits.may_write_early = slides || row.has(flag::matrix) || row.format == Format::smem || is_wide_mad(opcode) ||
+                           row.format == Format::mimg || row.format == Format::mubuf || opcode == v_interp_p1_f32;
   return habits;
 }
 
@@ -50,6 +51,9 @@ bool writes_early(const Instruction& instruction, const Target& target) {
   if (info(instruction.opcode).format == Format::smem) {
     return target.has(Feature::xnack) && instruction.definition(0).dwords() > 1;
   }
+  if (is_vmem(info(instruction.opcode).format)) return reports_residency(instruction);
+  // Where LDS has 16 banks, as on some chips before GFX9, it writes in two passes.
+  if (instruction.opcode == v_interp_p1_f32) return target.generation < Generation::gfx9;
   // MADIntraFwdBug: GFX11 forwards the low half of the result to its own second pass.
   return !is_wide_mad(instruction.opcode) || target.generation == Generation::gfx11;
 }

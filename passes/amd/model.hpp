@@ -11,6 +11,14 @@ namespace gpuir::amd::detail {
 
 using machine::detail::Pseudo;
 
+/// Whether it is a load with `tfe`. Lowering clears its result first, if that is a value.
+inline bool reports_residency(const Instruction& instruction) {
+  const Format format = info(instruction.opcode).format;
+  if (format != Format::mimg && format != Format::mubuf) return false;
+  const bool has_flag = format == Format::mimg ? instruction.fields.image.tfe : instruction.fields.buffer.tfe;
+  return has_flag && info(instruction.opcode).has(flag::load) && instruction.definition_count != 0;
+}
+
 /// AMD, as the passes of passes/machine/ see it.
 class Model {
  public:

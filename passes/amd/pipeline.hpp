@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "gpuir/amd/program.hpp"
 #include "gpuir/core/error.hpp"
+#include "gpuir/object/shader.hpp"
 #include "gpuir/passes/amd/passes.hpp"
 
 namespace gpuir::amd {
@@ -48,6 +50,7 @@ struct Statistics {
 struct Compiled {
   std::vector<std::uint8_t> object;  ///< An AMDHSA code object.
   Statistics statistics;
+  std::optional<object::CompiledShader> shader{};  ///< What the object holds, if it is for a driver.
 };
 
 /// The program must be valid, and at the stage that the pass takes.

@@ -31,12 +31,13 @@ Operand pointer_plus(Emitter& out, const Operand& pointer, const Operand& offset
 }
 
 /// The last word of a raw buffer descriptor: a 32-bit format, and bounds checked in bytes.
-std::uint32_t raw_descriptor_flags(const Target& target) {
+std::uint32_t raw_descriptor_flags(const Emitter& out) {
+  const Target& target = out.target();
   if (target.generation >= Generation::gfx11) return 0x30014000;
   if (target.generation >= Generation::gfx10) return 0x31014000;
-  // Before GFX9 the addresses of a process go through the translation cache.
+  // Before GFX9 the addresses of an HSA process go through the translation cache.
   constexpr std::uint32_t translated = 1U << 24;
-  return 0x00020000 | (target.generation < Generation::gfx9 ? translated : 0);
+  return 0x00020000 | (target.generation < Generation::gfx9 && !out.is_shader() ? translated : 0);
 }
 
 }  // namespace
@@ -70,7 +71,18 @@ Operand make_descriptor(Emitter& out, const Operand& pointer, const Operand& siz
   const Instruction& halves = out.split(pointer);
   // Above the 48 bits of the address stands a stride, which must be 0.
   const Operand high = bit_field(out, result(halves, 1), 0, 16, false);
-  return out.join(std::array{result(halves, 0), high, size, Operand::constant(raw_descriptor_flags(out.target()))});
+  return out.join(std::array{result(halves, 0), high, size, Operand::constant(raw_descriptor_flags(out))});
+}
+
+// An access that other workgroups take part in must get past the caches that only this one's compute unit has.
+CachePolicy cache_policy(const Target& target, Opcode opcode, std::uint8_t flags) {
+  const OpcodeInfo& row = info(opcode);
+  const bool is_atomic = row.has(flag::atomic);
+  if (!is_atomic && (flags & (ssa::flag::coherent | ssa::flag::volatile_)) == 0) return {};
+  if (target.has(Feature::temporal_hints)) return {.scope = Scope::device};
+  if (target.has(Feature::scope_bits)) return {.scc = !is_atomic};
+  if (!row.has(flag::load) || is_atomic) return {};
+  return {.glc = true, .dlc = target.has(Feature::dlc) && target.generation < Generation::gfx11};
 }
 
 void VectorAccess::take_offset(Address address, std::uint32_t reach, std::uint32_t largest_immediate) {
@@ -101,7 +113,7 @@ VectorAccess VectorAccess::to_pointer(Emitter& out, Address address, std::uint32
   access.address_ = out.in_vgpr(pointer_plus(out, address.base, access.address_));
   if (access.path_ == Path::buffer) {
     const Operand zero = Operand::constant(0);
-    access.base_ = out.join(std::array{zero, zero, zero, Operand::constant(raw_descriptor_flags(target))});
+    access.base_ = out.join(std::array{zero, zero, zero, Operand::constant(raw_descriptor_flags(out))});
     access.is_addr64_ = true;
   }
   return access;
@@ -113,6 +125,17 @@ VectorAccess VectorAccess::to_descriptor(Emitter& out, Address address, std::uin
   access.take_offset(address, reach, largest_buffer_offset);
   access.base_ = address.base;
   if (!access.address_.is_none()) access.address_ = out.in_vgpr(access.address_);
+  return access;
+}
+
+VectorAccess VectorAccess::to_element(Emitter& out, const Address& address, const Operand& index,
+                                      const Operand& start) {
+  constexpr std::uint32_t widest_access = 16;
+  VectorAccess access = to_descriptor(out, address, widest_access);
+  if (!start.is_none() && !is_zero(start)) access.start_ = out.in_sgpr(start);
+  access.has_index_ = !index.is_none();
+  if (!access.has_index_) return access;
+  access.address_ = access.address_.is_none() ? out.in_vgpr(index) : out.join(std::array{index, access.address_});
   return access;
 }
 
@@ -152,6 +175,7 @@ Instruction& VectorAccess::emit(Opcode opcode, std::uint32_t distance, unsigned 
       case Role::resource: operand = base_; break;
       case Role::soffset:
         operand = out_->target().has(Feature::temporal_hints) ? physical(reg::null) : Operand::constant(0);
+        if (!start_.is_none()) operand = start_;
         break;
       case Role::data: operand = data; break;
       case Role::data1: operand = data1; break;
@@ -168,7 +192,8 @@ Instruction& VectorAccess::emit(Opcode opcode, std::uint32_t distance, unsigned 
   } else if (path_ == Path::buffer) {
     instruction.fields.buffer.offset = offset;
     instruction.fields.buffer.addr64 = is_addr64_;
-    instruction.fields.buffer.offen = !is_addr64_ && !address.is_none();
+    instruction.fields.buffer.idxen = has_index_;
+    instruction.fields.buffer.offen = has_index_ ? address.dwords() == 2 : !is_addr64_ && !address.is_none();
   } else {
     instruction.fields.flat.offset = offset;
   }

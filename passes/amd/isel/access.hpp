@@ -13,6 +13,8 @@ struct Address {
   Operand base{};    ///< A 64-bit pointer or a buffer descriptor; nothing for LDS and scratch.
   Operand offset{};  ///< 32 bits, zero-extended, or nothing.
   std::uint32_t immediate = 0;
+
+  friend bool operator==(const Address&, const Address&) = default;
 };
 
 /// One scalar load of 1, 2, 4, 8 or 16 dwords from a pointer or descriptor. The address must be scalar.
@@ -23,6 +25,9 @@ Operand make_descriptor(Emitter& out, const Operand& pointer, const Operand& siz
 
 /// The HSA runtime lets GLOBAL instructions move words at any address.
 constexpr bool takes_unaligned_words(const Target& target) { return target.has(Feature::global); }
+
+/// For a vector memory instruction with these flags of an SSA access, on memory that workgroups share.
+CachePolicy cache_policy(const Target& target, Opcode opcode, std::uint8_t flags);
 
 /// The instructions that reach one kind of memory.
 enum class Path : std::uint8_t { global, flat, buffer, scratch, lds };
@@ -35,6 +40,8 @@ class VectorAccess {
   /// `reach` is the most that will be added to the address, piece by piece.
   static VectorAccess to_pointer(Emitter& out, Address address, std::uint32_t reach);
   static VectorAccess to_descriptor(Emitter& out, Address address, std::uint32_t reach);
+  /// An element of a buffer that has a stride. `index` may be nothing, and `start` is a scalar that moves the buffer.
+  static VectorAccess to_element(Emitter& out, const Address& address, const Operand& index, const Operand& start = {});
   static VectorAccess to_scratch(Emitter& out, Address address, std::uint32_t reach);
   static VectorAccess to_lds(Emitter& out, Address address, std::uint32_t reach, const Operand& bound);
 
@@ -53,7 +60,9 @@ class VectorAccess {
   Path path_;
   Operand address_;
   Operand base_;  ///< Or the descriptor, or `m0`.
+  Operand start_;
   std::uint32_t immediate_ = 0;
+  bool has_index_ = false;
   bool is_addr64_ = false;
 };
 

@@ -37,11 +37,16 @@ ControlFlow::ControlFlow(Selection& selection)
   }
   frames_.reserve(deepest + 1);
   const auto [x, y, z] = function.interface.workgroup_size;
-  s_.has_all_lanes = fills_waves_ = x * y * z % lane_count(s_.program.wave()) == 0;
+  s_.has_all_lanes = fills_waves_ =
+      function.interface.stage == ssa::Stage::compute && x * y * z % lane_count(s_.program.wave()) == 0;
+  s_.arm_end = function.size();
 }
 
 void ControlFlow::select(ssa::Value marker) {
   follow(marker);
+  const ssa::Construct* const inner = frames_.empty() ? nullptr : frames_.back().construct;
+  s_.arm_end = inner == nullptr ? s_.function.size()
+                                : (inner->kind == Op::if_ && marker < inner->middle ? inner->middle : inner->end).index;
   s_.has_all_lanes =
       fills_waves_ && (frames_.empty() || (!frames_.back().is_masked && frames_.back().outer_masked == nullptr));
 }
@@ -61,6 +66,21 @@ void ControlFlow::follow(ssa::Value marker) {
 
 void ControlFlow::finish() {
   if (std::exchange(is_reachable_, false)) s_.emit(Opcode::s_endpgm, {});
+}
+
+void ControlFlow::exit_if(Opcode branch_opcode, const Operand& condition) {
+  branch(exits_, branch_opcode, condition);
+  continue_from(s_.block);
+}
+
+bool ControlFlow::begin_exit() {
+  meet(exits_, Frame{});
+  return is_reachable_;
+}
+
+void ControlFlow::follow_live_lanes(const Operand& lanes, bool changes) {
+  variables_.push_back({lanes, s_.mask_class()});
+  live_lanes_change_ = changes;
 }
 
 ControlFlow::Frame& ControlFlow::open(ssa::Value marker) {

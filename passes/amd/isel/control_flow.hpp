@@ -24,7 +24,18 @@ class ControlFlow {
 
   /// Takes a marker or a break, with the phis after it.
   void select(ssa::Value marker);
+  bool is_reachable() const { return is_reachable_; }
+  /// Ends the program, if the wave can come here.
   void finish();
+
+  /// Makes the wave leave the function by a conditional branch.
+  void exit_if(Opcode branch_opcode, const Operand& condition = {});
+  /// After `finish`, starts the block where such waves go. False if none does.
+  bool begin_exit();
+
+  /// Outside all constructs, starts a lane mask that follows the wave. Only if it `changes` may it be assigned to.
+  void follow_live_lanes(const Operand& lanes, bool changes);
+  Operand& live_lanes() { return variables_.front().value; }
 
  private:
   /// Where the result of an SSA phi lives.
@@ -110,6 +121,8 @@ class ControlFlow {
   std::vector<Frame> frames_;  ///< Never grows past its first capacity, so pointers into it hold.
   std::vector<Variable> variables_;
   std::vector<Operand> snapshots_;
+  std::vector<Jump> exits_;
+  bool live_lanes_change_ = false;
   bool is_reachable_ = true;
   bool fills_waves_ = false;  ///< The workgroup is a whole number of waves.
 };

@@ -48,6 +48,7 @@ class Emitter {
   std::uint8_t promises = 0;  ///< Given to each vector ALU instruction.
 
   const Target& target() const { return program_.target(); }
+  bool is_shader() const { return program_.kernel.shader.has_value(); }
   bool has(Opcode opcode) const { return exists(opcode, target()); }
 
   /// Takes the operands in order; those left out are `exec` or unused. `dwords` sizes a result that its opcode does

@@ -19,9 +19,39 @@ namespace {
 constexpr std::uint32_t preload_reach = 256;
 constexpr std::uint32_t widest_load = 16;
 
+std::vector<std::size_t> in_binding_order(const auto& resources) {
+  std::vector<std::size_t> order(resources.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair{resources[i].set, resources[i].binding}; });
+  return order;
+}
+
+std::string place_name(const auto& resource, std::uint32_t element) {
+  std::string place = std::to_string(resource.set) + '.' + std::to_string(resource.binding);
+  if (resource.array_size > 1) place += '.' + std::to_string(element);
+  return place;
+}
+
+/// Adds a pointer to each descriptor at `end`, and gives where those of each resource start.
+std::vector<std::uint32_t> add_descriptor_pointers(std::vector<KernelArgument>& arguments, const auto& resources,
+                                                   const char* prefix, std::uint32_t& end) {
+  std::vector<std::uint32_t> offsets(resources.size());
+  for (const std::size_t index : in_binding_order(resources)) {
+    offsets[index] = end;
+    for (std::uint32_t i = 0; i < resources[index].array_size; ++i, end += Inputs::pointer_size)
+      arguments.push_back(
+          {KernelArgument::Kind::buffer, prefix + place_name(resources[index], i), end, Inputs::pointer_size});
+  }
+  return offsets;
+}
+
 }  // namespace
 
-Inputs::Inputs(Selection& selection) : s_(selection) {
+Inputs::Inputs(Selection& selection, Launch* launch) : s_(selection), launch_(launch) {
+  if (launch != nullptr) {
+    start_shader();
+    return;
+  }
   lay_out_arguments();
   start();
   preload();
@@ -30,29 +60,24 @@ Inputs::Inputs(Selection& selection) : s_(selection) {
 void Inputs::lay_out_arguments() {
   using Kind = KernelArgument::Kind;
   const ssa::Interface& interface = s_.function.interface;
-  std::vector<std::size_t> order(interface.buffers.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-    return std::pair{interface.buffers[a].set, interface.buffers[a].binding} <
-           std::pair{interface.buffers[b].set, interface.buffers[b].binding};
-  });
-
   std::vector<KernelArgument>& arguments = s_.program.kernel.arguments;
-  first_element_.resize(order.size());
+  first_element_.resize(interface.buffers.size());
   std::uint32_t elements = 0;
-  for (const std::size_t index : order) {
+  for (const std::size_t index : in_binding_order(interface.buffers)) {
     const ssa::Buffer& buffer = interface.buffers[index];
     first_element_[index] = elements;
     for (std::uint32_t i = 0; i < buffer.array_size; ++i, ++elements) {
-      std::string place = std::to_string(buffer.set) + '.' + std::to_string(buffer.binding);
-      if (buffer.array_size > 1) place += '.' + std::to_string(i);
+      const std::string place = place_name(buffer, i);
       arguments.push_back({Kind::buffer, "buffer." + place, elements * buffer_stride, 8});
       arguments.push_back({Kind::value, "size." + place, elements * buffer_stride + size_offset, 4});
     }
   }
   descriptors_.resize(elements);
 
-  push_constant_offset_ = elements * buffer_stride;
+  std::uint32_t end = elements * buffer_stride;
+  image_offsets_ = add_descriptor_pointers(arguments, interface.images, "image.", end);
+  sampler_offsets_ = add_descriptor_pointers(arguments, interface.samplers, "sampler.", end);
+  push_constant_offset_ = (end + buffer_stride - 1) / buffer_stride * buffer_stride;
   if (interface.push_constant_bytes != 0) {
     arguments.push_back({Kind::value, "push_constants", push_constant_offset_, interface.push_constant_bytes});
   }
@@ -80,13 +105,21 @@ void Inputs::start() {
   std::copy(pinned.begin(), pinned.end(), s_.pseudo(Opcode::p_start, pinned.size(), 0).definitions().begin());
 }
 
-Operand Inputs::once(Operand& cached, auto&& make) {
-  if (cached.is_none()) {
-    const BlockId current = std::exchange(s_.block, BlockId{0});
-    cached = make();
-    s_.block = current;
+void Inputs::start_shader() {
+  const Shader& shader = launch_->shader;
+  const std::uint32_t words = (s_.function.interface.push_constant_bytes + 3) / 4;
+  for (const UserData& data : shader.user_data) {
+    if (data.kind != UserData::Kind::push_constant || data.index >= words) continue;
+    preloaded_.resize(std::max<std::size_t>(preloaded_.size(), data.index + 1));
+    preloaded_[data.index] = launch_->sgpr(data.sgpr);
   }
-  return cached;
+  if (shader.stage != ShaderStage::compute) return;
+  local_id_count_ = kernel_inputs(s_.program).local_ids;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (!s_.target().has(Feature::architected_sgprs)) workgroup_ids_[axis] = launch_->own_sgpr(axis);
+    if (axis < (s_.target().has(Feature::packed_thread_ids) ? 1 : local_id_count_))
+      local_ids_[axis] = launch_->vgpr(axis);
+  }
 }
 
 // An index out of range is undefined, but must not lead the compiler out of its tables.
@@ -188,11 +221,11 @@ Operand Inputs::buffer_descriptor(std::uint32_t slot) {
     return make_descriptor(s_, pointer, s_.options.robust ? buffer_size(slot) : Operand::constant(UINT32_MAX));
   };
   constexpr std::uint32_t most_kept = 8;
-  return slot < most_kept ? once(descriptors_[slot], make) : make();
+  return slot < most_kept ? s_.once(descriptors_[slot], make) : make();
 }
 
 Operand Inputs::constant_address() {
-  return once(constant_address_, [&] {
+  return s_.once(constant_address_, [&] {
     Instruction& instruction = s_.pseudo(Opcode::p_constant_address, 2, 0);
     instruction.definition(0) = s_.program.add_value(scalar_class(2));
     instruction.definition(1) = {s_.program.add_value(scalar_class(1)), reg::scc};
@@ -202,7 +235,7 @@ Operand Inputs::constant_address() {
 
 Operand Inputs::lds_bound() {
   if (!s_.target().has(Feature::lds_needs_m0)) return {};
-  return once(lds_bound_, [&] {
+  return s_.once(lds_bound_, [&] {
     const Operand bound = s_.copy(Operand::constant(UINT32_MAX), file::scalar);
     s_.program[s_.block].instructions.back()->definition(0).set_register(reg::m0);
     return bound;
@@ -217,7 +250,7 @@ Operand Inputs::local_id(unsigned axis) {
 }
 
 Operand Inputs::workgroup_id(unsigned axis) {
-  return once(workgroup_ids_[axis], [&] {
+  return s_.once(workgroup_ids_[axis], [&] {
     if (axis == 0) return result(s_.salu(Opcode::s_mov_b32, {physical(reg::ttmp(9))}));
     return bit_field(s_, physical(reg::ttmp(7)), (axis - 1) * 16, 16, false);
   });
@@ -240,7 +273,10 @@ bool Inputs::select(ssa::Value value) {
   switch (s_.function[value].op) {
     case Op::local_id: s_.define(value, local_id(axis)); break;
     case Op::workgroup_id: s_.define(value, workgroup_id(axis)); break;
-    case Op::workgroup_count: s_.define(value, argument(workgroup_count_offset_ + axis * 4, 1)); break;
+    case Op::workgroup_count:
+      s_.define(value, launch_ != nullptr ? launch_->user_word(UserData::Kind::workgroup_count, axis)
+                                          : argument(workgroup_count_offset_ + axis * 4, 1));
+      break;
     case Op::subgroup_size: s_.define(value, Operand::constant(lane_count(s_.program.wave()))); break;
     case Op::subgroup_id: s_.define(value, subgroup_id()); break;
     default: return false;

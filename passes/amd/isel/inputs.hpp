@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "gpuir/passes/amd/isel/access.hpp"
+#include "gpuir/passes/amd/isel/launch.hpp"
 #include "gpuir/passes/amd/isel/selection.hpp"
 
 namespace gpuir::amd::detail {
@@ -14,13 +16,17 @@ class Inputs {
  public:
   static constexpr std::uint32_t buffer_stride = 16;  ///< A pointer, a size and padding.
   static constexpr std::uint32_t size_offset = 8;
+  static constexpr std::uint32_t pointer_size = 8;
 
-  explicit Inputs(Selection& selection);
+  /// A shader has a `launch`, and no arguments.
+  Inputs(Selection& selection, Launch* launch);
 
   bool select(ssa::Value value);
 
-  /// The SGPR pair that points to the arguments.
-  Operand arguments() const { return arguments_; }
+  /// The SGPR pair that points to the arguments, or to a shader's push constants.
+  Operand arguments() const {
+    return launch_ != nullptr ? launch_->user_pointer(UserData::Kind::push_constants) : arguments_;
+  }
   std::uint32_t buffer_offset(std::uint32_t buffer) const { return first_element_[buffer] * buffer_stride; }
   std::uint32_t push_constant_offset() const { return push_constant_offset_; }
 
@@ -35,7 +41,23 @@ class Inputs {
   /// The value of `m0` that lets LDS instructions reach all of it, or nothing where they do not ask.
   Operand lds_bound();
 
+  // descriptors.cpp. An element is a scalar, but for `table_entry`.
+  /// A scalar load of what does not change.
+  Operand load_fixed(const Address& address, unsigned dwords);
+  Address table_entry(DescriptorPlace::Kind kind, std::uint32_t set, std::uint32_t binding, const Operand& element);
+  Operand image_descriptor(std::uint32_t index, const Operand& element);
+  Operand sampler_descriptor(std::uint32_t index, const Operand& element);
+
  private:
+  struct Kept {
+    Address address;
+    Operand value;
+    std::uint32_t arm_end = 0;
+  };
+
+  Operand descriptor(DescriptorPlace::Kind kind, const auto& resource, std::uint32_t first_pointer,
+                     const Operand& element);
+  void start_shader();
   void lay_out_arguments();
   void start();
   std::optional<std::uint32_t> push_constant_place(const ssa::Instruction& instruction) const;
@@ -45,11 +67,12 @@ class Inputs {
   Operand local_id(unsigned axis);
   Operand workgroup_id(unsigned axis);
   Operand subgroup_id();
-  /// Makes `cached` in the entry block, the first time.
-  Operand once(Operand& cached, auto&& make);
 
   Selection& s_;
+  Launch* launch_;
   std::vector<std::uint32_t> first_element_;
+  std::vector<std::uint32_t> image_offsets_;
+  std::vector<std::uint32_t> sampler_offsets_;
   std::uint32_t push_constant_offset_ = 0;
   std::uint32_t workgroup_count_offset_ = 0;
   unsigned local_id_count_ = 0;
@@ -59,6 +82,7 @@ class Inputs {
   std::array<Operand, 3> workgroup_ids_;
   std::vector<Operand> preloaded_;  ///< By the word of the arguments where each starts.
   std::vector<Operand> descriptors_;
+  std::vector<Kept> kept_;
   Operand constant_address_;
   Operand lds_bound_;
 };

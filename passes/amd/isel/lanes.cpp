@@ -26,6 +26,12 @@ Operand swizzle_lanes(Emitter& out, const Operand& source, const LanePattern& pa
   return result(instruction);
 }
 
+Operand lane_index(Selection& s, const Operand& addend) {
+  const Operand all = Operand::constant(UINT32_MAX);
+  const Operand low = result(s.valu(Opcode::v_mbcnt_lo_u32_b32, {all, addend}));
+  return s.program.wave() == wave32 ? low : result(s.valu(Opcode::v_mbcnt_hi_u32_b32, {all, low}));
+}
+
 Operand read_lane(Emitter& out, const Operand& source, unsigned lane) {
   return result(out.valu(Opcode::v_readlane_b32, {source, Operand::constant(lane)}));
 }

@@ -38,6 +38,7 @@ struct LanePattern {
 
 Operand swizzle_lanes(Emitter& out, const Operand& source, const LanePattern& pattern);
 Operand move_by_dpp(Emitter& out, const Operand& source, std::uint32_t control);
+Operand lane_index(Selection& s, const Operand& addend = Operand::constant(0));
 Operand read_lane(Emitter& out, const Operand& source, unsigned lane);
 
 /// `reduce`, `scan_inclusive` or `scan_exclusive`.

@@ -33,20 +33,28 @@ class MemorySelector {
   bool is_checked() const { return s_.options.robust && instruction_.space == Space::buffer; }
   // Without GLOBAL instructions, a descriptor saves a 64-bit sum for each access.
   bool uses_descriptor() const {
-    return is_checked() ||
-           (instruction_.space == Space::buffer && !s_.target().has(Feature::global) && !s_.divergent[operands_[1]]);
+    if (instruction_.space != Space::buffer) return false;
+    return is_checked() || ((s_.is_shader() || !s_.target().has(Feature::global)) && !s_.divergent[operands_[1]]);
   }
   bool has(std::uint8_t flags) const { return (instruction_.flags & flags) != 0; }
 
-  /// Where the arguments of one element of the instruction's buffer are.
+  /// Where the arguments or the descriptor of one element of the instruction's buffer are. Both have the pointer
+  /// first, and then the size.
   Address element_address(ssa::Value element, std::uint32_t field) {
-    const std::uint32_t start = inputs_.buffer_offset(instruction_.index) + field;
     const Operand index = s_.divergent[element] ? s_.word(element) : s_.as_scalar(s_.word(element));
+    if (s_.is_shader()) {
+      const ssa::Buffer& buffer = s_.function.interface.buffers[instruction_.index];
+      Address entry = inputs_.table_entry(DescriptorPlace::Kind::buffer, buffer.set, buffer.binding, index);
+      entry.immediate += field;
+      return entry;
+    }
+    const std::uint32_t start = inputs_.buffer_offset(instruction_.index) + field;
     const Operand shift = Operand::constant(std::countr_zero(Inputs::buffer_stride));
     return {inputs_.arguments(), binary(s_, Op::shl, index, shift), start};
   }
 
   Operand buffer_size(ssa::Value element) {
+    if (s_.is_shader()) return load_argument(element, Inputs::size_offset, 1);
     const std::optional<std::uint32_t> slot = inputs_.buffer_slot(instruction_.index, element);
     return slot ? inputs_.buffer_size(*slot) : load_argument(element, Inputs::size_offset, 1);
   }
@@ -58,7 +66,14 @@ class MemorySelector {
     return result(access.emit(access.choose(load_opcodes(dwords * 4)), 0, dwords));
   }
 
+  Operand buffer_base_in_table() {
+    if (uses_descriptor()) return inputs_.load_fixed(element_address(operands_[1], 0), 4);
+    const Words words = s_.words_of(load_argument(operands_[1], 0, 2));
+    return s_.join(std::array{words[0], bit_field(s_, words[1], 0, 16, true)});
+  }
+
   Operand buffer_base() {
+    if (s_.is_shader()) return buffer_base_in_table();
     if (const std::optional<std::uint32_t> slot = inputs_.buffer_slot(instruction_.index, operands_[1])) {
       return uses_descriptor() ? inputs_.buffer_descriptor(*slot) : inputs_.buffer_pointer(*slot);
     }
@@ -235,22 +250,10 @@ class MemorySelector {
     s_.define(value_, std::span<const Operand>{old}.first(dwords));
   }
 
-  // An access that other workgroups take part in must get past the caches that only this one's compute unit has.
   void set_cache_policy(Instruction& instruction, const VectorAccess& access) const {
-    const bool is_atomic = info(instruction.opcode).has(flag::atomic);
-    const bool is_shared = instruction_.space == Space::buffer || instruction_.space == Space::global;
-    if (!is_shared || !(is_atomic || has(ssa::flag::coherent | ssa::flag::volatile_))) return;
-    CachePolicy& cache =
-        access.path() == Path::buffer ? instruction.fields.buffer.cache : instruction.fields.flat.cache;
-    const Target& target = s_.target();
-    if (target.has(Feature::temporal_hints)) {
-      cache.scope = Scope::device;
-    } else if (target.has(Feature::scope_bits)) {
-      cache.scc = !is_atomic;
-    } else if (instruction_.op == Op::load) {
-      cache.glc = true;
-      cache.dlc = target.has(Feature::dlc) && target.generation < Generation::gfx11;
-    }
+    if (instruction_.space != Space::buffer && instruction_.space != Space::global) return;
+    (access.path() == Path::buffer ? instruction.fields.buffer.cache : instruction.fields.flat.cache) =
+        cache_policy(s_.target(), instruction.opcode, instruction_.flags);
   }
 
   Selection& s_;

@@ -33,6 +33,16 @@ constexpr ByPath signed_load_opcodes(unsigned bytes) {
   return bytes == 1 ? GPUIR_ACCESS(load_i8) : GPUIR_ACCESS(load_i16);
 }
 
+/// A load of 1 to 4 components in the format of its buffer's descriptor.
+constexpr Opcode format_load_opcode(unsigned components, bool as_halves) {
+  using enum Opcode;
+  constexpr std::array words{buffer_load_format_x, buffer_load_format_xy, buffer_load_format_xyz,
+                             buffer_load_format_xyzw};
+  constexpr std::array halves{buffer_load_d16_format_x, buffer_load_d16_format_xy, buffer_load_d16_format_xyz,
+                              buffer_load_d16_format_xyzw};
+  return as_halves ? halves[components - 1] : words[components - 1];
+}
+
 constexpr ByPath store_opcodes(unsigned bytes) {
   switch (bytes) {
     case 1: return GPUIR_ACCESS(store_b8);

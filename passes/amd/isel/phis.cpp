@@ -173,16 +173,18 @@ void ControlFlow::begin_loop_phis(Frame& frame) {
     define_phi(phi, words);
   }
 
-  // A variable lasts from one trip to the next only if a divergent break in the loop can write it.
+  // A variable lasts from one trip to the next only if a divergent break in the loop, or a demotion, can write it.
+  const auto carry = [&](std::size_t variable) {
+    Instruction& node = add_phi(variables_[variable].register_class, 2);
+    node.operand(0) = std::exchange(variables_[variable].value, result(node));
+    frame.variable_phis.emplace_back(&node, variable);
+  };
+  if (live_lanes_change_) carry(0);
   const ssa::ConstructId id = s_.function[frame.construct->begin].construct();
   for (std::size_t depth = outermost_target_[id.index]; depth < frames_.size(); ++depth) {
     const Frame& outer = frames_[depth];
     if (!outer.is_masked || outer.construct->kind == ssa::Op::if_) continue;
-    for (std::size_t i = outer.first_variable; i < outer.variable_end; ++i) {
-      Instruction& node = add_phi(variables_[i].register_class, 2);
-      node.operand(0) = std::exchange(variables_[i].value, result(node));
-      frame.variable_phis.emplace_back(&node, i);
-    }
+    for (std::size_t i = outer.first_variable; i < outer.variable_end; ++i) carry(i);
   }
 }
 

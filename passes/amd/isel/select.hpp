@@ -2,6 +2,7 @@
 
 #include "gpuir/amd/program.hpp"
 #include "gpuir/core/error.hpp"
+#include "gpuir/passes/amd/driver_abi.hpp"
 #include "gpuir/passes/ssa/matrix_layout.hpp"
 #include "gpuir/passes/ssa/prepare.hpp"
 #include "gpuir/ssa/function.hpp"
@@ -11,6 +12,8 @@ namespace gpuir::amd {
 struct SelectOptions {
   /// Reach buffers through descriptors, so that a load out of bounds gives zero and a store does nothing.
   bool robust = false;
+  /// If given, even a compute shader is compiled for a driver. The other stages have a default.
+  const DriverAbi* abi = nullptr;
 };
 
 /// What `ssa::prepare` must leave for `select_instructions`.

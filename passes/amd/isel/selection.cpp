@@ -36,6 +36,13 @@ Words Selection::words(ssa::Value value) {
   return all;
 }
 
+Words Selection::words_of(const Operand& whole) {
+  if (whole.dwords() == 1) return {whole};
+  Words all;
+  for (const Operand& word : split(whole).definitions()) all.push_back(word.value());
+  return all;
+}
+
 Operand Selection::whole(ssa::Value value) {
   const unsigned bits = ssa::bits(function.type(value));
   const Operand low = word(value);
@@ -93,6 +100,10 @@ Operand Selection::as_flag(ssa::Value value) {
 Operand Selection::as_bit(ssa::Value value) {
   if (!is_mask(value) && shape(value) != Shape::deferred) return word(value);
   return result(salu(Opcode::s_cselect_b32, {Operand::constant(1), Operand::constant(0), as_flag(value)}));
+}
+
+void Selection::fail(std::string message) {
+  errors.push_back({ErrorCode::unsupported, std::move(message), function.location(origin)});
 }
 
 void Selection::refuse(ssa::Value value, std::string_view reason) {

@@ -8,7 +8,9 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "gpuir/core/error.hpp"
@@ -35,6 +37,7 @@ class Words {
   Operand& operator[](std::size_t i) { return words_[i]; }
   const Operand& operator[](std::size_t i) const { return words_[i]; }
   operator std::span<const Operand>() const { return {words_.data(), size_}; }
+  operator std::span<Operand>() { return {words_.data(), size_}; }
 
  private:
   std::array<Operand, ssa::max_components * 2> words_;
@@ -70,6 +73,21 @@ class Selection : public Emitter {
   const Pairs pairs;
   Errors errors;
   bool has_all_lanes = false;  ///< Every lane of the wave is active here.
+  std::uint32_t position = 0;  ///< Of the instruction that is being selected.
+  std::uint32_t arm_end = 0;   ///< What is made now dominates the instructions before this position.
+
+  /// The program must be a shader.
+  const DriverAbi& abi() const { return *options.abi; }
+
+  /// Makes `cached` in the entry block, the first time.
+  Operand once(Operand& cached, auto&& make) {
+    if (cached.is_none()) {
+      const BlockId current = std::exchange(block, BlockId{0});
+      cached = make();
+      block = current;
+    }
+    return cached;
+  }
 
   ssa::detail::Range range(ssa::Value value) { return ranges_(function, value); }
   bool is_read(ssa::Value value) const { return selected_[value.index].is_read; }
@@ -81,6 +99,7 @@ class Selection : public Emitter {
     return selected.byte == 0 ? words_[selected.first_word + index] : shifted_down(value);
   }
   Words words(ssa::Value value);
+  Words words_of(const Operand& whole);
   Part part(ssa::Value value) const { return part({value, 0}); }
   Part part(ssa::detail::Slice slice) const;
   /// A scalar of up to 64 bits as one operand.
@@ -106,6 +125,8 @@ class Selection : public Emitter {
 
   /// Reports that `value` cannot be selected, and gives it a result so that selection can go on.
   void refuse(ssa::Value value, std::string_view reason = {});
+  /// Reports what else is unsupported here.
+  void fail(std::string message);
 
  private:
   struct Selected {
@@ -150,6 +171,9 @@ Part join_parts(Emitter& out, const Part& low, unsigned low_size, const Part& hi
 // boolean.cpp
 /// Emits a compare that was deferred, and gives its `scc`.
 Operand compare_scalars(Selection& s, ssa::Value value);
+
+// synchronisation.cpp
+void wait_for_accesses(Emitter& out, bool lds, bool global);
 
 // matrix.cpp
 bool spreads_half_sums(const Target& target);

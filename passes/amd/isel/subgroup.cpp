@@ -11,12 +11,6 @@ namespace {
 using enum Opcode;
 using ssa::Op;
 
-Operand lane_index(Selection& s) {
-  const Operand all = Operand::constant(UINT32_MAX);
-  const Operand low = result(s.valu(v_mbcnt_lo_u32_b32, {all, Operand::constant(0)}));
-  return s.program.wave() == wave32 ? low : result(s.valu(v_mbcnt_hi_u32_b32, {all, low}));
-}
-
 void ballot(Selection& s, ssa::Value value) {
   const Operand lanes = result(s.on_masks(mask::both, {s.as_mask(s.function[value].args[0]), s.exec()}));
   if (s.program.wave() == wave64) return s.define(value, lanes);

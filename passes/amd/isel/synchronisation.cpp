@@ -9,21 +9,6 @@ using enum Opcode;
 
 Operand immediate(std::uint16_t bits) { return Operand::constant(bits, 2); }
 
-void wait_for_accesses(Emitter& out, bool lds, bool global) {
-  const Target& target = out.target();
-  if (target.has(Feature::split_counters)) {
-    if (global) out.emit(s_wait_loadcnt, {immediate(0)});
-    if (global) out.emit(s_wait_storecnt, {immediate(0)});
-    if (lds) out.emit(s_wait_dscnt, {immediate(0)});
-    return;
-  }
-  WaitCounts counts;
-  if (global) counts.vm = 0;
-  if (lds) counts.lgkm = 0;
-  if (lds || global) out.emit(s_waitcnt, {immediate(*pack(counts, target.generation))});
-  if (global && target.has(Feature::store_counter)) out.emit(s_waitcnt_vscnt, {physical(reg::null), immediate(0)});
-}
-
 /// Drops what the compute unit's caches hold, so that later loads see the stores of other workgroups.
 void invalidate_caches(Emitter& out) {
   const Target& target = out.target();
@@ -82,6 +67,21 @@ void barrier(Selection& s) {
 }
 
 }  // namespace
+
+void wait_for_accesses(Emitter& out, bool lds, bool global) {
+  const Target& target = out.target();
+  if (target.has(Feature::split_counters)) {
+    if (global) out.emit(s_wait_loadcnt, {immediate(0)});
+    if (global) out.emit(s_wait_storecnt, {immediate(0)});
+    if (lds) out.emit(s_wait_dscnt, {immediate(0)});
+    return;
+  }
+  WaitCounts counts;
+  if (global) counts.vm = 0;
+  if (lds) counts.lgkm = 0;
+  if (lds || global) out.emit(s_waitcnt, {immediate(*pack(counts, target.generation))});
+  if (global && target.has(Feature::store_counter)) out.emit(s_waitcnt_vscnt, {physical(reg::null), immediate(0)});
+}
 
 bool select_synchronisation(Selection& s, ssa::Value value) {
   switch (s.function[value].op) {

@@ -30,6 +30,7 @@ class Lowering {
     for (Block& block : program_.blocks) {
       for (Instruction* const instruction : block.instructions) {
         if (!is_pseudo(instruction->opcode)) {
+          if (detail::reports_residency(*instruction)) clear_result(*instruction);
           out_.output.push_back(instruction);
           continue;
         }
@@ -42,6 +43,7 @@ class Lowering {
     }
     if (program_.kernel.scratch_bytes != 0 && !program_.blocks.empty()) {
       emit_scratch_prologue(out_);
+      if (out_.shortage != nullptr) return Error{ErrorCode::limit, out_.shortage};
       auto& entry = program_.blocks[0].instructions;
       entry.insert(entry.begin(), out_.output.begin(), out_.output.end());
     }
@@ -53,6 +55,14 @@ class Lowering {
   Error located(Error error) const {
     error.location = program_.properties.location(out_.origin);
     return error;
+  }
+
+  // Such a load leaves alone what it has nothing to say of.
+  void clear_result(const Instruction& load) {
+    const Operand& result = load.definition(0);
+    out_.origin = load.origin;
+    for (unsigned i = 0; result.is_value() && i < result.dwords(); ++i)
+      out_.emit(v_mov_b32, {physical(result.reg() + i)}, {Operand::constant(0)});
   }
 
   Status lower(Instruction& instruction) {

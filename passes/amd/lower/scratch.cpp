@@ -2,21 +2,47 @@
 
 #include "gpuir/amd/controls/hardware_registers.hpp"
 #include "gpuir/passes/amd/abi.hpp"
+#include "gpuir/passes/amd/driver_abi.hpp"
 #include "gpuir/passes/amd/isel/access.hpp"
 
 namespace gpuir::amd::detail {
 
 using enum Opcode;
 
+namespace {
+
+struct ScratchInputs {
+  Register base;
+  Register wave_offset;
+};
+
+std::optional<ScratchInputs> scratch_inputs(const Program& program) {
+  const Target& target = program.target();
+  if (program.kernel.shader) {
+    const UserData* const data = find_user_data(*program.kernel.shader, UserData::Kind::scratch);
+    if (data == nullptr || data->sgpr != 0 || data->index >= target.sgpr_count) return std::nullopt;
+    return ScratchInputs{reg::sgpr(0), reg::sgpr(data->index)};
+  }
+  const object::InputSgprs inputs = object::input_sgprs(launch_descriptor(program), target);
+  return ScratchInputs{
+      reg::sgpr(target.has(Feature::global) ? *inputs.flat_scratch_init : *inputs.private_segment_buffer),
+      reg::sgpr(*inputs.private_segment_wavefront_offset)};
+}
+
+}  // namespace
+
 void emit_scratch_prologue(PhysicalEmitter& out) {
   const Target& target = out.target();
   if (target.has(Feature::architected_flat_scratch)) return;
-  const object::InputSgprs inputs = object::input_sgprs(launch_descriptor(out.program), target);
-  const Register base =
-      reg::sgpr(target.has(Feature::global) ? *inputs.flat_scratch_init : *inputs.private_segment_buffer);
+  const std::optional<ScratchInputs> inputs = scratch_inputs(out.program);
+  if (!inputs) {
+    out.shortage = "this shader needs scratch memory, and the driver's ABI lacks the user data `scratch`";
+    return;
+  }
+  const auto [base, wave_offset] = *inputs;
   const bool has_register = target.has(Feature::global) && target.has(Feature::flat_scratch_register);
   const Register sum = has_register ? reg::flat_scratch : base;
-  out.emit(s_add_u32, {physical(sum)}, {physical(base), physical(reg::sgpr(*inputs.private_segment_wavefront_offset))});
+  out.emit(s_add_u32, {physical(sum)}, {physical(base), physical(wave_offset)});
   out.emit(s_addc_u32, {physical(sum + 1)}, {physical(base + 1), Operand::constant(0)});
   if (!target.has(Feature::global) || has_register) return;
   for (unsigned half = 0; half < 2; ++half) {

@@ -152,7 +152,8 @@ void Rewriter::define(Instruction& instruction) {
     if (!definition.is_value()) continue;
     Facts& facts = values_[definition.id().index];
     facts.instruction = &instruction;
-    const bool is_simple = instruction.form != Form::vopd && instruction.slot_count() <= Draft::capacity;
+    const bool is_simple = instruction.form != Form::vopd && instruction.slot_count() <= Draft::capacity &&
+                           !info(instruction.opcode).has(flag::interpolation);
     facts.first_result_of = is_simple && &definition == &instruction.definition(0) ? &instruction : nullptr;
     facts.epoch = epoch_;
     facts.block = block_;
