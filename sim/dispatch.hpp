@@ -9,12 +9,14 @@
 #include <string_view>
 #include <vector>
 
+#include "gpuir/sim/image.hpp"
+
 /// What a simulator is asked to run and what it reports, whatever the GPU.
 namespace gpuir::sim {
 
 using Extent = std::array<std::uint32_t, 3>;
 
-/// Names a buffer, as `SET:BINDING[ELEMENT]` does on the command line.
+/// Names a buffer, an image or a sampler, as `SET:BINDING[ELEMENT]` does on the command line.
 struct Binding {
   std::uint32_t set = 0;
   std::uint32_t binding = 0;
@@ -26,6 +28,20 @@ struct Binding {
 struct Buffer {
   Binding binding;
   std::span<std::uint8_t> bytes;  ///< Read and written in place.
+};
+
+/// A sampled or storage image, or a texel buffer.
+struct BoundImage {
+  Binding binding;
+  ImageShape shape;
+  std::span<std::uint8_t> bytes;   ///< Read and written in place.
+  Picks swizzle = identity_picks;  ///< Of the format's red, green, blue and alpha.
+};
+
+/// A combined image sampler has its image's binding. A sampler that is not given has the defaults.
+struct BoundSampler {
+  Binding binding;
+  Sampling sampling;
 };
 
 /// Asks for a buffer's 64-bit address at a byte offset of the push constants.
@@ -44,6 +60,8 @@ struct Dispatch {
   std::vector<BufferAddress> addresses{};
   /// Overwrites the first bytes of the hidden arguments, for a library that lays them out in its own way.
   std::vector<std::uint8_t> hidden{};
+  std::vector<BoundImage> images{};
+  std::vector<BoundSampler> samplers{};
 };
 
 struct Options {
