@@ -14,7 +14,6 @@ namespace {
 using namespace detail;
 
 constexpr u32 max_group_size = 1024;
-constexpr u32 max_scratch_bytes = 512U << 10U;
 /// What a kernel that recurses or calls through pointers gets beyond its fixed scratch.
 constexpr u32 dynamic_stack_bytes = 64U << 10U;
 
@@ -150,7 +149,9 @@ Result<Statistics> run(std::span<const u8> object, const Dispatch& dispatch, con
   const auto loaded = load(object, dispatch.kernel);
   if (!loaded) return loaded.errors();
   Memory memory;
-  const auto bound = bind_arguments(loaded->kernel, dispatch, memory);
+  Resources resources{*loaded->object.target, dispatch, memory};
+  if (const Status status = resources.map(); !status) return status.errors();
+  const auto bound = bind_arguments(loaded->kernel, dispatch, resources);
   if (!bound) return bound.errors();
   return execute(*loaded, *bound, std::move(memory), options);
 }

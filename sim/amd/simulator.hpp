@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "gpuir/amd/shader.hpp"
 #include "gpuir/core/error.hpp"
 #include "gpuir/sim/dispatch.hpp"
+#include "gpuir/sim/draw.hpp"
 #include "gpuir/sim/memory.hpp"
 
 /// Runs the encoded bytes of an AMDHSA code object, and stops with `ErrorCode::fault` at anything whose outcome the
@@ -32,5 +34,13 @@ struct Launch {
 /// Runs a kernel of `object` on the caller's own argument bytes, whose pointers lead into `memory`.
 Result<Statistics> launch(std::span<const std::uint8_t> object, const Launch& launch, const Memory& memory,
                           const Options& options = {});
+
+/// Draws with a vertex and a fragment shader, each an object as `gpuir compile` or `object::make_shader_object` makes
+/// it. See docs/drawing.md.
+Result<Statistics> draw(std::span<const std::uint8_t> vertex, std::span<const std::uint8_t> fragment, const Draw& draw,
+                        const Options& options = {});
+
+/// The draw's vertex layout, as the compiler takes it in `DriverAbi::attributes`. Each location has its own binding.
+std::vector<gpuir::amd::VertexAttribute> vertex_layout(const Draw& draw);
 
 }  // namespace gpuir::sim::amd

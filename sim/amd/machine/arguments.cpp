@@ -14,14 +14,7 @@ namespace {
 
 using object::Argument;
 
-constexpr u32 max_argument_bytes = 1U << 20U;
-
 Error bad_dispatch(std::string message) { return {ErrorCode::malformed, std::move(message)}; }
-
-std::string to_string(Binding binding) {
-  return fmt::format("buffer {}:{}", binding.set, binding.binding) +
-         (binding.element != 0 ? fmt::format("[{}]", binding.element) : "");
-}
 
 /// Reads `PREFIX.SET.BINDING` or `PREFIX.SET.BINDING.ELEMENT`.
 std::optional<Binding> binding_named(std::string_view name, std::string_view prefix) {
@@ -44,13 +37,12 @@ bool is_pointer(const Argument& argument) { return argument.value_kind == "globa
 
 class Binder {
  public:
-  Binder(const object::Kernel& kernel, const Dispatch& dispatch, Memory& memory)
-      : kernel_(kernel), dispatch_(dispatch), memory_(memory), push_(dispatch.push) {}
+  Binder(const object::Kernel& kernel, const Dispatch& dispatch, Resources& resources)
+      : kernel_(kernel), dispatch_(dispatch), resources_(resources), push_(resources.push()) {}
 
   Result<Launch> bind() && {
     launch_.kernel = kernel_.name;
-    for (const auto stage :
-         {&Binder::choose_sizes, &Binder::map_buffers, &Binder::bind_explicit, &Binder::bind_hidden}) {
+    for (const auto stage : {&Binder::choose_sizes, &Binder::bind_explicit, &Binder::bind_hidden}) {
       if (const Status status = (this->*stage)(); !status) return status.errors();
     }
     return std::move(launch_);
@@ -76,28 +68,12 @@ class Binder {
     return {};
   }
 
-  Status map_buffers() {
-    for (const Buffer& buffer : dispatch_.buffers) {
-      if (find(buffer.binding) != &buffer) return bad_dispatch(to_string(buffer.binding) + " is given twice");
-      addresses_.push_back(buffer.bytes.empty() ? 0 : memory_.map(to_string(buffer.binding), buffer.bytes));
-    }
-    for (const auto& [offset, binding] : dispatch_.addresses) {
-      if (find(binding) == nullptr)
-        return bad_dispatch("the address of " + to_string(binding) + " is asked for, but it is not given");
-      if (offset > max_argument_bytes)
-        return bad_dispatch(fmt::format("offset {} is beyond the push constants", offset));
-      const u64 address = address_of(binding);
-      push_.resize(std::max<std::size_t>(push_.size(), offset + sizeof address));
-      std::memcpy(push_.data() + offset, &address, sizeof address);
-    }
-    return {};
-  }
-
   Status bind_explicit() {
     if (kernel_.arguments.empty() && !kernel_.has_metadata) return bind_undescribed();
     const bool is_ours = std::all_of(kernel_.arguments.begin(), kernel_.arguments.end(), [](const Argument& argument) {
       return is_hidden(argument) || argument.name == "push_constants" || binding_named(argument.name, "buffer") ||
-             binding_named(argument.name, "size");
+             binding_named(argument.name, "size") || binding_named(argument.name, "image") ||
+             binding_named(argument.name, "sampler");
     });
     return is_ours ? bind_by_name() : bind_by_position();
   }
@@ -109,6 +85,12 @@ class Binder {
       } else if (const auto sized = binding_named(argument.name, "size")) {
         const Buffer* buffer = find(*sized);
         put(argument, buffer != nullptr ? std::min<u64>(buffer->bytes.size(), ~0U) : 0);
+      } else if (const auto image = binding_named(argument.name, "image")) {
+        const Result<u64> address = resources_.pointer_to_image(*image);
+        if (!address) return address.errors();
+        put(argument, *address);
+      } else if (const auto sampler = binding_named(argument.name, "sampler")) {
+        put(argument, resources_.pointer_to_sampler(*sampler));
       } else if (!is_hidden(argument)) {
         if (push_.size() < argument.size) return too_few_bytes(argument.size);
         std::copy_n(push_.begin(), argument.size, launch_.arguments.begin() + argument.offset);
@@ -206,19 +188,8 @@ class Binder {
     return address;
   }
 
-  [[nodiscard]] const Buffer* find(Binding binding) const {
-    for (const Buffer& buffer : dispatch_.buffers) {
-      if (buffer.binding == binding) return &buffer;
-    }
-    return nullptr;
-  }
-
-  /// A kernel may declare a buffer that it never touches, so a missing one is a fault only when it is.
-  u64 address_of(Binding binding) {
-    const Buffer* buffer = find(binding);
-    if (buffer == nullptr) return memory_.map(to_string(binding) + " (not given)", {});
-    return addresses_[static_cast<std::size_t>(buffer - dispatch_.buffers.data())];
-  }
+  [[nodiscard]] const Buffer* find(Binding binding) const { return resources_.find_buffer(binding); }
+  u64 address_of(Binding binding) { return resources_.address_of(binding); }
 
   void put(const Argument& argument, u64 value) {
     std::memcpy(launch_.arguments.data() + argument.offset, &value, std::min<std::size_t>(argument.size, sizeof value));
@@ -231,16 +202,15 @@ class Binder {
 
   const object::Kernel& kernel_;
   const Dispatch& dispatch_;
-  Memory& memory_;
-  std::vector<u8> push_;
-  std::vector<u64> addresses_;
+  Resources& resources_;
+  const std::vector<u8>& push_;
   Launch launch_;
 };
 
 }  // namespace
 
-Result<Launch> bind_arguments(const object::Kernel& kernel, const Dispatch& dispatch, Memory& memory) {
-  return Binder{kernel, dispatch, memory}.bind();
+Result<Launch> bind_arguments(const object::Kernel& kernel, const Dispatch& dispatch, Resources& resources) {
+  return Binder{kernel, dispatch, resources}.bind();
 }
 
 }  // namespace gpuir::sim::amd::detail

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <utility>
 
 #include "gpuir/amd/mnemonics.hpp"
 #include "gpuir/sim/amd/memory/transfer.hpp"
@@ -15,11 +16,12 @@ namespace {
 void list_registers(Step& step, const Machine& machine) {
   const Instruction& instruction = step.instruction;
   const Format format = info(instruction.opcode).format;
-  const bool is_memory = format == Format::smem || format == Format::ds || is_vmem(format);
+  const bool is_memory = format == Format::smem || format == Format::ds || format == Format::ldsdir || is_vmem(format);
   for (std::size_t i = 0; i < instruction.slot_count(); ++i) {
     RegisterRange range = range_of(instruction.slots()[i]);
     if (range.count == 0) continue;
     machine.require_allocated(range);
+    if (format == Format::vinterp) continue;  // It waits by itself before it touches them.
     if (i < instruction.definition_count) {
       if (!is_memory) step.writes.push_back(range);
     } else if (!is_memory || role_of(instruction, i) != Role::previous) {
@@ -33,9 +35,10 @@ void list_registers(Step& step, const Machine& machine) {
 }  // namespace
 
 Action prepare(const Instruction& instruction, const Machine& machine) {
-  for (const auto family : {prepare_vector_alu, prepare_scalar_alu, prepare_control, prepare_cross_lane, prepare_matrix,
-                            prepare_small_floats, prepare_scalar_memory, prepare_lds_operation,
-                            prepare_formatted_memory, prepare_vector_memory}) {
+  for (const auto family :
+       {prepare_vector_alu, prepare_scalar_alu, prepare_control, prepare_cross_lane, prepare_matrix,
+        prepare_small_floats, prepare_scalar_memory, prepare_lds_operation, prepare_formatted_memory,
+        prepare_vector_memory, prepare_image, prepare_interpolation, prepare_export}) {
     if (Action action = family(instruction, machine)) return action;
   }
   unmodelled("this instruction");
@@ -111,6 +114,7 @@ std::unique_ptr<Step> LoadedCode::decode(u64 address) const {
 
 void LoadedCode::count_into(Statistics& statistics) const {
   std::map<std::string, u64> counts;
+  for (const auto& [text, executed] : std::exchange(statistics.by_mnemonic, {})) counts[text] = executed;
   for (const auto& [address, step] : steps_) {
     const Instruction& instruction = step->instruction;
     const std::string text{mnemonic(instruction.opcode, machine_.target)};

@@ -17,6 +17,7 @@ class LoadedCode {
   /// The step at the wave's `pc`, which becomes the wave's `step` even if it turns out that it cannot run.
   Step& fetch(Wave& wave);
 
+  /// Adds to what `statistics` holds.
   void count_into(Statistics& statistics) const;
 
  private:

@@ -6,13 +6,22 @@ namespace gpuir::sim::amd::detail {
 
 Counters::Counters(const Target& target) {
   const WaitCounts most = max_wait_counts(target.generation);
-  capacities_ = {most.vm, most.lgkm, most.lgkm, most.exp};
+  capacities_ = {most.vm, most.lgkm, most.lgkm, most.exp, most.vm};
 }
 
 void Counters::clear() {
   for (const Claim& claim : claims_) mark(claim, -1);
   claims_.clear();
   done_ = issued_;
+}
+
+u64 Counters::issue_export(Path path) {
+  // This one may overtake those of other paths, so it must not count as coming after them.
+  for (Claim& claim : claims_) {
+    u64& ticket = claim.tickets[static_cast<unsigned>(Counter::exports)];
+    if (ticket != not_needed && claim.path != path) ++ticket;
+  }
+  return issue(Counter::exports);
 }
 
 void Counters::claim(const Claim& claim) {

@@ -9,9 +9,14 @@ namespace gpuir::sim::amd::detail {
 
 struct Step;
 
-/// Before GFX12, lgkmcnt counts both `lds` and `scalar`. Counters that guard no register are left out.
-enum class Counter : u8 { vector, lds, scalar, exports };
-inline constexpr unsigned counter_count = 4;
+/// Before GFX12, lgkmcnt counts both `lds` and `scalar`, and `samples` are `vector`. Counters that guard no register
+/// are left out.
+enum class Counter : u8 { vector, lds, scalar, exports, samples };
+inline constexpr unsigned counter_count = 5;
+
+/// Accesses of one counter that take different paths may write their registers in any order. On `exports` they may also
+/// finish in any.
+enum class Path : u8 { plain, sampler, position, parameter };
 
 /// Consecutive registers, by `Register::index`.
 struct RegisterRange {
@@ -39,6 +44,7 @@ class Counters {
     Tickets tickets{};
     const Step* owner = nullptr;
     bool only_reads = false;  ///< The access has yet to read the registers, so others may too.
+    Path path = Path::plain;
   };
 
   explicit Counters(const Target& target);
@@ -47,6 +53,8 @@ class Counters {
 
   /// Counts an access that returns in order, and gives its ticket.
   u64 issue(Counter counter) { return ++issued_[static_cast<unsigned>(counter)]; }
+  /// The same, for an export or a parameter load.
+  u64 issue_export(Path path);
   /// The latest ticket, and the latest of an access that is known to be done.
   [[nodiscard]] u64 issued(Counter counter) const { return issued_[static_cast<unsigned>(counter)]; }
   [[nodiscard]] u64 done(Counter counter) const { return done_[static_cast<unsigned>(counter)]; }

@@ -5,7 +5,33 @@
 
 namespace gpuir::sim::amd::detail {
 
-/// Runs the groups of a grid one after another, and the waves of each by turns.
+/// Runs the waves of one group at a time, by turns.
+class Scheduler {
+ public:
+  Scheduler(const Machine& machine, LoadedCode& code, const Options& options, unsigned waves);
+
+  /// The group with undefined LDS, for the caller to start or end each of its waves.
+  Group& fresh_group();
+  /// Returns the number of waves that it ran.
+  Result<unsigned> run_group();
+
+ private:
+  void run_waves();
+  [[nodiscard]] Error error_of(const Stop& stop) const;
+  [[nodiscard]] std::string wave_name(const Wave& wave) const;
+  Wave* find(Wave::State state);
+  [[noreturn]] void stop_at_limit();
+  /// Returns how many instructions it executed.
+  u64 take_turn(Wave& wave, u64 most);
+  void execute_traced(Wave& wave, const Step& step);
+
+  LoadedCode& code_;
+  const Options& options_;
+  Group group_;
+  Wave* current_ = nullptr;
+};
+
+/// Runs the groups of a grid one after another.
 Result<Statistics> run_grid(const Machine& machine, LoadedCode& code, const StartValues& values, Extent grid,
                             Extent local, const Options& options);
 

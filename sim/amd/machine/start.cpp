@@ -8,16 +8,6 @@
 namespace gpuir::sim::amd::detail {
 namespace {
 
-/// The upper half of a buffer descriptor that interleaves the lanes' dwords, with no bounds.
-u64 scratch_descriptor_high(const Machine& machine) {
-  const Generation generation = machine.target.generation;
-  const u32 add_lane_to_index = 1U << 23U;
-  const u32 index_stride = (machine.lanes == 64 ? 3U : 2U) << 21U;
-  const u32 dword_elements = generation <= Generation::gfx8 ? 1U << 19U : 0;
-  const u32 unchecked = generation >= Generation::gfx10 ? 2U << 28U : 0;
-  return join(~0U, add_lane_to_index | index_stride | dword_elements | unchecked);
-}
-
 void start_scalars(Wave& wave, const StartValues& values, unsigned waves) {
   const Machine& machine = wave.machine;
   const object::KernelDescriptor& descriptor = machine.descriptor;
@@ -26,9 +16,8 @@ void start_scalars(Wave& wave, const StartValues& values, unsigned waves) {
     if (first) wave.write(Scalar::at(reg::sgpr(*first + skip), wide), {value});
   };
   const bool has_scratch_address = machine.target.generation >= Generation::gfx9;
-  const u64 swizzled = u64{1} << 63U;
-  set(inputs.private_segment_buffer, scratch_window | swizzled, true);
-  set(inputs.private_segment_buffer, scratch_descriptor_high(machine), true, 2);
+  for (const unsigned half : {0U, 1U})
+    set(inputs.private_segment_buffer, scratch_descriptor(machine)[half], true, 2 * half);
   set(inputs.dispatch_ptr, values.packet, true);
   set(inputs.queue_ptr, values.queue, true);
   set(inputs.kernarg_segment_ptr, values.arguments, true);
@@ -49,9 +38,6 @@ void start_scalars(Wave& wave, const StartValues& values, unsigned waves) {
   set(inputs.workgroup_info, (wave.index == 0 ? 1U << 31U : 0) | (has_wave_index ? wave.index << 20U : 0) | waves);
   set(inputs.private_segment_wavefront_offset, wave.scratch_offset());
 
-  if (machine.target.has(Feature::architected_flat_scratch)) {
-    wave.write(Scalar::at(reg::flat_scratch, true), {scratch_window + wave.scratch_offset()});
-  }
   if (machine.target.has(Feature::architected_sgprs)) {
     const bool has_yz = descriptor.system_sgpr_workgroup_id_y != 0 || descriptor.system_sgpr_workgroup_id_z != 0;
     const u32 z = descriptor.system_sgpr_workgroup_id_z != 0 ? id[2] : 0;
@@ -92,6 +78,27 @@ Mode start_mode(const Machine& machine) {
 
 }  // namespace
 
+std::array<u64, 2> scratch_descriptor(const Machine& machine) {
+  // It interleaves the lanes' dwords, with no bounds.
+  const Generation generation = machine.target.generation;
+  const u64 swizzled = u64{1} << 63U;
+  const u32 add_lane_to_index = 1U << 23U;
+  const u32 index_stride = (machine.lanes == 64 ? 3U : 2U) << 21U;
+  const u32 dword_elements = generation <= Generation::gfx8 ? 1U << 19U : 0;
+  const u32 unchecked = generation >= Generation::gfx10 ? 2U << 28U : 0;
+  return {scratch_window | swizzled, join(~0U, add_lane_to_index | index_stride | dword_elements | unchecked)};
+}
+
+void reset_wave(Wave& wave, u64 entry) {
+  wave.reset();
+  wave.pc = entry;
+  wave.step = nullptr;
+  wave.mode = start_mode(wave.machine);
+  if (wave.machine.target.has(Feature::architected_flat_scratch)) {
+    wave.write(Scalar::at(reg::flat_scratch, true), {scratch_window + wave.scratch_offset()});
+  }
+}
+
 void start_wave(Wave& wave, const StartValues& values, Extent size) {
   const unsigned lanes = wave.machine.lanes;
   const u32 items = size[0] * size[1] * size[2];
@@ -100,10 +107,7 @@ void start_wave(Wave& wave, const StartValues& values, Extent size) {
     return;
   }
   const u64 active = low_bits(std::min(items - wave.index * lanes, lanes));
-  wave.reset();
-  wave.pc = values.entry;
-  wave.step = nullptr;
-  wave.mode = start_mode(wave.machine);
+  reset_wave(wave, values.entry);
   wave.write(Scalar::at(reg::exec, true), {active});
   start_scalars(wave, values, (items + lanes - 1) / lanes);
   start_vectors(wave, size, active);

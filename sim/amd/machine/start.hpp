@@ -12,6 +12,15 @@ struct StartValues {
   u64 arguments = 0;
 };
 
+/// The most scratch that a lane may have.
+inline constexpr u32 max_scratch_bytes = 512U << 10U;
+
+/// What every kind of wave starts with: its place, its float mode and, from where the hardware sets it, `flat_scratch`.
+void reset_wave(Wave& wave, u64 entry);
+
+/// A buffer descriptor of the group's scratch.
+std::array<u64, 2> scratch_descriptor(const Machine& machine);
+
 /// Puts a wave into its state at the kernel's first instruction. `size` is that of its group, which may be partial.
 void start_wave(Wave& wave, const StartValues& values, Extent size);
 

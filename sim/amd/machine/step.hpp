@@ -45,6 +45,9 @@ Action prepare_scalar_memory(const Instruction& instruction, const Machine& mach
 Action prepare_vector_memory(const Instruction& instruction, const Machine& machine);
 Action prepare_formatted_memory(const Instruction& instruction, const Machine& machine);
 Action prepare_lds_operation(const Instruction& instruction, const Machine& machine);
+Action prepare_image(const Instruction& instruction, const Machine& machine);
+Action prepare_interpolation(const Instruction& instruction, const Machine& machine);
+Action prepare_export(const Instruction& instruction, const Machine& machine);
 
 /// Asks each family, and stops if the instruction belongs to none.
 Action prepare(const Instruction& instruction, const Machine& machine);

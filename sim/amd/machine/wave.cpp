@@ -20,7 +20,8 @@ bool can_follow(RegisterRange registers, const Counters::Tickets& tickets, const
   const auto is_ordered = [](u64 ticket) { return ticket != Counters::not_needed && ticket != Counters::unordered; };
   // GFX12 counts vector loads in order, but may write their registers in any.
   const bool overlaps = (registers.halves & earlier.registers.halves) != 0;
-  if (target.has(Feature::split_counters) && overlaps && earlier.tickets[static_cast<unsigned>(Counter::vector)] != 0)
+  if (target.has(Feature::split_counters) && overlaps &&
+      (earlier.tickets[static_cast<unsigned>(Counter::vector)] != 0 || earlier.path == Path::sampler))
     return false;
   for (unsigned i = 0; i < counter_count; ++i) {
     if (earlier.tickets[i] == Counters::not_needed) continue;
@@ -38,8 +39,8 @@ void unmodelled(std::string_view what) {
 }
 
 std::string wait_text(Counter counter, u64 count, const Target& target) {
-  constexpr std::array split{"loadcnt", "dscnt", "kmcnt", "expcnt"};
-  constexpr std::array joined{"vmcnt", "lgkmcnt", "lgkmcnt", "expcnt"};
+  constexpr std::array split{"loadcnt", "dscnt", "kmcnt", "expcnt", "samplecnt"};
+  constexpr std::array joined{"vmcnt", "lgkmcnt", "lgkmcnt", "expcnt", "vmcnt"};
   const auto i = static_cast<unsigned>(counter);
   if (target.has(Feature::split_counters)) return fmt::format("`s_wait_{} {}`", split[i], count);
   return fmt::format("`s_waitcnt {}({})`", joined[i], count);
@@ -76,8 +77,9 @@ Plane expand_mask(u64 mask) {
 void Machine::require_allocated(RegisterRange range) const {
   const auto require = [&](unsigned first, unsigned count, std::string_view kind) {
     if (range.first + range.count <= first + count) return;
-    stop(fmt::format("{} is beyond the {} {} that the kernel descriptor allocates",
-                     register_name(std::max<unsigned>(range.first, first + count)), count, kind));
+    stop(fmt::format("{} is beyond the {} {} that the {} allocates",
+                     register_name(std::max<unsigned>(range.first, first + count)), count, kind,
+                     stage != nullptr ? "shader" : "kernel descriptor"));
   };
   if (range.first >= first_agpr) {
     require(first_agpr, agprs, "AGPRs");
@@ -184,10 +186,15 @@ void Wave::write_vector(unsigned index, const Plane& values, const Plane* undefi
 }
 
 void Wave::stop_at_undefined(std::string_view use, unsigned lane) const {
-  constexpr std::array memories{"unwritten LDS", "unwritten scratch", "a scalar load out of bounds",
-                                "the other half of a D16 load's register, which ECC clears"};
-  const std::string origin =
+  constexpr std::array memories{"unwritten LDS",
+                                "unwritten scratch",
+                                "a scalar load out of bounds",
+                                "the other half of a D16 load's register, which ECC clears",
+                                "a parameter that a vertex left undefined",
+                                "an inactive lane of the quad, read by "};
+  std::string origin =
       blamed_ < reg::count ? "unwritten bits of " + register_name(blamed_) : memories[blamed_ - reg::count];
+  if (blamed_ == from_inactive_lane) origin += describe(*quad_reader_, machine.target);
   stop(fmt::format("{} is undefined: it depends on {}", use, origin), lane);
 }
 
@@ -202,16 +209,16 @@ void Wave::require_free(RegisterRange registers, bool writing) {
   }
 }
 
-void Wave::claim_result(RegisterRange registers, const Counters::Tickets& tickets) {
+void Wave::claim_result(RegisterRange registers, const Counters::Tickets& tickets, Path path) {
   for (unsigned i = registers.first; registers.contains(i); ++i) {
     if (!counters.is_claimed(i)) continue;
     counters.wait_for_room();
     for (const Counters::Claim& claim : counters.claims()) {
-      if (claim.registers.contains(i) && !can_follow(registers, tickets, claim, machine.target))
+      if (claim.registers.contains(i) && (claim.path != path || !can_follow(registers, tickets, claim, machine.target)))
         stop_at_claim(claim, i, true);
     }
   }
-  if (registers.count != 0) counters.claim({registers, tickets, step});
+  if (registers.count != 0) counters.claim({registers, tickets, step, false, path});
 }
 
 void Wave::stop_at_claim(const Counters::Claim& claim, unsigned index, bool writing) const {

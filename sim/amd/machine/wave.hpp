@@ -24,6 +24,11 @@ inline constexpr u32 private_aperture = 0x2'0000;
 /// Where the scratch of a group's waves lies, below all regions of `Memory`.
 inline constexpr u64 scratch_window = u64{1} << 34U;
 
+/// Where the ring lies that takes a group's vertex parameters from GFX11 on.
+inline constexpr u64 attribute_window = 2 * scratch_window;
+
+class GraphicsStage;
+
 /// What is the same for all waves of a dispatch.
 struct Machine {
   const Target& target;
@@ -37,6 +42,7 @@ struct Machine {
   u32 scratch_bytes = 0;  ///< For each lane.
   /// With ECC, a load into half of a register clears the other half. Nothing if the code may run either way.
   std::optional<bool> ecc = false;
+  GraphicsStage* stage = nullptr;  ///< Null for a compute kernel.
 
   [[nodiscard]] u64 all_lanes() const { return low_bits(lanes); }
   /// Stops unless the kernel descriptor allocates all of `range`.
@@ -104,6 +110,7 @@ struct VectorRegister {
 struct Group {
   Extent id{};
   ShadowedBytes lds;
+  ShadowedBytes attributes;
   LdsWrites lds_writes;
   std::vector<Wave> waves;
   unsigned at_barrier = 0;
@@ -121,6 +128,8 @@ class Wave {
   static constexpr u16 from_scratch = reg::count + 1;
   static constexpr u16 from_beyond_buffer = reg::count + 2;
   static constexpr u16 from_other_half = reg::count + 3;
+  static constexpr u16 from_vertex = reg::count + 4;
+  static constexpr u16 from_inactive_lane = reg::count + 5;
 
   Wave(const Machine& machine, Group& group, unsigned index);
 
@@ -163,12 +172,17 @@ class Wave {
 
   /// Notes where the undefined bits that were just read came from. Those written next inherit the origin.
   void blame(unsigned index) { blamed_ = index < reg::count ? origins_[index] : static_cast<u16>(index); }
+  /// The same, for the value of an inactive lane of a quad, which the current instruction reads.
+  void blame_inactive_lane() {
+    blame(from_inactive_lane);
+    quad_reader_ = step;
+  }
   [[noreturn]] void stop_at_undefined(std::string_view use, unsigned lane = no_lane) const;
 
   /// Stops if a memory instruction still owns one of `registers`.
   void require_free(RegisterRange registers, bool writing);
   /// Gives `registers` to the current instruction until a wait passes its tickets.
-  void claim_result(RegisterRange registers, const Counters::Tickets& tickets);
+  void claim_result(RegisterRange registers, const Counters::Tickets& tickets, Path path = Path::plain);
 
   [[nodiscard]] u64 scratch_size() const { return u64{machine.scratch_bytes} * machine.lanes; }
   /// From `scratch_window`. Waves lie far enough apart that none runs into the next.
@@ -185,6 +199,7 @@ class Wave {
   Mode mode;
   Counters counters;
   ShadowedBytes scratch;  ///< Grows as it is touched.
+  u64 helper_lanes = 0;   ///< Those of a fragment wave that cover nothing.
   bool barrier_complete = false;
   std::string* trace = nullptr;      ///< If set, stores describe themselves here.
   unsigned result_displacement = 0;  ///< For the trace: what an index added to the register of the result.
@@ -203,6 +218,7 @@ class Wave {
   std::vector<VectorRegister> vectors_;
   std::array<u16, reg::count> origins_{};
   u16 blamed_ = 0;
+  const Step* quad_reader_ = nullptr;
 };
 
 /// As assembly text spells the register with this `Register::index`.

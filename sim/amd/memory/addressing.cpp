@@ -145,12 +145,17 @@ void Addressing::resolve_buffer(Wave& wave, u64 lanes, Addresses& addresses) con
   const Plane& first = vector_part(wave, lanes, 0);
   const Plane& second = vector_part(wave, lanes, 1);
   const bool is_scratch = buffer.base / scratch_window == 1;
-  const u64 base = buffer.base + soffset - (is_scratch ? scratch_window + wave.scratch_offset() : 0);
+  const bool is_ring = buffer.base / scratch_window == attribute_window / scratch_window;
+  const Space space = is_scratch ? Space::scratch : is_ring ? Space::attributes : Space::global;
+  const u64 base = buffer.base + soffset -
+                   (is_scratch ? scratch_window + wave.scratch_offset()
+                    : is_ring  ? attribute_window
+                               : 0);
   const unsigned unit = transfer_.is_one_element ? transfer_.bytes : std::min(transfer_.bytes, 4U);
   for_each_bit(lanes, [&](unsigned lane) {
     const u32 index = (fields.idxen ? first[lane] : 0) + (buffer.adds_lane ? lane : 0);
     const u32 offset = (fields.offen ? (fields.idxen ? second : first)[lane] : 0) + static_cast<u32>(fields.offset);
-    Address address = linear(is_scratch ? Space::scratch : Space::global, base);
+    Address address = linear(space, base);
     if (fields.addr64) address.at += join(first[lane], second[lane]);
     if (const u32 run = buffer.swizzle_bytes; run != 0) {
       const u64 row = u64{index / buffer.index_stride} * buffer.stride + u64{offset / run} * run;

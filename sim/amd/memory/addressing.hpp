@@ -6,7 +6,7 @@
 
 namespace gpuir::sim::amd::detail {
 
-enum class Space : u8 { global, lds, scratch };
+enum class Space : u8 { global, lds, scratch, attributes };
 
 /// Where one lane's bytes are.
 struct Address {

@@ -9,7 +9,7 @@ namespace gpuir::sim::amd::detail {
 namespace {
 
 void trace_store(std::string& trace, const Address& address, unsigned size, const Payload& payload) {
-  constexpr std::array spaces{"global", "lds", "scratch"};
+  constexpr std::array spaces{"global", "lds", "scratch", "attributes"};
   trace += fmt::format(" {}[{:#x}]", spaces[static_cast<unsigned>(address.space)], address.at);
   for (unsigned i = 0; i * 4 < size; ++i)
     trace += fmt::format("{}{:0{}x}", i == 0 ? '=' : ',', payload.values[i], 2 * std::min(size, 4U));
@@ -27,14 +27,18 @@ bool keeps_denormals(const Wave& wave, Space space, const Transfer& transfer) {
 
 Bytes locate_local(Wave& wave, unsigned lane, Space space, u64 at, unsigned size, Purpose purpose) {
   const bool is_lds = space == Space::lds;
-  const u64 limit = is_lds ? wave.machine.lds_bytes : wave.scratch_size();
+  const bool is_ring = space == Space::attributes;
+  ShadowedBytes& memory = is_lds ? wave.group.lds : is_ring ? wave.group.attributes : wave.scratch;
+  const u64 limit = space == Space::scratch ? wave.scratch_size() : memory.values.size();
   if (at > limit || size > limit - at) {
     stop(fmt::format("{} {} bytes at offset {}, out of bounds of {}, which has {} bytes",
                      writes(purpose) ? "writes" : "reads", size, static_cast<i64>(at),
-                     is_lds ? "the group's LDS" : "the wave's scratch", limit),
+                     is_lds    ? "the group's LDS"
+                     : is_ring ? "the attribute ring"
+                               : "the wave's scratch",
+                     limit),
          lane);
   }
-  ShadowedBytes& memory = is_lds ? wave.group.lds : wave.scratch;
   if (!is_lds) {
     if (memory.values.size() < at + size) memory.resize(std::min(limit, 2 * (at + size)));
   } else if (writes(purpose)) {
@@ -46,6 +50,8 @@ Bytes locate_local(Wave& wave, unsigned lane, Space space, u64 at, unsigned size
   }
   return {&memory.values[at], &memory.undefined[at]};
 }
+
+void stop_at_helper(unsigned lane) { stop("a helper lane writes to memory", lane); }
 
 void move(Wave& wave, unsigned lane, const Address& address, unsigned size, Purpose purpose, Payload& payload) {
   const bool writing = writes(purpose);
@@ -106,6 +112,13 @@ void count_access(Wave& wave, Format format, RegisterRange result, RegisterRange
     lock.tickets[static_cast<unsigned>(Counter::exports)] = wave.counters.issue(Counter::exports);
     if (result.count == 0) wave.counters.claim(lock);
   }
+}
+
+void count_sample(Wave& wave, RegisterRange result) {
+  const Counter counter = wave.machine.target.has(Feature::split_counters) ? Counter::samples : Counter::vector;
+  Counters::Tickets tickets{};
+  tickets[static_cast<unsigned>(counter)] = wave.counters.issue(counter);
+  wave.claim_result(result, tickets, Path::sampler);
 }
 
 void write_half(Wave& wave, unsigned index, const Plane& values, const Plane* undefined, u64 lanes, u32 bits) {

@@ -23,12 +23,15 @@ enum class Purpose : u8 { load, store, atomic_load, atomic_store, fill_from_memo
 
 constexpr bool writes(Purpose purpose) { return purpose != Purpose::load && purpose != Purpose::atomic_load; }
 
-/// In LDS or scratch.
+/// Anywhere but in global memory.
 Bytes locate_local(Wave& wave, unsigned lane, Space space, u64 at, unsigned size, Purpose purpose);
+
+[[noreturn]] void stop_at_helper(unsigned lane);
 
 /// Stops unless the bytes may be used for `purpose`.
 inline Bytes locate(Wave& wave, unsigned lane, Space space, u64 at, unsigned size, Purpose purpose) {
   if (space != Space::global) return locate_local(wave, lane, space, at, size, purpose);
+  if (writes(purpose) && bit(wave.helper_lanes, lane)) stop_at_helper(lane);
   u8* bytes = wave.machine.memory.find(at, size, writes(purpose));
   if (bytes == nullptr) stop(wave.machine.memory.explain(at, size, writes(purpose)), lane);
   return {bytes, nullptr};
@@ -43,6 +46,9 @@ Payload update(Wave& wave, unsigned lane, const Address& address, const Transfer
 
 /// Enters an access in the wave's counters. `in_lds` says whether some lane of a FLAT one went there.
 void count_access(Wave& wave, Format format, RegisterRange result, RegisterRange data = {}, bool in_lds = false);
+
+/// The same, for an instruction that goes through the sampler.
+void count_sample(Wave& wave, RegisterRange result);
 
 /// Writes what a D16 load got into `bits` of a register.
 void write_half(Wave& wave, unsigned index, const Plane& values, const Plane* undefined, u64 lanes, u32 bits);

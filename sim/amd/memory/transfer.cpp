@@ -110,9 +110,12 @@ std::optional<Transfer> transfer_of(Opcode opcode) {
       transfer.pair_stride = word == "2addr" ? 1 : 64;
     } else if (word == "dword" || word == "dwordx2" || word == "dwordx4" || word == "x2") {
       transfer.bytes = word == "dword" ? 4 : word == "dwordx4" ? 16 : 8;
-    } else if (word == "smin" || word == "smax" || word == "umin" || word == "umax" || word == "fcmpswap") {
+    } else if (word == "smin" || word == "smax" || word == "umin" || word == "umax" || word == "fcmpswap" ||
+               word == "fmin" || word == "fmax") {
       transfer.type = word[0] == 's' ? 'i' : word[0];
       operation = word.substr(1);
+    } else if (word == "flt") {
+      transfer.type = 'f';
     } else if (word == "addtid") {
       transfer.adds_lane = true;
     } else if (word != "atomic" && word != "rtn" && word != "buffer" && word != "src2" && word != "lds" &&

@@ -148,7 +148,8 @@ class Access {
 
   Payload read_data(Wave& wave, unsigned lane, const Address& address, unsigned first) const {
     const auto used = static_cast<u32>(low_bits(u64{transfer_.bytes} * 8));
-    const bool may_be_undefined = address.space == Space::scratch && transfer_.kind == Transfer::Kind::store;
+    const bool may_be_undefined = (address.space == Space::scratch || address.space == Space::attributes) &&
+                                  transfer_.kind == Transfer::Kind::store;
     Payload payload;
     for (unsigned i = 0; i < transfer_.dwords(); ++i) {
       const VectorRegister& source = wave.vector(first + i);

@@ -4,6 +4,7 @@
 #include "gpuir/amd/controls/hardware_registers.hpp"
 #include "gpuir/amd/controls/messages.hpp"
 #include "gpuir/amd/controls/waits.hpp"
+#include "gpuir/sim/amd/machine/stage.hpp"
 #include "gpuir/sim/amd/machine/step.hpp"
 
 namespace gpuir::sim::amd::detail {
@@ -57,8 +58,9 @@ Action prepare_branch(const Instruction& instruction) {
   }
 }
 
-Action wait_for(unsigned vector, unsigned lds, unsigned scalar, unsigned exports) {
-  return [counts = std::array{vector, lds, scalar, exports}](Wave& wave) {
+Action wait_for(unsigned vector, unsigned lds, unsigned scalar, unsigned exports,
+                unsigned samples = WaitCounts::no_wait) {
+  return [counts = std::array{vector, lds, scalar, exports, samples}](Wave& wave) {
     for (unsigned i = 0; i < counter_count; ++i) {
       if (counts[i] != WaitCounts::no_wait) wave.counters.wait(static_cast<Counter>(i), counts[i]);
     }
@@ -76,11 +78,11 @@ Action prepare_wait(const Instruction& instruction, const Target& target) {
   switch (instruction.opcode) {
     case s_waitcnt: {
       // What is left of it on GFX12 waits for everything.
-      if (target.has(Feature::split_counters)) return wait_for(0, 0, 0, 0);
+      if (target.has(Feature::split_counters)) return wait_for(0, 0, 0, 0, 0);
       const WaitCounts counts = unpack_wait_counts(count(), target.generation);
       return wait_for(counts.vm, counts.lgkm, counts.lgkm, counts.exp);
     }
-    case s_wait_idle: return wait_for(0, 0, 0, 0);
+    case s_wait_idle: return wait_for(0, 0, 0, 0, 0);
     case s_waitcnt_vmcnt:
     case s_wait_loadcnt: return wait_for(count(), any, any, any);
     case s_waitcnt_lgkmcnt: return wait_for(any, count(), count(), any);
@@ -91,9 +93,10 @@ Action prepare_wait(const Instruction& instruction, const Target& target) {
     case s_wait_loadcnt_dscnt:
       return wait_for(unpack_paired_counts(count()).memory, unpack_paired_counts(count()).ds, any, any);
     case s_wait_storecnt_dscnt: return wait_for(any, unpack_paired_counts(count()).ds, any, any);
+    case s_wait_samplecnt: return wait_for(any, any, any, any, count());
     case s_waitcnt_vscnt:
     case s_wait_storecnt:
-    case s_wait_samplecnt:
+    case s_wait_event:
     case s_wait_bvhcnt: return do_nothing;
     default: return {};
   }
@@ -120,6 +123,7 @@ Action prepare_barrier(const Instruction& instruction) {
     case s_endpgm_saved:
     case s_endpgm_ordered_ps_done:
       return [](Wave& wave) {
+        if (wave.machine.stage != nullptr) wave.machine.stage->finish(wave);
         wave.state = Wave::State::ended;
         wave.group.update_barrier();
       };
@@ -223,6 +227,10 @@ Action prepare_other(const Instruction& instruction, const Target& target) {
     case s_code_end: return [](Wave& /*wave*/) { stop("the program runs off the end of its code"); };
     case v_illegal: return [](Wave& /*wave*/) { stop("the instruction is illegal; the wave may have run into zeros"); };
     case s_sendmsg:
+      if (target.generation >= Generation::gfx10 && instruction.operand(0).bits() == message::gs_allocation_request)
+        return [](Wave& wave) {
+          stage_of(wave).allocate(wave, static_cast<u32>(wave.defined(Scalar::at(reg::m0), "the message")));
+        };
       if (target.generation < Generation::gfx11 || instruction.operand(0).bits() != message::deallocate_vgprs)
         unmodelled("this message");
       return give_up_vgprs;

@@ -1,6 +1,7 @@
 // Instructions that move dwords between lanes, or between a lane and a scalar. DPP is in plan.cpp.
 #include <algorithm>
 
+#include "gpuir/sim/amd/machine/stage.hpp"
 #include "gpuir/sim/amd/machine/step.hpp"
 
 namespace gpuir::sim::amd::detail {
@@ -139,6 +140,7 @@ Action permute_through_lds(const Instruction& instruction, const Machine& machin
   const bool in_halves =
       opcode == ds_swizzle_b32 || (generation >= Generation::gfx10 && generation < Generation::gfx12);
   const unsigned reach = in_halves ? 32 : machine.lanes;
+  const bool is_derivative = opcode == ds_swizzle_b32 && offset >> 14U == 2 && has_quads(machine);
   return [=, result = range_of(instruction.definition(0))](Wave& wave) {
     const u64 active = wave.exec();
     const Plane* addresses =
@@ -152,6 +154,10 @@ Action permute_through_lds(const Instruction& instruction, const Machine& machin
         gathered.take(wave, other, source, lane);
       } else if (opcode == ds_bpermute_fi_b32 || bit(active, other)) {
         gathered.take(wave, lane, source, other);
+      } else if (is_derivative) {
+        gathered.undefined[lane] = ~0U;
+        gathered.is_defined = false;
+        wave.blame_inactive_lane();
       }
     });
     Counters::Tickets tickets{};

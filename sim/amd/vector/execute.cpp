@@ -58,6 +58,13 @@ class Evaluation {
     return shuffle_ != nullptr && index < (part_.row.layout == Layout::pairs ? 2U : 1U);
   }
 
+  [[nodiscard]] bool misses_neighbour() const {
+    if (shuffle_ == nullptr || !shuffle_->is_derivative) return false;
+    bool misses = false;
+    for_each_bit(enabled_, [&](unsigned lane) { misses = misses || shuffle_->from[lane] == no_lane; });
+    return misses;
+  }
+
   void fetch(unsigned index) {
     const Source& source = part_.sources[index];
     const bool shuffled = is_shuffled(index);
@@ -101,9 +108,11 @@ class Evaluation {
         const VectorRegister& vector = wave_.vector(source.vector + i);
         const Plane& from = shadow ? vector.undefined : vector.values;
         if (shuffled) {
+          const u32 missing = shadow && shuffle_->is_derivative ? ~0U : 0;
           for (unsigned lane = 0; lane < lanes_; ++lane) {
-            planes[i][lane] = shuffle_->from[lane] == no_lane ? 0 : from[shuffle_->from[lane]];
+            planes[i][lane] = shuffle_->from[lane] == no_lane ? missing : from[shuffle_->from[lane]];
           }
+          undefined = undefined || misses_neighbour();
         } else {
           planes[i] = from;
         }
@@ -137,6 +146,7 @@ class Evaluation {
     undefined_ = {};
     meets_undefined_ = lanes != 0;
     if (!meets_undefined_) return;
+    if (misses_neighbour()) wave_.blame_inactive_lane();
     // Probes would rarely hit the one value that makes a compare true.
     if (kernel_.result == LaneType::none && first_like(1) != 0) {
       undefined_.flags = lanes;
@@ -264,7 +274,7 @@ Shuffle resolve(Shuffle shuffle, u64& enabled) {
   for (unsigned lane = 0; lane < max_lanes; ++lane) {
     u8& from = shuffle.from[lane];
     if (from != no_lane && !shuffle.fetch_inactive && !bit(active, from)) from = no_lane;
-    if (from == no_lane && !shuffle.zero_if_invalid) enabled &= ~(u64{1} << lane);
+    if (from == no_lane && !shuffle.zero_if_invalid && !shuffle.is_derivative) enabled &= ~(u64{1} << lane);
   }
   enabled &= shuffle.enabled;
   return shuffle;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "gpuir/amd/constants.hpp"
+#include "gpuir/sim/amd/machine/stage.hpp"
 
 namespace gpuir::sim::amd::detail {
 namespace {
@@ -294,6 +295,7 @@ Action prepare_vector_alu(const Instruction& instruction, const Machine& machine
     const bool by_eights = form == Form::dpp8 || form == Form::vop3_dpp8;
     if (by_eights || form == Form::dpp16 || form == Form::vop3_dpp16)
       plan.shuffle = shuffle_of(fields.dpp, by_eights, machine.lanes);
+    if (plan.shuffle && !by_eights) plan.shuffle->is_derivative = fields.dpp.control < 0x100 && has_quads(machine);
     if (plan.shuffle && permutes_second_source(row, machine.target)) unmodelled("DPP on a reversed integer operation");
     add_relative_addressing(row.opcode, plan);
   }

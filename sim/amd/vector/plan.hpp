@@ -68,6 +68,7 @@ struct Shuffle {
   u64 enabled = ~u64{0};
   bool zero_if_invalid = false;  ///< Otherwise such a lane is disabled.
   bool fetch_inactive = false;
+  bool is_derivative = false;  ///< Within the quads of a fragment wave, where an inactive lane's value is undefined.
 };
 
 /// A field of `m0` that is added to a register number.

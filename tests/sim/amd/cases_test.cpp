@@ -7,29 +7,14 @@
 // 0 to 255.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
 #include <numeric>
-#include <sstream>
 
+#include "tests/sim/amd/case_files.hpp"
 #include "tests/sim/amd/objects.hpp"
 
 namespace gpuir::testing {
 namespace {
-
-std::vector<std::string> split(const std::string& text, char separator) {
-  std::vector<std::string> parts;
-  std::istringstream stream{text};
-  for (std::string part; std::getline(stream >> std::ws, part, separator);)
-    parts.push_back(part.substr(0, part.find_last_not_of(' ') + 1));
-  return parts;
-}
-
-struct Case {
-  std::string place;
-  std::string program;
-  std::string expectation;
-};
 
 std::string kernel_text(const Case& test, std::size_t number, const Variant& variant) {
   std::map<std::string, std::string> directives{{".amdhsa_next_free_vgpr", "16"},
@@ -71,12 +56,6 @@ std::string traced_value(const std::string& trace, const std::string& name) {
   return bracket == std::string::npos ? lanes : split(lanes, ' ').at(std::stoul(name.substr(bracket + 1)));
 }
 
-bool matches(const std::string& message, const std::string& pattern) {
-  std::size_t at = 0;
-  return std::ranges::all_of(
-      split(pattern, '*'), [&](const std::string& part) { return (at = message.find(part, at)) != std::string::npos; });
-}
-
 void check(const Case& test, std::size_t number, const Bytes& object, const Variant& variant) {
   Bytes bytes(256);
   std::iota(bytes.begin(), bytes.end(), std::uint8_t{0});
@@ -104,23 +83,7 @@ void check(const Case& test, std::size_t number, const Bytes& object, const Vari
 }  // namespace
 
 TEST_CASE("one-line programs give the results and the stops of the case files") {
-  std::map<std::string, std::vector<Case>> by_variant;
-  for (const std::string& path : list_files("tests/sim/amd/data", ".cases")) {
-    std::istringstream lines{read_file(path)};
-    std::vector<std::string> variants;
-    unsigned number = 1;
-    for (std::string line; std::getline(lines, line); ++number) {
-      if (line.starts_with('@')) variants = split(line.substr(1), ' ');
-      if (line.empty() || line[0] == '@' || line[0] == '#') continue;
-      const std::size_t arrow = line.find(" => ");
-      REQUIRE(arrow != std::string::npos);
-      for (const std::string& name : variants) {
-        by_variant[name].push_back({fmt::format("{}:{}", path, number), line.substr(0, arrow), line.substr(arrow + 4)});
-      }
-    }
-  }
-  REQUIRE(!by_variant.empty());
-  for (const auto& [name, cases] : by_variant) {
+  for (const auto& [name, cases] : read_cases(".cases")) {
     const Variant variant{name};
     std::string text;
     for (std::size_t i = 0; i < cases.size(); ++i) text += kernel_text(cases[i], i, variant);
