@@ -82,6 +82,7 @@ def gpuir_dependencies():
     _library("cli11", ["CLI"])
     _library("fmt", ["fmt"], libraries = ["libfmt.so.12"])
     _library("msgpack", ["msgpack", "msgpack.hpp"], defines = ["MSGPACK_NO_BOOST"])
+    _library("png", ["png.h", "pngconf.h", "pnglibconf.h"], libraries = ["libpng16.so.16"])
     _library("spirv_headers", ["spirv"])
     _library("yaml_cpp", ["yaml-cpp"], libraries = ["libyaml-cpp.so.0.8"])
 

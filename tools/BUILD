@@ -31,6 +31,7 @@ gpuir_library(
         "//passes/ir3/check",
         "//sim/amd",
         "@fmt",
+        "@png",
         "@yaml_cpp",
     ],
 )

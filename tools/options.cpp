@@ -151,14 +151,35 @@ void add_compiler_commands(CLI::App& app, Options& options, std::string (*descri
   opt.footer(describe_passes);
 }
 
+void add_draw_flags(Flags& run, DrawOptions& draw) {
+  run.repeated("--draw", draw.calls, "LIST", "Draw triangles: vertices=N,topology=triangle_strip and more");
+  run.repeated("--rect", draw.rectangles, "X,Y,W,H", "Draw a rectangle, whose corners are attribute 0");
+  run.repeated("--vertex-buffer", draw.vertex_buffers, "N=LIST", "A vertex buffer: stride=BYTES,rate=vertex,file=FILE");
+  run.repeated("--attribute", draw.attributes, "LOCATION=LIST", "A vertex attribute: buffer=N,format=F,offset=BYTES");
+  run.value("--size", draw.size, "WxH", "The size of a draw's targets; by default 256x256");
+  run.value("--samples", draw.samples, "N", "The samples of each pixel; by default 1");
+  run.value("--scissor", draw.scissor, "X,Y,W,H", "Draw only these pixels");
+  run.repeated("--color", draw.colors, "N=LIST", "A colour target: format=F,clear=R:G:B:A");
+  run.repeated("--depth", draw.depth, "[LIST]", "Test depth: clear=1,compare=less,write=1")
+      ->expected(0, 1)
+      ->default_str("write=1");
+}
+
 void add_run_command(CLI::App& app, Options& options) {
-  Flags run{app, options, Command::run, "run", "Run a kernel in the simulator"};
-  run.input("A SPIR-V module, IR text, assembly text or a code object");
+  Flags run{app, options, Command::run, "run",
+            "Run a kernel, or draw with a vertex and a fragment shader, in the simulator"};
+  run.input("A SPIR-V module, IR text, assembly text or a code object; two for a draw")
+      ->expected(1, 2)
+      ->allow_extra_args();
   run.target("The processor, unless the input names it");
   run.value("--groups", options.groups, "X[,Y[,Z]]", "How many workgroups; by default 1");
   run.value("--local", options.local, "X[,Y[,Z]]", "The workgroup size, if the kernel does not fix it");
   run.repeated("--buffer", options.buffers, "SET:BINDING=FILE", "A buffer's initial contents");
-  run.repeated("--dump", options.dumps, "SET:BINDING=FILE", "Where to write a buffer afterwards");
+  run.repeated("--image", options.images, "SET:BINDING=LIST", "An image: format=F,size=WxH,file=FILE and more");
+  run.repeated("--sampler", options.samplers, "SET:BINDING=LIST", "A sampler: filter=linear,address=repeat and more");
+  run.repeated("--dump", options.dumps, "SET:BINDING=FILE",
+               "Where to write a buffer, an image, color0 or depth afterwards");
+  add_draw_flags(run, options.draw);
   run.value("--push", options.push, "FILE", "The push constants");
   run.value("--hidden", options.hidden, "FILE", "Bytes that replace the start of the hidden arguments");
   run.repeated("--address", options.addresses, "OFFSET=SET:BINDING", "Put a buffer's address in the push constants");

@@ -30,6 +30,21 @@ struct DriverFlags {
   friend bool operator==(const DriverFlags&, const DriverFlags&) = default;
 };
 
+/// The flags of `run` that only a draw takes.
+struct DrawOptions {
+  std::vector<std::string> calls;
+  std::vector<std::string> rectangles;
+  std::vector<std::string> vertex_buffers;
+  std::vector<std::string> attributes;
+  std::vector<std::string> colors;
+  std::vector<std::string> depth;  ///< At most one.
+  std::optional<std::string> size;
+  std::optional<unsigned> samples;
+  std::optional<std::string> scissor;
+
+  friend bool operator==(const DrawOptions&, const DrawOptions&) = default;
+};
+
 /// The command line. Each command reads the members that its flags set.
 struct Options {
   Command command = Command::targets;
@@ -64,6 +79,9 @@ struct Options {
   std::optional<std::string> groups;
   std::optional<std::string> local;
   std::vector<std::string> buffers;
+  std::vector<std::string> images;
+  std::vector<std::string> samplers;
+  DrawOptions draw;
   std::vector<std::string> dumps;
   std::vector<std::string> addresses;
   std::optional<std::string> push;
