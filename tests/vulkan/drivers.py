@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 import threading
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -70,6 +71,11 @@ def run_on_lavapipe(module: Path, launch: Launch) -> Buffers:
     return launch.run_with(lambda flags: _lavapipe.run(["run", str(module), *launch.compile_flags(), *flags]))
 
 
+def lavapipe(modules: Sequence[Path], flags: Sequence[str]) -> None:
+    """Does what `gpuir run` does with these flags."""
+    _lavapipe.run(["run", *map(str, modules), *flags])
+
+
 @cache
 def _radv() -> dict[str, str]:
     roots = packages.debian_with_dependencies("mesa-vulkan-drivers")
@@ -85,7 +91,7 @@ def _radv() -> dict[str, str]:
     }
 
 
-def compile_with_radv(module: Path, processor: str, *flags: str, llvm: bool = False) -> dict[str, int]:
+def compile_with_radv(module: Path, processor: str, *flags: str | Path, llvm: bool = False) -> dict[str, int]:
     """`compile_us`, from SPIR-V to machine code, and the driver's statistics such as `Instructions` and `VGPRs`."""
     env = _radv() | {"RADV_FORCE_FAMILY": RADV_FAMILIES[processor], "RADV_DEBUG": "nocache" + ",llvm" * llvm}
     rows = (line.split("\t") for line in run(build(PEER), "compile", module, *flags, env=env).splitlines())

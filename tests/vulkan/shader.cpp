@@ -49,11 +49,13 @@ Shader load_shader(const std::string& path) {
     spv::HasResultAndType(opcode(word), &has_result, &has_type);
     if (has_result) definitions[word[has_type ? 2 : 1]] = word;
     if (opcode(word) == spv::OpDecorate) decorations[word[1]][word[2]] = length(word) > 3 ? word[3] : 0;
-    if (opcode(word) == spv::OpEntryPoint && word[1] == spv::ExecutionModelGLCompute) {
+    if (opcode(word) == spv::OpEntryPoint) {
+      // Up to compute shaders, the stages' bits are in the order of the execution models.
+      shader.stage = static_cast<VkShaderStageFlagBits>(1U << word[1]);
       shader.entry = reinterpret_cast<const char*>(word + 3);
     }
   }
-  if (shader.entry.empty()) throw std::runtime_error(path + " has no compute entry point");
+  if (shader.entry.empty()) throw std::runtime_error(path + " has no entry point");
 
   for (const auto& [id, variable] : definitions) {
     if (opcode(variable) != spv::OpVariable || !decorations[id].contains(spv::DecorationBinding)) continue;
@@ -63,11 +65,13 @@ Shader load_shader(const std::string& path) {
       count *= opcode(type) == spv::OpTypeArray ? definitions.at(type[3])[3] : runtime_array_descriptors;
       type = definitions.at(type[2]);
     }
+    if (opcode(type) == spv::OpTypeSampledImage && definitions.at(type[2])[3] == spv::DimBuffer)
+      type = definitions.at(type[2]);
     const Slot slot{decorations[id][spv::DecorationDescriptorSet], decorations[id][spv::DecorationBinding]};
     shader.bindings[slot] = {.binding = slot.second,
                              .descriptorType = descriptor_type(variable, type, decorations[type[1]]),
                              .descriptorCount = count,
-                             .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT};
+                             .stageFlags = shader.stage};
   }
   return shader;
 }

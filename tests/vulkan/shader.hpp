@@ -13,10 +13,11 @@ namespace gpuir::testing {
 /// A descriptor set and a binding in it.
 using Slot = std::pair<std::uint32_t, std::uint32_t>;
 
-/// A compute shader, with what a pipeline layout needs to know of it.
+/// A shader, with what a pipeline layout needs to know of it.
 struct Shader {
   std::vector<std::uint32_t> words;
   std::string entry;
+  VkShaderStageFlagBits stage = VK_SHADER_STAGE_COMPUTE_BIT;
   std::map<Slot, VkDescriptorSetLayoutBinding> bindings;
 };
 
