@@ -1,11 +1,11 @@
-"""Compiles ggml's and Mesa's compute shaders for every generation, with the validator and `gpuir check`."""
+"""Compiles other projects' shaders for every generation, with the validator and `gpuir check`."""
 
 import argparse
 import re
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,9 @@ _PLAIN_EXTENSIONS = {"SPV_KHR_integer_dot_product", "SPV_KHR_workgroup_memory_ex
 _MATRIX_EXTENSIONS = _PLAIN_EXTENSIONS | {"SPV_KHR_cooperative_matrix"}
 _MATRIX_SIZES = {7: 16, 8: 16, 9: 16}
 _MATRIX_PROCESSORS = ("gfx1100", "gfx1200")
-_EXPECTED_COUNTS = {"ggml": 1016, "mesa": 12}
+_EXPECTED_COUNTS = {"ggml": 1016, "mesa": 12, "mesa-graphics": 3, "gamescope": 9, "vkbasalt": 13, "qt": 201}
+_SETS = {"ggml": sets.ggml, "mesa": sets.mesa, "mesa-graphics": sets.mesa_graphics}
+_SETS |= {"gamescope": sets.gamescope, "vkbasalt": sets.vkbasalt, "qt": sets.qt}
 _BATCH = 32
 
 _FLOAT16_CAPABILITY = 9
@@ -55,7 +57,7 @@ def _has_only_16x16_float_matrices(module: Module) -> bool:
 def _cases_of(origin: str, path: Path) -> Iterator[Case]:
     module = Module(path.read_bytes())
     half_floats = _FLOAT16_CAPABILITY in module.capabilities()
-    if origin == "mesa" or module.extensions() <= _PLAIN_EXTENSIONS:
+    if origin != "ggml" or module.extensions() <= _PLAIN_EXTENSIONS:
         group, flags = origin, []
     elif module.extensions() <= _MATRIX_EXTENSIONS and _has_only_16x16_float_matrices(module):
         group, flags = "matrix", [f"--spec={key}={value}" for key, value in _MATRIX_SIZES.items()]
@@ -67,9 +69,10 @@ def _cases_of(origin: str, path: Path) -> Iterator[Case]:
         yield Case(f"{group}, 64 wide", path, (*flags, f"--spec={width}=64"), half_floats)
 
 
-def all_cases() -> dict[str, list[Case]]:
+def all_cases(origins: Iterable[str]) -> dict[str, list[Case]]:
     groups: dict[str, list[Case]] = {}
-    for origin, folder in (("ggml", sets.ggml()), ("mesa", sets.mesa())):
+    for origin in origins:
+        folder = _SETS[origin]()
         distinct = {path.read_bytes(): path for path in sorted(folder.glob("*.spv"), reverse=True)}
         for path in sorted(distinct.values()):
             for case in _cases_of(origin, path):
@@ -95,11 +98,11 @@ def _compile(batch: list[Case], target: str, llvm: bool) -> None:
         )
         objects = sorted(Path(folder).iterdir())
         if len(objects) != len(batch):
-            raise CheckError(f"{len(batch)} modules gave {len(objects)} objects")
+            raise CheckError(f"{len(batch)} modules give {len(objects)} objects")
         for code_object in objects:
             run(build(GPUIR), "check", code_object)
         if llvm:
-            check_with_llvm(objects, target)
+            check_with_llvm(objects, target, kernels=all(".comp." in case.path.name for case in batch))
 
 
 def errors_of(batch: list[Case], target: str, llvm: bool) -> list[str | None]:
@@ -146,11 +149,12 @@ def run_group(cases: list[Case], target: str, llvm: bool, tally: Tally) -> Count
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev conformance modules --", description=__doc__)
     parser.add_argument("--targets", nargs="+", default=ALL_TARGETS, metavar="PROCESSOR[:WAVE]")
+    parser.add_argument("--sets", nargs="+", default=list(_SETS), choices=_SETS)
     parser.add_argument("--match", default="", metavar="REGEX", help="only where this is in 'GROUP/FILE'")
     parser.add_argument("--step", type=int, default=1, help="take every Nth module, from another start on each target")
     parser.add_argument("--llvm", action="store_true", help="also have llvm-objdump and llvm-readelf read each object")
     options = parser.parse_args()
-    groups = all_cases()
+    groups = all_cases(options.sets)
     build(GPUIR)
 
     tally = Tally()

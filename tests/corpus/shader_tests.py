@@ -12,7 +12,9 @@ from tests.support.harness import CheckError, cache_dir
 STAGES = {"compute": ["comp"], "graphics": ["vert", "frag"]}
 _PASSTHROUGH = "[vertex shader]\nvoid main() { gl_Position = gl_Vertex; }\n"
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(?:version|extension)\b.*$", re.M)
-_EXTENSIONS_BEYOND_450 = re.compile(r"GL_(AMD|NV|INTEL|KHR)_|GL_ARB_(gpu_shader_int64|shader_(ballot|group_vote|clock))")
+_EXTENSIONS_BEYOND_450 = re.compile(
+    r"GL_(AMD|NV|INTEL|KHR)_|GL_ARB_(gpu_shader_int64|shader_(ballot|group_vote|clock))"
+)
 # glslang drops these with only a warning, which would falsify the test's probes.
 _UNIFORM_INITIALISER = re.compile(r"^\s*(layout\s*\(.*\)\s*)?uniform\b[^;{]*=", re.M)
 _LEGACY = {

@@ -15,6 +15,7 @@ ALL_TARGETS = [
     *(f"{name}:{wave}" for name in ("gfx1010", "gfx1030", "gfx1100", "gfx1150", "gfx1200") for wave in (32, 64)),
 ]
 """A processor of each generation, in each of its wave sizes."""
+GRAPHICS_TARGETS = ["gfx803", "gfx900", "gfx1030", "gfx1100", "gfx1200"]
 _MARKS_OF_UNKNOWN_WORDS = (".long", ".byte", "<unknown>", "invalid", "Invalid", "/*")
 _METADATA_KEYS = ("amdhsa.kernels", "amdhsa.version", ".kernarg_segment_size", ".symbol", ".vgpr_count", ".args")
 
@@ -42,13 +43,13 @@ def wave_size(target: str) -> int:
     return int(wave or (32 if re.fullmatch(r"gfx1\d\d\d", processor) else 64))
 
 
-def check_with_llvm(code_objects: Sequence[Path], target: str) -> None:
+def check_with_llvm(code_objects: Sequence[Path], target: str, kernels: bool = True) -> None:
     """llvm-readelf must show each object's metadata, and llvm-objdump must know its every word."""
     if is_adreno(target):
         return  # LLVM does not know these.
     processor, _, wave = target.partition(":")
     notes = run(tool("llvm-readelf"), "--notes", *code_objects)
-    keys = (*_METADATA_KEYS, f"amdgcn-amd-amdhsa--{processor}")
+    keys = (*_METADATA_KEYS, f"amdgcn-amd-amdhsa--{processor}") if kernels else ("gpuir.shader",)
     if (missing := [key for key in keys if notes.count(key) < len(code_objects)]) or "Invalid" in notes:
         raise CheckError(f"llvm-readelf finds the metadata invalid, or without {missing}:\n{notes}")
     if re.fullmatch(r"gfx[67]\d\w", processor):

@@ -13,18 +13,30 @@ _LOCAL_SIZE, _LOCAL_SIZE_ID = 17, 38
 
 
 class Op(IntEnum):
+    NAME = 5
+    MEMBER_NAME = 6
     LINE = 8
     EXTENSION = 10
     ENTRY_POINT = 15
     EXECUTION_MODE = 16
     CAPABILITY = 17
+    TYPE_INT = 21
     TYPE_FLOAT = 22
+    TYPE_VECTOR = 23
+    TYPE_MATRIX = 24
+    TYPE_IMAGE = 25
+    TYPE_SAMPLED_IMAGE = 27
+    TYPE_ARRAY = 28
+    TYPE_STRUCT = 30
+    TYPE_POINTER = 32
     CONSTANT = 43
     SPEC_CONSTANT = 50
     SPEC_CONSTANT_COMPOSITE = 51
     FUNCTION = 54
     FUNCTION_END = 56
+    VARIABLE = 59
     DECORATE = 71
+    MEMBER_DECORATE = 72
     NO_LINE = 317
     EXECUTION_MODE_ID = 331
     TYPE_COOPERATIVE_MATRIX = 4456
@@ -39,6 +51,11 @@ def _instructions(data: bytes | memoryview) -> Iterator[tuple[int, int, int]]:
             return
         yield opcode, at + 4, at + 4 * words
         at += 4 * words
+
+
+def text(words: tuple[int, ...]) -> str:
+    """The string with which the operands begin."""
+    return struct.pack(f"<{len(words)}I", *words).partition(b"\0")[0].decode()
 
 
 def carve(data: memoryview) -> bytes:
@@ -77,7 +94,7 @@ class Module:
         return {words[0] for words in self.all(Op.CAPABILITY)}
 
     def extensions(self) -> set[str]:
-        return {struct.pack(f"<{len(words)}I", *words).rstrip(b"\0").decode() for words in self.all(Op.EXTENSION)}
+        return set(map(text, self.all(Op.EXTENSION)))
 
     def bindings(self) -> set[int]:
         return set(self.decorated(_BINDING).values())
