@@ -46,6 +46,7 @@ CompileOptions compile_options(const Options& options) {
   const Machine machine = chosen_machine(options);
   CompileOptions result{.target = machine.target, .wave = machine.wave, .robust = options.robust};
   result.spirv.entry = options.entry;
+  result.spirv.array_length = options.array_length;
   for (const std::string& text : options.specializations) {
     const auto [id, value] = Argument{"--spec", "ID=VALUE", text}.split('=');
     result.spirv.specializations.push_back({id.number(), value.text()});
@@ -66,6 +67,7 @@ CompileOptions compile_options(const Options& options) {
 std::optional<std::string_view> compiler_only_flag(const Options& options) {
   for (const auto& [flag, is_given] : std::initializer_list<std::pair<std::string_view, bool>>{
            {"--spec", !options.specializations.empty()},
+           {"--array-length", options.array_length.has_value()},
            {"--robust", options.robust},
            {"--force-waits", options.force_waits},
            {"--skip", !options.skip.empty()},

@@ -12,6 +12,7 @@ constexpr unsigned most_repeats = 1'000'000;
 constexpr unsigned most_jobs = 1024;
 constexpr unsigned most_registers = 512;
 constexpr unsigned most_waves = 20;
+constexpr unsigned most_descriptors = 4096;
 
 /// Adds flags to one command.
 class Flags {
@@ -48,6 +49,7 @@ class Flags {
   void compilation() {
     repeated("--spec", options_.specializations, "ID=VALUE", "Set a specialisation constant");
     value("--entry", options_.entry, "NAME", "The entry point, if there are several");
+    count("--array-length", options_.array_length, most_descriptors, "The length of descriptor arrays that have none");
     flag("--robust", options_.robust, "Check the bounds of buffer accesses");
     flag("--verify", options_.verify, "Validate the program after every pass");
     flag("--force-waits", options_.force_waits, "Wait for each memory instruction right after it");

@@ -60,6 +60,7 @@ struct Options {
   Emit emit = Emit::object;
   std::vector<std::string> specializations;
   std::string entry;
+  std::optional<unsigned> array_length;
   bool robust = false;
   DriverFlags driver;
   bool verify = false;

@@ -228,8 +228,7 @@ void Translator::declare_buffer(Words in, Pointer& pointer, bool uniform) {
   ssa::Buffer buffer{.set = *set, .binding = *binding, .name = module_.name(self)};
   const TypeInfo* block = pointer.type;
   if (block->kind == Kind::array) {
-    if (block->length == 0) in.unsupported("an array of buffers needs a fixed length");
-    buffer.array_size = block->length;
+    buffer.array_size = descriptor_count(in, *block);
     pointer.base = Pointer::Base::buffer_array;
     block = block->element;
   }

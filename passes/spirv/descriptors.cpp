@@ -44,6 +44,14 @@ ssa::Image Translator::describe_image(Words type) {
   return image;
 }
 
+std::uint32_t Translator::descriptor_count(Words in, const TypeInfo& array) const {
+  const std::uint32_t count = array.length != 0 ? array.length : options_.array_length.value_or(0);
+  if (count == 0)
+    in.unsupported(
+        "an array of buffers, images or samplers needs a fixed length, or the option that gives one (--array-length)");
+  return count;
+}
+
 /// They are taken in the order of set and binding, which the interface keeps.
 void Translator::declare_descriptors() {
   std::vector<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>> order;
@@ -66,8 +74,7 @@ void Translator::declare_descriptor(Words in, std::uint32_t set, std::uint32_t b
   const TypeInfo* type = pointer.type;
   std::uint64_t elements = 1;
   for (; type->kind == Kind::array; type = type->element) {
-    if (type->length == 0) in.unsupported("an array of images or samplers needs a fixed length");
-    elements *= type->length;
+    elements *= descriptor_count(in, *type);
     if (elements > ssa::limits::images) in.exceeded("a shader may have at most 4096 images and 4096 samplers");
   }
   const auto count = static_cast<std::uint32_t>(elements);

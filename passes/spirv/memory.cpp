@@ -266,7 +266,7 @@ Pointer Translator::child(Words in, Pointer parent, Value index) {
       parent.address = parent.address ? out_.op(Op::add, parent.address, index) : index;
     }
   } else if (parent.base == Base::descriptor) {
-    const Value outer = out_.op(Op::mul, parent.element, type.length);
+    const Value outer = out_.op(Op::mul, parent.element, descriptor_count(in, type));
     parent.element = out_.op(Op::add, outer, out_.resize(index, Type::b32, true));
   } else if (parent.base == Base::texel) {
     in.fail("a texel can only be used whole, by an atomic");
@@ -274,7 +274,8 @@ Pointer Translator::child(Words in, Pointer parent, Value index) {
     parent.base = Base::memory;
     parent.element = out_.resize(index, Type::b32, true);
     // Such an access is undefined only if it runs, as it may not under a specialisation constant.
-    if (out_[parent.element].is_placeless()) parent.element = out_.op(Op::min_u, parent.element, type.length - 1);
+    if (out_[parent.element].is_placeless())
+      parent.element = out_.op(Op::min_u, parent.element, descriptor_count(in, type) - 1);
   } else {
     std::uint32_t stride = parent.natural_layout ? type.element->natural_size : type.array_stride;
     if (!parent.natural_layout && type.kind != Kind::array) {

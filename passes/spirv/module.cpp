@@ -59,6 +59,7 @@ void decorate_io(Words in, std::uint32_t index, IoDecorations& io) {
     case spv::Decoration::BuiltIn: io.built_in = in[index + 1]; break;
     case spv::Decoration::Component: io.component = in[index + 1]; break;
     case spv::Decoration::Index: io.qualifiers |= in[index + 1] != 0 ? IoDecorations::second_source : 0; break;
+    case spv::Decoration::Invariant: io.qualifiers |= IoDecorations::invariant; break;
     case spv::Decoration::Flat: io.qualifiers |= IoDecorations::flat; break;
     case spv::Decoration::NoPerspective: io.qualifiers |= IoDecorations::no_perspective; break;
     case spv::Decoration::Centroid: io.qualifiers |= IoDecorations::centroid; break;

@@ -81,7 +81,8 @@ struct IoDecorations {
     centroid = 4,
     sample = 8,
     per_vertex = 16,
-    second_source = 32
+    second_source = 32,
+    invariant = 64
   };
 
   std::optional<std::uint32_t> location{};

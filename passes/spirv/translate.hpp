@@ -27,6 +27,8 @@ struct Options {
   /// The target's, which `compile` fills in. Without one, cooperative matrices are refused.
   std::optional<ssa::MatrixLayout> matrices{};
   std::optional<ssa::Stage> stage{};  ///< Chooses between entry points of the same name.
+  /// The length of each array of buffers, images or samplers that has none. Without it such an array is refused.
+  std::optional<std::uint32_t> array_length{};
 };
 
 /// Translates a compute, vertex or fragment shader into a verified function. The module is not trusted.

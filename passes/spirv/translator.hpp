@@ -87,6 +87,7 @@ struct IoScalar {
   std::uint32_t component;
   bool is_wide;  ///< It takes the next component too.
   ssa::Sampling sampling;
+  bool is_invariant;
 };
 
 /// Where in its pixel an input is interpolated.
@@ -208,6 +209,7 @@ class Translator {
 
   // descriptors.cpp
   ssa::Image describe_image(Words type);
+  std::uint32_t descriptor_count(Words in, const TypeInfo& array) const;
   void declare_descriptors();
   void declare_descriptor(Words in, std::uint32_t set, std::uint32_t binding);
   Words image_type_of(const TypeInfo& type);
@@ -367,6 +369,7 @@ class Translator {
   std::vector<ImageAccess> texels_;
   std::vector<bool> used_images_;
   std::vector<std::uint32_t> written_images_;  // in order: those with a variable that is not read-only
+  bool is_invariant_ = false;                  // an output must be the same in any shader that computes it alike
   bool may_interpolate_anywhere_ = false;
   std::array<std::array<std::array<Value, 2>, 2>, 2> weight_slopes_{};  // by interpolation, weight and direction
   ssa::ConstructId whole_shader_;                                       // the scope that a discard leaves

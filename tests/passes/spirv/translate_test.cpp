@@ -83,6 +83,19 @@ TEST_CASE("the interface holds what is declared, sorted and merged") {
   CHECK((buffers[2].set == 1 && buffers[2].uniform));
 }
 
+TEST_CASE("an array of descriptors without a length takes the given one") {
+  const Words module = compile_glsl(R"(#version 450
+    #extension GL_EXT_nonuniform_qualifier : require
+    layout(binding = 0) buffer Out { vec4 texel; } outs[];
+    layout(binding = 1) uniform sampler2D pictures[];
+    void main() { outs[gl_WorkGroupID.x].texel = textureLod(pictures[gl_WorkGroupID.y], vec2(0), 0); })");
+  const Result<ssa::Function> function = translate(module, {.entry = "main", .specializations = {}, .array_length = 7});
+  REQUIRE(function);
+  CHECK(function->interface.buffers.at(0).array_size == 7);
+  CHECK(function->interface.images.at(0).array_size == 7);
+  CHECK(function->interface.samplers.at(0).array_size == 7);
+}
+
 TEST_CASE("specialisation constants are read by their type") {
   const Words module = compile_glsl(R"(#version 450
     layout(constant_id = 0) const int count = 1;
