@@ -134,7 +134,8 @@ constexpr std::string_view fault_of_sizes(const Kernel& kernel) {
 
 inline std::string_view fault_of_references(const Kernel& kernel) {
   for (const ConstRange& range : kernel.consts) {
-    if (range.kind >= ConstRange::Kind::buffer_address && range.binding >= kernel.bindings.size()) {
+    using enum ConstRange::Kind;
+    if ((range.kind == buffer_address || range.kind == buffer_size) && range.binding >= kernel.bindings.size()) {
       return "a range of consts names a binding that is not in the list";
     }
   }
