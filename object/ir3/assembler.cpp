@@ -143,7 +143,7 @@ class ShaderAssembler final : ir3::detail::text::Resolver {
     }
     if (line.at_end() || line.failed()) return;
     const Location place = place_of(line);
-    if (line.accept('.')) return directive(line, place);
+    if (line.accept('.')) return directive_in_any_case(line, place);
     if (line.accept('@')) return detail::read_at_line(line, result_.shader.kernel);
     // A listing has each word in front of its text.
     const std::size_t start = line.position();
@@ -169,6 +169,16 @@ class ShaderAssembler final : ir3::detail::text::Resolver {
     if (!labels_.emplace(name, result_.shader.code.size()).second) line.fail("there is already a label '", name, "'");
     line.rewind(ahead.position());
     return true;
+  }
+
+  void directive_in_any_case(Line& line, Location place) {
+    // Only a quoted name keeps its case.
+    std::string text = std::string(line.position(), ' ') += line.rest();
+    std::transform(text.begin(), std::ranges::find(text, '"'), text.begin(), to_lower);
+    Line lower{text, line.line_number()};
+    directive(lower, place);
+    if (lower.failed()) line.fail_at(lower.error()->location.column - 1, lower.error()->message);
+    line.rewind(lower.position());
   }
 
   void directive(Line& line, Location place) {
@@ -227,10 +237,13 @@ class ShaderAssembler final : ir3::detail::text::Resolver {
 
 const ir3::Target* named_ir3_target(std::string_view text) {
   if (const ir3::Target* const listed = detail::listing_target(text)) return listed;
-  if (text.find(".target") == std::string_view::npos) return nullptr;
+  // It comes before any code, so that other kinds of text are not read to their end.
   Lines lines{text};
-  while (std::optional<Line> line = lines.next()) {
-    if (line->accept('.') && line->accept_word("target")) return ir3::find_target(line->word());
+  for (std::optional<Line> line = lines.next(); line && line->peek() == '.'; line = lines.next()) {
+    if (!ir3::detail::text::accept_token(*line, ".target")) continue;
+    std::string name{line->word()};
+    std::ranges::transform(name, name.begin(), to_lower);
+    return ir3::find_target(name);
   }
   return nullptr;
 }

@@ -39,7 +39,7 @@ struct ShaderAssembly {
 /// encoding, but may not be legal to execute. If `target` is null, the text must name one.
 Result<ShaderAssembly> assemble_shader(std::string_view text, const ir3::Target* target = nullptr);
 
-/// The Adreno target that assembly text names with `.target`, or a listing in its first line; or null.
+/// The Adreno target that assembly text names with `.target` before its code, or a listing in its first line; or null.
 const ir3::Target* named_ir3_target(std::string_view text);
 
 /// Text that assembles to the same shader.

@@ -10,6 +10,16 @@ gpuir_test_library(
     local_defines = ['GPUIR_ENV=\\"%s\\"' % PREFIX],
 )
 
+gpuir_test_library(
+    name = "must_not_compile",
+    srcs = ["must_not_compile.cpp"],
+    hdrs = ["must_not_compile.hpp"],
+    deps = [
+        ":support",
+        "@catch2",
+    ],
+)
+
 gpuir_test(
     name = "support_test",
     srcs = ["support_test.cpp"],

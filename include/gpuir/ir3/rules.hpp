@@ -275,7 +275,11 @@ constexpr Violation pseudo(const Instruction& in) {
     if (!is_register(in.definition(i))) return {Rule::operand_kind_not_allowed, "must be a register", i};
     defined += in.definition(i).bytes();
   }
-  for (const Operand& operand : in.operands()) read += operand.bytes();
+  for (std::size_t i = in.definition_count; i < in.slot_count(); ++i) {
+    if (in.slot_data[i].is_none() && in.opcode <= Opcode::p_use)
+      return {Rule::operand_count_must_match, "is missing", i};
+    read += in.slot_data[i].bytes();
+  }
   const Violation counts{Rule::operand_count_must_match, "the opcode takes another number of results or operands"};
   const bool is_phi = in.opcode == Opcode::p_phi || in.opcode == Opcode::p_linear_phi;
   if (is_phi || in.opcode == Opcode::p_parallel_copy) {
@@ -293,18 +297,22 @@ constexpr Violation pseudo(const Instruction& in) {
   return {};
 }
 
+/// The first rule that an instruction breaks, or else its word. It must be no pseudo instruction.
+constexpr Encoded check_and_pack(const Instruction& instruction, const Target& target, bool takes_virtual) {
+  if (const Violation counts = check_slot_counts(instruction)) return {0, counts};
+  for (const auto rule : {exists_on_target, results_are_writable, sources_are_readable, moves, scalar_alu,
+                          source_placement, source_forms, result_forms, memory, vectors_stay_in_their_file}) {
+    if (const Violation violation = rule(instruction, target)) return {0, violation};
+  }
+  return Packer{instruction, target.generation, takes_virtual}.pack();
+}
+
 }  // namespace detail::rules
 
 /// The first rule that an instruction, virtual or physical, breaks. What has no encoding breaks one.
 constexpr Violation check_rules(const Instruction& instruction, const Target& target) {
-  using namespace detail::rules;  // NOLINT(google-build-using-namespace)
-  if (is_pseudo(instruction.opcode)) return pseudo(instruction);
-  if (const Violation counts = detail::check_slot_counts(instruction)) return counts;
-  for (const auto rule : {exists_on_target, results_are_writable, sources_are_readable, moves, scalar_alu,
-                          source_placement, source_forms, result_forms, memory, vectors_stay_in_their_file}) {
-    if (const Violation violation = rule(instruction, target)) return violation;
-  }
-  return detail::Packer{instruction, target.generation, true}.pack().fault;
+  if (is_pseudo(instruction.opcode)) return detail::rules::pseudo(instruction);
+  return detail::rules::check_and_pack(instruction, target, true).fault;
 }
 
 }  // namespace gpuir::ir3

@@ -22,5 +22,8 @@ gpuir_test(
         "//include/gpuir/amd:files",
         "//include/gpuir/core:files",
     ],
-    deps = ["//tests/support"],
+    deps = [
+        "//tests/support",
+        "//tests/support:must_not_compile",
+    ],
 )
