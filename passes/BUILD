@@ -10,6 +10,7 @@ gpuir_library(
         "//include/gpuir/ssa",
         "//object",
         "//passes/amd",
+        "//passes/driver",
         "//passes/spirv",
         "//passes/ssa",
     ],

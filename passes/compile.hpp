@@ -13,6 +13,7 @@
 #include "gpuir/core/error.hpp"
 #include "gpuir/passes/amd/driver_abi.hpp"
 #include "gpuir/passes/amd/pipeline.hpp"
+#include "gpuir/passes/driver/steps.hpp"
 #include "gpuir/passes/spirv/translate.hpp"
 #include "gpuir/ssa/function.hpp"
 
@@ -55,19 +56,8 @@ Result<Compiled> compile_file(std::span<const std::uint8_t> content, const Compi
 /// Whether a file starts like SSA text or machine IR text.
 bool is_ir_text(std::span<const std::uint8_t> content);
 
-enum class Level : std::uint8_t {
-  ssa,      ///< Ready for instruction selection.
-  machine,  ///< Selected, on virtual registers.
-};
-
 /// Compiles the content of a file as far as `level`, and prints it.
 Result<std::string> compile_to_text(std::span<const std::uint8_t> content, const CompileOptions& options, Level level);
-
-struct PassDescription {
-  std::string_view name;
-  std::string_view summary;
-  bool is_optional = false;  ///< `CompileOptions::skip` may name it.
-};
 
 /// The passes on SSA, then `select`, then those on machine IR.
 std::vector<PassDescription> pass_descriptions();

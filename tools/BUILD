@@ -28,6 +28,7 @@ gpuir_library(
         "//object/ir3",
         "//passes",
         "//passes/amd/check",
+        "//passes/ir3",
         "//passes/ir3/check",
         "//sim/amd",
         "@fmt",

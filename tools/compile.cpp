@@ -11,33 +11,35 @@
 #include "gpuir/tools/commands.hpp"
 #include "gpuir/tools/failure.hpp"
 #include "gpuir/tools/inputs.hpp"
+#include "gpuir/tools/ir3/assembly.hpp"
+#include "gpuir/tools/ir3/compile.hpp"
 #include "gpuir/tools/json.hpp"
 #include "gpuir/tools/pass_reports.hpp"
 
 namespace gpuir::tools {
 namespace {
 
+/// `How` is the `CompileOptions` of AMD or of Adreno.
+template <class How>
 struct Timed {
-  Compiled compiled;
+  std::remove_reference_t<decltype(*compile_file({}, std::declval<How>()))> compiled;
   std::chrono::steady_clock::duration best = std::chrono::steady_clock::duration::max();
 };
 
-Timed compile_timed(const Input& input, const CompileOptions& how, unsigned repeat) {
-  Timed timed;
+template <class How>
+Timed<How> compile_timed(const Input& input, const How& how, unsigned repeat) {
+  Timed<How> timed;
   for (unsigned i = 0; i < repeat; ++i) {
     const auto start = std::chrono::steady_clock::now();
-    Result<Compiled> result = compile_file(input.bytes, how);
+    auto result = compile_file(input.bytes, how);
     timed.best = std::min(timed.best, std::chrono::steady_clock::now() - start);
     timed.compiled = take(std::move(result), input.name);
   }
   return timed;
 }
 
-std::string statistics_line(const Input& input, const Timed& timed) {
-  const amd::Statistics& statistics = timed.compiled.statistics;
-  JsonLine line;
-  line.add("file", input.name);
-  line.add("compile_us", std::chrono::ceil<std::chrono::microseconds>(timed.best).count());
+void add_statistics(JsonLine& line, const Compiled& compiled) {
+  const amd::Statistics& statistics = compiled.statistics;
   line.add("instructions", statistics.instructions);
   line.add("code_bytes", statistics.code_bytes);
   line.add("sgprs", statistics.sgprs);
@@ -47,18 +49,53 @@ std::string statistics_line(const Input& input, const Timed& timed) {
   line.add("lds_bytes", statistics.lds_bytes);
   line.add("scratch_bytes", statistics.scratch_bytes);
   line.add("waves", statistics.waves);
+}
+
+void add_statistics(JsonLine& line, const ir3::Compiled& compiled) {
+  const ir3::Kernel& kernel = compiled.shader.kernel;
+  line.add("instructions", compiled.shader.code.size());
+  line.add("code_bytes", compiled.shader.code.size() * sizeof(std::uint64_t));
+  line.add("slots", compiled.statistics.slots);
+  line.add("nop_slots", compiled.statistics.nop_slots);
+  line.add("preamble_slots", compiled.statistics.preamble_slots);
+  line.add("registers", kernel.registers);
+  line.add("consts", kernel.const_length);
+  line.add("spills", compiled.statistics.spills);
+  line.add("local_bytes", kernel.local_bytes);
+  line.add("private_bytes", kernel.private_bytes);
+  line.add("wave_size", kernel.wave_size);
+  line.add("waves", compiled.statistics.waves);
+}
+
+template <class How>
+std::string statistics_line(const Input& input, const Timed<How>& timed) {
+  JsonLine line;
+  line.add("file", input.name);
+  line.add("compile_us", std::chrono::ceil<std::chrono::microseconds>(timed.best).count());
+  add_statistics(line, timed.compiled);
   return line.finish();
 }
 
-std::string emitted(const Input& input, const CompileOptions& how, Emit emit, const Compiled& compiled) {
+std::string object_of(const Compiled& compiled) { return std::string(as_text(compiled.object)); }
+std::string object_of(const ir3::Compiled& compiled) {
+  return std::string(as_text(object::write_shader(compiled.shader)));
+}
+
+std::string assembly_of(const Input& input, const Compiled& compiled) {
+  return take(object::disassemble(take(object::read_code_object(compiled.object), input.name)), input.name);
+}
+std::string assembly_of(const Input& /*input*/, const ir3::Compiled& compiled) {
+  return object::disassemble(compiled.shader);
+}
+
+std::string emitted(const Input& input, const auto& how, Emit emit, const auto& compiled) {
   switch (emit) {
     case Emit::object: break;
-    case Emit::assembly:
-      return take(object::disassemble(take(object::read_code_object(compiled.object), input.name)), input.name);
+    case Emit::assembly: return assembly_of(input, compiled);
     case Emit::ssa: return take(compile_to_text(input.bytes, how, Level::ssa), input.name);
     case Emit::machine: return take(compile_to_text(input.bytes, how, Level::machine), input.name);
   }
-  return std::string(as_text(compiled.object));
+  return object_of(compiled);
 }
 
 /// All that one input gives, kept until it is that input's turn to print.
@@ -70,13 +107,14 @@ struct Outcome {
   std::string errors;
 };
 
-Outcome compile_one(const std::string& path, const CompileOptions& how, const Options& options) {
+template <class How>
+Outcome compile_one(const std::string& path, const How& how, const Options& options) {
   Outcome outcome;
   try {
     const Input input = read_input(path);
     if (!options.print_after.empty()) outcome.listings = listings_after(options.print_after, input, how);
     const bool needs_object = options.stats || options.emit == Emit::object || options.emit == Emit::assembly;
-    const Timed timed = needs_object ? compile_timed(input, how, options.repeat) : Timed{};
+    const Timed<How> timed = needs_object ? compile_timed(input, how, options.repeat) : Timed<How>{};
     if (options.stats) outcome.statistics = statistics_line(input, timed);
     if (options.time_passes) outcome.times = PassTimes{input, how, options.repeat};
     outcome.contents = emitted(input, how, options.emit, timed.compiled);
@@ -92,9 +130,9 @@ unsigned job_count(const Options& options) {
   return options.jobs.value_or(is_timing ? 1 : std::thread::hardware_concurrency());
 }
 
-std::string_view extension(Emit emit) {
-  switch (emit) {
-    case Emit::object: return "hsaco";
+std::string_view extension(const Options& options) {
+  switch (options.emit) {
+    case Emit::object: return adreno::chosen_target(options) != nullptr ? "ir3" : "hsaco";
     case Emit::assembly: return "s";
     case Emit::ssa: return "ssa";
     case Emit::machine: return "mir";
@@ -118,20 +156,16 @@ std::vector<std::optional<std::string>> destinations(const Options& options) {
   std::set<std::string> taken;
   for (const std::string& input : options.inputs) {
     const std::string name = input == standard_stream ? "stdin" : input.substr(input.rfind('/') + 1);
-    std::string path =
-        fmt::format("{}/{}.{}", *options.output, name.substr(0, name.rfind('.')), extension(options.emit));
+    std::string path = fmt::format("{}/{}.{}", *options.output, name.substr(0, name.rfind('.')), extension(options));
     if (!taken.insert(path).second) usage_error(fmt::format("two inputs would both be written to {}", path));
     paths.emplace_back(std::move(path));
   }
   return paths;
 }
 
-}  // namespace
-
-void compile(const Options& options) {
-  const CompileOptions how = compile_options(options);
+void compile_all(const Options& options, const auto& how) {
   const std::vector<std::optional<std::string>> paths = destinations(options);
-  check_observed(options.print_after);
+  check_observed(options.print_after, how);
   if (std::ranges::count(options.inputs, standard_stream) > 1) usage_error("standard input can be read only once");
 
   std::vector<Outcome> outcomes(paths.size());
@@ -155,6 +189,13 @@ void compile(const Options& options) {
   fmt::print(stderr, "{}", times.table());
   if (!errors.empty()) throw Failure{exit_bad_input, errors};
   outputs.commit();
+}
+
+}  // namespace
+
+void compile(const Options& options) {
+  if (adreno::chosen_target(options) != nullptr) return compile_all(options, adreno::compile_options(options));
+  compile_all(options, compile_options(options));
 }
 
 }  // namespace gpuir::tools

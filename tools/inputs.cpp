@@ -11,6 +11,7 @@ namespace gpuir::tools {
 
 Machine chosen_machine(const Options& options) {
   Machine machine;
+  if (options.wave > 64U) usage_error("only the waves of an Adreno can have 128 lanes");
   if (options.wave) machine.wave = static_cast<amd::WaveSize>(*options.wave);
   if (!options.target) return machine;
   machine.target = amd::find_target(*options.target);
@@ -42,15 +43,21 @@ object::Assembly read_assembly(const Input& input, const Machine& machine, const
   return take(amd::assemble_and_fix(input.text(), how, {.generic_flat = options.generic_flat}), input.name);
 }
 
-CompileOptions compile_options(const Options& options) {
-  const Machine machine = chosen_machine(options);
-  CompileOptions result{.target = machine.target, .wave = machine.wave, .robust = options.robust};
-  result.spirv.entry = options.entry;
-  result.spirv.array_length = options.array_length;
+spirv::Options spirv_options(const Options& options) {
+  spirv::Options result;
+  result.entry = options.entry;
+  result.array_length = options.array_length;
   for (const std::string& text : options.specializations) {
     const auto [id, value] = Argument{"--spec", "ID=VALUE", text}.split('=');
-    result.spirv.specializations.push_back({id.number(), value.text()});
+    result.specializations.push_back({id.number(), value.text()});
   }
+  return result;
+}
+
+CompileOptions compile_options(const Options& options) {
+  const Machine machine = chosen_machine(options);
+  CompileOptions result{
+      .target = machine.target, .wave = machine.wave, .spirv = spirv_options(options), .robust = options.robust};
   result.pipeline.verify = options.verify;
   result.pipeline.force_waits = options.force_waits;
   amd::AllocationOptions& allocation = result.pipeline.allocation;

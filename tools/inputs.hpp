@@ -26,6 +26,7 @@ object::CodeObject read_object(const Input& input, const Machine& machine);
 /// Assembles text, and with `--fix` repairs it.
 object::Assembly read_assembly(const Input& input, const Machine& machine, const Options& options);
 
+spirv::Options spirv_options(const Options& options);
 CompileOptions compile_options(const Options& options);
 
 /// A flag that was given and means nothing to code that is already compiled.

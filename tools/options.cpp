@@ -33,8 +33,8 @@ class Flags {
   CLI::Option* target(const char* help) {
     CLI::Option* option = value("-t,--target", options_.target, "NAME", help);
     app_.add_option("--wave", options_.wave, "Lanes in a wave; by default the input's or the target's")
-        ->check(CLI::IsMember({"32", "64"}).description(""))
-        ->type_name("32|64");
+        ->check(CLI::IsMember({"32", "64", "128"}).description(""))
+        ->type_name("32|64|128");
     return option;
   }
 
@@ -54,7 +54,7 @@ class Flags {
     flag("--verify", options_.verify, "Validate the program after every pass");
     flag("--force-waits", options_.force_waits, "Wait for each memory instruction right after it");
     names("--skip", options_.skip, "Leave out these optional passes");
-    count("--max-vgprs", options_.max_vgprs, most_registers, "Use at most this many VGPRs");
+    count("--max-vgprs", options_.max_vgprs, most_registers, "Use at most this many VGPRs, or full Adreno registers");
     count("--max-sgprs", options_.max_sgprs, most_registers, "Use at most this many SGPRs");
     count("--waves", options_.waves, most_waves, "Leave registers for this many waves on each SIMD");
     flag("--no-spill", options_.no_spill, "Refuse a kernel whose values do not fit in registers");

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "gpuir/passes/compile.hpp"
+#include "gpuir/passes/ir3/compile.hpp"
 #include "gpuir/tools/failure.hpp"
 
 namespace gpuir::tools {
@@ -13,16 +15,18 @@ namespace {
 
 constexpr std::string_view every_pass = "all";
 
+std::vector<std::string_view> observable(const CompileOptions& /*how*/) { return observed_passes(); }
+std::vector<std::string_view> observable(const ir3::CompileOptions& /*how*/) { return ir3::observed_passes(); }
+
 }  // namespace
 
-PassTimes::PassTimes(const Input& input, CompileOptions how, unsigned repeat) {
+template <class How>
+PassTimes::PassTimes(const Input& input, How how, unsigned repeat) : names_(observable(how)), times_(names_.size()) {
   using Clock = std::chrono::steady_clock;
-  const std::vector<std::string_view> names = observed_passes();
-  times_.resize(names.size());
   Clock::time_point start;
-  how.observer = [&](const Snapshot& snapshot) {
+  how.observer = [&](const auto& snapshot) {
     const Microseconds time = Clock::now() - start;
-    Microseconds& best = times_[static_cast<std::size_t>(std::ranges::find(names, snapshot.pass) - names.begin())];
+    Microseconds& best = times_[static_cast<std::size_t>(std::ranges::find(names_, snapshot.pass) - names_.begin())];
     best = best == Microseconds::zero() ? time : std::min(best, time);
     start = Clock::now();
   };
@@ -33,7 +37,8 @@ PassTimes::PassTimes(const Input& input, CompileOptions how, unsigned repeat) {
 }
 
 void PassTimes::add(const PassTimes& other) {
-  times_.resize(std::max(times_.size(), other.times_.size()));
+  if (names_.empty()) names_ = other.names_;
+  times_.resize(names_.size());
   for (std::size_t i = 0; i < other.times_.size(); ++i) times_[i] += other.times_[i];
 }
 
@@ -44,16 +49,16 @@ std::string PassTimes::table() const {
   const auto add_row = [&](std::string_view name, Microseconds time) {
     text += fmt::format("{:12}{:14.1f}{:7.1f}%\n", name, time.count(), 100 * time / total);
   };
-  const std::vector<std::string_view> names = observed_passes();
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (times_[i] != Microseconds::zero()) add_row(names[i], times_[i]);
+  for (std::size_t i = 0; i < names_.size(); ++i) {
+    if (times_[i] != Microseconds::zero()) add_row(names_[i], times_[i]);
   }
   add_row("total", total);
   return text;
 }
 
-void check_observed(std::span<const std::string> names) {
-  const std::vector<std::string_view> known = observed_passes();
+template <class How>
+void check_observed(std::span<const std::string> names, const How& how) {
+  const std::vector<std::string_view> known = observable(how);
   for (const std::string& name : names) {
     if (name == every_pass || std::ranges::find(known, name) != known.end()) continue;
     usage_error(
@@ -61,9 +66,10 @@ void check_observed(std::span<const std::string> names) {
   }
 }
 
-std::string listings_after(std::span<const std::string> names, const Input& input, CompileOptions how) {
+template <class How>
+std::string listings_after(std::span<const std::string> names, const Input& input, How how) {
   std::string text;
-  how.observer = [&](const Snapshot& snapshot) {
+  how.observer = [&](const auto& snapshot) {
     const auto matches = [&](const std::string& name) { return name == every_pass || name == snapshot.pass; };
     if (std::ranges::none_of(names, matches)) return;
     text += fmt::format("; after {} on {:?}\n{}", snapshot.pass, input.name, snapshot.text());
@@ -72,5 +78,12 @@ std::string listings_after(std::span<const std::string> names, const Input& inpu
   static_cast<void>(compile_file(input.bytes, how));
   return text;
 }
+
+template PassTimes::PassTimes(const Input&, CompileOptions, unsigned);
+template void check_observed(std::span<const std::string>, const CompileOptions&);
+template std::string listings_after(std::span<const std::string>, const Input&, CompileOptions);
+template PassTimes::PassTimes(const Input&, ir3::CompileOptions, unsigned);
+template void check_observed(std::span<const std::string>, const ir3::CompileOptions&);
+template std::string listings_after(std::span<const std::string>, const Input&, ir3::CompileOptions);
 
 }  // namespace gpuir::tools

@@ -2,8 +2,6 @@
 #include "gpuir/passes/machine/allocation/allocate.hpp"
 
 #include <algorithm>
-#include <optional>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,9 +16,7 @@
 #include "gpuir/passes/amd/whole_wave.hpp"
 #include "gpuir/passes/machine/allocation/check.hpp"
 #include "gpuir/passes/machine/dead_code.hpp"
-#include "gpuir/passes/machine/spilling/choose.hpp"
-#include "gpuir/passes/machine/spilling/crowding.hpp"
-#include "gpuir/passes/machine/spilling/spill.hpp"
+#include "gpuir/passes/machine/spilling/pressure.hpp"
 
 namespace gpuir::amd {
 namespace {
@@ -111,12 +107,6 @@ PerFile<unsigned> count_constants(const Program& program) {
   return dwords;
 }
 
-std::vector<Value> far_reaching(const Program& program) {
-  constexpr std::size_t fewest_crowded_blocks = 400;  // With fewer, exact liveness is cheap at any pressure.
-  if (program.blocks.size() < fewest_crowded_blocks) return {};
-  return Liveness<Model>::far_reaching(program, many_blocks);
-}
-
 struct Budget {
   unsigned sgprs = 0;
   unsigned vgprs = 0;
@@ -154,17 +144,19 @@ class Allocation {
     const Result<bool> has_region = check_input(program_, has_parts_);
     if (!has_region) return has_region.errors();
     if (Status status = *has_region ? whole_wave_.separate(program_) : Status{}; !status) return status;
-    if (options_.spill) thin_out_crowds();
-    measure();
-    if (!whole_wave_.empty()) whole_wave_vgprs_ = peaks_[WholeWaveValues::file].registers + tuple_alignment() * 2 - 1;
+    if (options_.spill) pressure_.thin_out_crowds({{file::scalar, budget_.sgprs}, {file::vector, budget_.vgprs}});
+    pressure_.measure();
+    if (!whole_wave_.empty())
+      whole_wave_vgprs_ = pressure_.peak(WholeWaveValues::file).registers + tuple_alignment() * 2 - 1;
     if (Status status = fit_accumulators(); !status) return status;
     if (Status status = fit_scalars(); !status) return status;
     if (Status status = fit_vectors(); !status) return status;
     trade_constants_for_waves();
-    if (spills_[file::vector].slots != 0 && !program_.target().has(Feature::global)) keep_scratch_descriptor();
+    if (pressure_.spills(file::vector).slots != 0 && !program_.target().has(Feature::global)) keep_scratch_descriptor();
 
     program_.properties.stage = Stage::allocated;
-    if (Status status = Allocator<Model>{Model{program_}, program_, *liveness_, banks()}.run(); !status) return status;
+    if (Status status = Allocator<Model>{Model{program_}, program_, pressure_.liveness(), banks()}.run(); !status)
+      return status;
     if (!whole_wave_.empty()) {
       const unsigned alignment = tuple_alignment();
       whole_wave_.restore(program_, reg::vgpr((register_use(program_).vgprs + alignment - 1) / alignment * alignment));
@@ -176,63 +168,46 @@ class Allocation {
  private:
   std::uint8_t tuple_alignment() const { return program_.target().has(Feature::aligned_vgprs) ? 2 : 1; }
   unsigned vgprs_on_top() const {
-    return detail::lane_slot_vgprs(spills_[file::scalar].slots, program_.wave()) + whole_wave_vgprs_ +
-           detail::lowering_vgprs(has_parts_, peaks_[file::accumulator].registers != 0);
+    return detail::lane_slot_vgprs(pressure_.spills(file::scalar).slots, program_.wave()) + whole_wave_vgprs_ +
+           detail::lowering_vgprs(has_parts_, pressure_.peak(file::accumulator).registers != 0);
   }
   unsigned free_vgprs() const { return budget_.vgprs - vgprs_on_top(); }
   Candidates allowed() const { return options_.spill ? Candidates::all : Candidates::constants; }
 
-  void measure() {
-    liveness_.emplace(program_);
-    isolate_phi_operands(program_, *liveness_);
-    peaks_ = liveness_->mark_last_uses(program_);
-  }
-
-  void thin_out_crowds() {
-    const std::vector<Value> values = far_reaching(program_);
-    for (const RegisterFile register_file : {file::scalar, file::vector}) {
-      const unsigned budget = register_file == file::scalar ? budget_.sgprs : budget_.vgprs;
-      const std::vector<ValueId> crowd = find_crowd<Model>(program_, values, register_file, budget);
-      if (crowd.empty()) continue;
-      const Exits exits{program_};
-      give_up(crowd, register_file, exits, find_lifetimes<Model>(program_, exits));
-    }
-  }
-
   // AGPRs are never spilled, and come first where they share a file with the VGPRs.
   Status fit_accumulators() {
     constexpr unsigned granule = 4;  // AGPRs start at a multiple of it.
-    const unsigned peak = peaks_[file::accumulator].registers;
+    const unsigned peak = pressure_.peak(file::accumulator).registers;
     if (peak == 0) return {};
-    if (budget_.shared == 0) return require(file::accumulator, agprs_, "AGPRs");
+    if (budget_.shared == 0) return pressure_.require(file::accumulator, agprs_, "AGPRs");
     agprs_ = std::min(agprs_, budget_.shared - fewest_vgprs);
-    if (Status status = require(file::accumulator, agprs_, "AGPRs"); !status) return status;
+    if (Status status = pressure_.require(file::accumulator, agprs_, "AGPRs"); !status) return status;
     budget_.vgprs = std::min(budget_.vgprs, (budget_.shared - std::min(agprs_, peak + 2)) / granule * granule);
     agprs_ = std::min(agprs_, budget_.shared - (budget_.vgprs + granule - 1) / granule * granule);
     return {};
   }
 
   Status fit_scalars() {
-    if (peaks_[file::scalar].registers + scalar_slack <= budget_.sgprs) return {};
-    shed(file::scalar, budget_.sgprs - scalar_slack, allowed());
-    return options_.spill ? Status{} : require(file::scalar, budget_.sgprs, "SGPRs");
+    if (pressure_.peak(file::scalar).registers + scalar_slack <= budget_.sgprs) return {};
+    pressure_.shed(file::scalar, budget_.sgprs - scalar_slack, allowed());
+    return options_.spill ? Status{} : pressure_.require(file::scalar, budget_.sgprs, "SGPRs");
   }
 
   Status fit_vectors() {
     const auto is_tight = [&] {
-      return peaks_[file::vector].registers + vector_slack() + vgprs_on_top() > budget_.vgprs;
+      return pressure_.peak(file::vector).registers + vector_slack() + vgprs_on_top() > budget_.vgprs;
     };
     if (is_tight() && detail::narrow_halves(program_, cost_of_parts)) {
       has_parts_ = true;
-      measure();
+      pressure_.measure();
     }
     if (vgprs_on_top() + fewest_vgprs / 2 > budget_.vgprs) {
       return Error{ErrorCode::limit, "spilled SGPRs and whole-wave values need " + std::to_string(vgprs_on_top()) +
                                          " of the " + std::to_string(budget_.vgprs) + " VGPRs, which leaves too few"};
     }
     if (!is_tight()) return {};
-    shed(file::vector, free_vgprs() - vector_slack(), allowed());
-    return options_.spill ? Status{} : require(file::vector, free_vgprs(), "VGPRs");
+    pressure_.shed(file::vector, free_vgprs() - vector_slack(), allowed());
+    return options_.spill ? Status{} : pressure_.require(file::vector, free_vgprs(), "VGPRs");
   }
 
   unsigned vector_slack() const { return has_parts_ ? part_slack : whole_slack; }
@@ -243,36 +218,10 @@ class Allocation {
     machine::detail::insert_at_exit<Model>(program_.blocks[0], Flow::linear, use);
   }
 
-  Status require(RegisterFile register_file, unsigned budget, const char* name) const {
-    const Peak& peak = peaks_[register_file];
-    if (peak.registers <= budget) return {};
-    return Error{ErrorCode::limit,
-                 std::to_string(peak.registers) + " " + name + " are live at once in block " +
-                     std::to_string(peak.block.index) + ", and only " + std::to_string(budget) +
-                     " are to be had without spilling",
-                 program_.properties.location(peak.origin)};
-  }
-
-  /// Brings the pressure down to `limit`, as far as the candidates allow.
-  void shed(RegisterFile register_file, unsigned limit, Candidates candidates) {
-    const std::vector<Lifetime> lifetimes = find_lifetimes<Model>(program_, liveness_->exits());
-    const SpillChoice choice =
-        SpillChooser<Model>{program_, *liveness_, lifetimes, register_file, limit, candidates}.run();
-    if (choice.values.empty()) return;
-    give_up(choice.values, register_file, liveness_->exits(), lifetimes);
-    measure();
-  }
-
-  void give_up(std::span<const ValueId> values, RegisterFile register_file, const Exits& exits,
-               std::span<const Lifetime> lifetimes) {
-    spills_[register_file] =
-        Spiller<Model>{program_, exits, lifetimes, register_file}.run(values, spills_[register_file]);
-  }
-
   /// The waves that fit with so many registers live at once.
   unsigned waves_with(unsigned sgprs, unsigned vgprs) const {
     return waves_per_simd(program_,
-                          {sgprs + scalar_margin, vgprs + vgprs_on_top(), peaks_[file::accumulator].registers});
+                          {sgprs + scalar_margin, vgprs + vgprs_on_top(), pressure_.peak(file::accumulator).registers});
   }
 
   /// The most registers that may be live at once for so many waves.
@@ -283,7 +232,7 @@ class Allocation {
 
   // Making a constant again costs one move, which more waves are worth.
   void trade_constants_for_waves() {
-    const auto peak = [&](RegisterFile register_file) { return peaks_[register_file].registers; };
+    const auto peak = [&](RegisterFile register_file) { return pressure_.peak(register_file).registers; };
     const unsigned waves = waves_with(peak(file::scalar), peak(file::vector));
     if (waves == waves_with(0, 0)) return;
     const PerFile<unsigned> constants = count_constants(program_);
@@ -293,23 +242,21 @@ class Allocation {
     unsigned best = waves_with(without_constants(file::scalar), without_constants(file::vector));
     if (best == waves) return;
 
-    const std::vector<Lifetime> lifetimes = find_lifetimes<Model>(program_, liveness_->exits());
     const auto least_pressure = [&](RegisterFile register_file) {
       if (peak(register_file) <= pressure_for(register_file, best)) return peak(register_file);
-      const SpillChoice all =
-          SpillChooser<Model>{program_, *liveness_, lifetimes, register_file, 0, Candidates::constants}.run();
+      const SpillChoice all = pressure_.choose(register_file, 0, Candidates::constants);
       return std::min(peak(register_file), all.registers);
     };
     best = waves_with(least_pressure(file::scalar), least_pressure(file::vector));
     if (best == waves) return;
     for (const RegisterFile register_file : {file::scalar, file::vector}) {
       const unsigned limit = pressure_for(register_file, best);
-      if (peak(register_file) > limit) shed(register_file, limit, Candidates::constants);
+      if (peak(register_file) > limit) pressure_.shed(register_file, limit, Candidates::constants);
     }
   }
 
   PerFile<Bank> banks() const {
-    const unsigned waves = waves_with(peaks_[file::scalar].registers, peaks_[file::vector].registers);
+    const unsigned waves = waves_with(pressure_.peak(file::scalar).registers, pressure_.peak(file::vector).registers);
     const auto bank = [&](const char* name, Register first, unsigned count, unsigned target) {
       return Bank{name,
                   static_cast<std::uint16_t>(first.index()),
@@ -337,9 +284,7 @@ class Allocation {
   bool has_parts_;
   unsigned agprs_;
   WholeWaveValues whole_wave_;
-  std::optional<machine::detail::Liveness<Model>> liveness_;
-  PerFile<Peak> peaks_;
-  PerFile<Spills> spills_;
+  Pressure<Model> pressure_{program_};
   unsigned whole_wave_vgprs_ = 0;
 };
 

@@ -83,6 +83,7 @@ class Model {
 
   // parts.cpp
   static constexpr RegisterFile divisible_file = file::vector;
+  static constexpr RegisterFile part_file = file::vector;
   machine::detail::Reach reach(const Instruction& instruction) const;
   machine::detail::Extent extent(const Instruction& instruction, std::size_t slot) const;
   /// Moves the bytes at which allocation put an instruction's parts from their registers into its selects.

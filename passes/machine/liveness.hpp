@@ -82,9 +82,10 @@ class Liveness {
       PerFile<std::uint32_t> now;
       const auto make_live = [&](Value value, std::uint32_t origin) {
         if (std::exchange(live_in_block[value.id.index], block) == block) return;
-        const RegisterFile file = value.register_class.file;
-        now[file] += footprint<M>(value.register_class);
-        if (now[file] > peaks[file].registers) peaks[file] = {now[file], block, origin};
+        for_each_pressed(value.register_class.file, [&](RegisterFile file) {
+          now[file] += footprint<M>(value.register_class);
+          if (now[file] > peaks[file].registers) peaks[file] = {now[file], block, origin};
+        });
       };
       // All slots are judged before any becomes live, so that a value read twice ends in both.
       const auto mark = [&](std::span<Operand> slots, std::uint32_t origin) {
@@ -102,8 +103,9 @@ class Liveness {
 
       const std::uint32_t last_origin = instructions.empty() ? 0 : instructions.back()->origin;
       for_each_live_out(program, block, [&](Value value) {
-        const bool is_new = std::exchange(live_in_block[value.id.index], block) != block;
-        if (is_new) now[value.register_class.file] += footprint<M>(value.register_class);
+        if (std::exchange(live_in_block[value.id.index], block) == block) return;
+        const unsigned bytes = footprint<M>(value.register_class);
+        for_each_pressed(value.register_class.file, [&](RegisterFile file) { now[file] += bytes; });
       });
       for (std::size_t file = 0; file < file_count; ++file) {
         if (now.items[file] > peaks.items[file].registers) peaks.items[file] = {now.items[file], block, last_origin};
@@ -115,7 +117,8 @@ class Liveness {
         for (const Operand& definition : instruction.definitions()) {
           if (!definition.is_value()) continue;
           live_in_block[definition.id().index] = {};
-          now[definition.file()] -= footprint<M>(definition.register_class());
+          const unsigned bytes = footprint<M>(definition.register_class());
+          for_each_pressed(definition.file(), [&](RegisterFile file) { now[file] -= bytes; });
         }
         mark(instruction.operands(), instruction.origin);
         PerFile<std::uint32_t> dwords;
@@ -128,6 +131,11 @@ class Liveness {
   }
 
  private:
+  [[gnu::always_inline]] static void for_each_pressed(RegisterFile file, auto&& visit) {
+    visit(file);
+    if (host_of<M>(file) != file) visit(host_of<M>(file));
+  }
+
   /// For one value after another, calls `visit` with the key of each block that it is live into, until that says no.
   static void walk(const Program<Isa>& program, auto&& visit) {
     std::vector<BlockId> home(program.value_count());

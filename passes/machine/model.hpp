@@ -37,6 +37,8 @@ struct Bank {
   /// Registers outside the bank that any instruction can read and that a value gets only by preference.
   std::uint16_t extra_first = 0;
   std::uint16_t extra_count = 0;
+  /// For a file of parts that lie in only the first registers of another file: that file.
+  std::optional<RegisterFile> within{};
 
   unsigned alignment(unsigned dwords) const { return alignments[dwords < 3 ? dwords - 1 : 2]; }
   /// Whether a value may stay here, and be read from here by a slot that is not pinned.
@@ -107,6 +109,8 @@ concept Model = requires(const M model, const Instruction<typename M::Isa>& inst
   { M::location(program, instruction.origin) } -> std::same_as<Location>;
   // The file whose registers can hold several parts.
   { M::divisible_file } -> std::convertible_to<RegisterFile>;
+  // The file of those parts: the same, or one that has nothing else and overlaps the start of it.
+  { M::part_file } -> std::convertible_to<RegisterFile>;
   // Of an instruction with parts that is no phi or copy: before allocation, and for each part after it.
   { model.reach(instruction) } -> std::same_as<Reach>;
   { model.extent(instruction, std::size_t{}) } -> std::same_as<Extent>;
@@ -115,7 +119,19 @@ concept Model = requires(const M model, const Instruction<typename M::Isa>& inst
 /// A *part* is a value of one or two bytes that can share its register. Any other value takes whole registers.
 template <Model M>
 bool is_part(RegisterClass register_class) {
-  return register_class.bytes <= 2 && register_class.file == M::divisible_file;
+  return register_class.bytes <= 2 && register_class.file == M::part_file;
+}
+
+/// The file whose registers the values of `file` take up.
+template <Model M>
+constexpr RegisterFile host_of(RegisterFile file) {
+  return M::part_file != M::divisible_file && file == M::part_file ? M::divisible_file : file;
+}
+
+/// Whether a value of file `its` adds to the pressure on `file`.
+template <Model M>
+constexpr bool presses_on(RegisterFile its, RegisterFile file) {
+  return its == file || host_of<M>(its) == file;
 }
 
 template <Model M>

@@ -154,6 +154,9 @@ Value lower_image(Emitter& out, Instruction instruction, std::span<const Value> 
 /// Does a float atomic with `swap(wanted, expected)`, which is to load if it is given no values.
 Value update_in_loop(Emitter& out, const Instruction& atomic, Value data,
                      const std::function<Value(Value, Value)>& swap);
+Value lower_for_narrow_alu(Emitter& out, Op op, Value a, Value b);
+Value lower_to_plain_access(Emitter& out, const Instruction& access, std::span<const Value> operands);
+Value lower_lane_operation(Emitter& out, const Instruction& instruction, std::span<const Value> operands);
 Value lower_conversion(Emitter& out, Op op, Type type, Value a);
 
 }  // namespace gpuir::ssa::detail

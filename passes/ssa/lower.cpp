@@ -169,6 +169,7 @@ Value lower(Emitter& out, Op op, Type type, Value a, Value b, Value c) {
   if (op >= Op::f_to_f && op <= Op::f_to_s) return lower_conversion(out, op, type, a);
   if (op >= Op::select && op <= Op::high) return {};
   if (op >= Op::dot4_u && op <= Op::dot4_su) return lower_dot4(out, op, a, b, c);
+  if (const Value result = out.lowering()->wide_alu ? Value{} : lower_for_narrow_alu(out, op, a, b)) return result;
   const bool lowered = has(op, trait::lowered);
   if (has(op, trait::floating)) {
     if (source == Type::b16 && (lowered || !out.lowering()->float16)) return widen_float(out, op, type, a, b, c);
@@ -192,11 +193,15 @@ Value lower(Emitter& out, const Instruction& instruction, std::span<const Value>
     case Op::atomic:
     case Op::compare_swap: return lower_access(out, instruction, operands);
     case Op::read_first:
-    case Op::read_lane:
-    case Op::shuffle: return lower_lane_access(out, instruction, operands);
+    case Op::read_lane: return lower_lane_access(out, instruction, operands);
+    case Op::shuffle:
+      if (const Value result = lower_lane_operation(out, instruction, operands)) return result;
+      return lower_lane_access(out, instruction, operands);
     case Op::reduce:
     case Op::scan_inclusive:
-    case Op::scan_exclusive: return lower_reduction(out, instruction, operands[0]);
+    case Op::scan_exclusive:
+      if (const Value result = lower_lane_operation(out, instruction, operands)) return result;
+      return lower_reduction(out, instruction, operands[0]);
     case Op::ddx:
     case Op::ddy:
     case Op::ddx_fine:

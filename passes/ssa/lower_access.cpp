@@ -78,11 +78,14 @@ Value update_in_loop(Emitter& out, const Instruction& atomic, Value data,
 }
 
 Value lower_access(Emitter& out, const Instruction& access, std::span<const Value> operands) {
-  if (out.lowering()->robust && access.space == Space::buffer && !is_plainly_uniform(out.function, operands[1])) {
+  const PrepareOptions& options = *out.lowering();
+  const bool has_descriptor = options.robust && options.any_access && access.space == Space::buffer;
+  if (has_descriptor && !is_plainly_uniform(out.function, operands[1])) {
     return serve_each_element(out, access, operands);
   }
-  const bool needs_loop = access.op == Op::atomic && access.type >= Type::b32 && !is_native(*out.lowering(), access);
-  return needs_loop ? compare_and_swap_until_done(out, access, operands) : Value{};
+  const bool needs_loop = access.op == Op::atomic && access.type >= Type::b32 && !is_native(options, access);
+  if (needs_loop) return compare_and_swap_until_done(out, access, operands);
+  return options.any_access ? Value{} : lower_to_plain_access(out, access, operands);
 }
 
 }  // namespace gpuir::ssa::detail

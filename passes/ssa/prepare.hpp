@@ -32,6 +32,14 @@ struct PrepareOptions {
   bool address16 = false;   ///< Keep 16-bit addresses, with gradients of the same width.
   bool gradient16 = false;  ///< Keep 16-bit gradients beside 32-bit addresses, and the reverse.
   bool texel16 = false;     ///< Keep 16-bit texels.
+
+  // A simple machine can do without these too.
+  bool wide_alu = true;       ///< Keep 64-bit integer arithmetic, `mul_high_u`, `mul_high_s`, `ldexp` and `frexp`.
+  bool shuffle = true;        ///< Keep `shuffle`. This and the next need a `subgroup_size` to be false.
+  bool any_reduction = true;  ///< Keep the reductions and scans that have clusters, 64 bits or an integer product.
+  /// If false, a load or store is of one to four aligned words, an aligned half or a byte, and only of words in push
+  /// constants. With `robust` it stands in an if that checks its bounds.
+  bool any_access = true;
 };
 
 /// Makes a verified function ready for instruction selection. Afterwards:

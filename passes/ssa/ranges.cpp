@@ -55,6 +55,7 @@ Range Ranges::compute(const Function& function, Value value, unsigned depth) {
   switch (instruction.op) {
     case Op::constant: return of_bits(instruction.index);
     case Op::local_id: return up_to(function.interface.workgroup_size[instruction.index % 3] - 1);
+    case Op::workgroup_id: return up_to(largest_workgroup_id_);
     case Op::subgroup_lane: return up_to(largest_subgroup - 1);
     case Op::subgroup_id: return up_to(limits::workgroup_size - 1);
     case Op::popcount: return up_to(bits(function.type(instruction.args[0])));

@@ -19,6 +19,9 @@ struct Range {
 /// known of a loop's phis.
 class Ranges {
  public:
+  Ranges() = default;
+  explicit Ranges(std::uint32_t largest_workgroup_id) : largest_workgroup_id_(largest_workgroup_id) {}
+
   Range operator()(const Function& function, Value value) { return get(function, value, 0); }
 
  private:
@@ -31,6 +34,7 @@ class Ranges {
   Range find(const Function& function, Value value, unsigned depth);
   Range compute(const Function& function, Value value, unsigned depth);
 
+  std::uint32_t largest_workgroup_id_ = UINT32_MAX;
   std::vector<Range> ranges_;
 };
 

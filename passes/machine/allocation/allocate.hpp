@@ -30,8 +30,7 @@ class Allocator {
         liveness_(liveness),
         has_parts_(has_parts<M>(program)),
         affinities_(program.value_count()),
-        state_(banks, has_parts_ ? std::optional{M::divisible_file} : std::nullopt, program.value_count(),
-               affinities_) {}
+        state_(banks, has_parts_ ? std::optional{M::part_file} : std::nullopt, program.value_count(), affinities_) {}
 
   Status run() {
     survey();

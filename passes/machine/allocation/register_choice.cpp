@@ -86,14 +86,18 @@ bool RegisterState::settle_requests() {
   // Requests are added while this runs, each lighter than the one that it gave way to.
   for (std::size_t i = 0; i < requests_.size(); ++i) {
     if (requests_[i].reg || settle(i)) continue;
-    Bank& bank = banks_[requests_[i].shape.file];
-    while (!repack(requests_[i].shape.file)) {
+    const RegisterFile file = host_of(requests_[i].shape.file);
+    Bank& bank = banks_[file];
+    while (!repack(file)) {
       if (bank.target == bank.count) {
         full_bank_ = &bank;
         return false;
       }
       constexpr unsigned growth = 4;
       bank.target = static_cast<std::uint16_t>(std::min<unsigned>(bank.count, bank.target + growth));
+      for (Bank& inner : banks_.items) {
+        if (inner.within == file) inner.target = std::min(inner.count, bank.target);
+      }
     }
   }
   return true;
@@ -151,8 +155,8 @@ std::optional<Register> RegisterState::cheapest_to_clear(const Request& request)
   return best;
 }
 
-// Values that live on go first and the largest first, which wastes least on alignment. Last uses and definitions then
-// share what is left.
+// After the confined parts, values that live on go first and the largest first, which wastes least on alignment. Last
+// uses and definitions then share what is left.
 bool RegisterState::repack(RegisterFile file) {
   const Bank& bank = banks_[file];
   for (unsigned i = bank.first * per_dword_; i < (bank.first + bank.count) * per_dword_; ++i) {
@@ -164,13 +168,13 @@ bool RegisterState::repack(RegisterFile file) {
 
   std::vector<Request*> order;
   for (Request& request : requests_) {
-    if (request.shape.file != file) continue;
+    if (host_of(request.shape.file) != file) continue;
     if (request.reg) unset({unit(*request.reg), request.shape.size}, request.phases);
     request.reg.reset();
     order.push_back(&request);
   }
   const auto rank = [](const Request* request) {
-    return std::pair{request->phases == throughout, request->shape.weight()};
+    return std::tuple{request->shape.is_confined, request->phases == throughout, request->shape.weight()};
   };
   std::stable_sort(order.begin(), order.end(), [&](const Request* a, const Request* b) { return rank(a) > rank(b); });
   return std::all_of(order.begin(), order.end(), [&](Request* request) {

@@ -67,9 +67,10 @@ class RegisterState {
     RegisterFile file{};
     std::uint8_t size = 0;
     std::uint8_t alignment = 0;
+    bool is_confined = false;  ///< To the start of another file.
 
-    /// Only a lighter one gives way to it.
-    unsigned weight() const { return size * 2U + (alignment > size ? 1 : 0); }
+    /// Only a lighter one gives way to it. A confined part outweighs one whole register, which can go anywhere.
+    unsigned weight() const { return (is_confined ? 9 : size * 2U) + (alignment > size ? 1 : 0); }
   };
 
   /// Something that needs registers: a definition, or a value that had to leave its own.
@@ -129,6 +130,7 @@ class RegisterState {
     return {unit(reg), is_part(register_class) ? register_class.bytes : register_class.dwords() * per_dword_};
   }
   Units units(const Operand& slot) const { return units(slot.reg(), slot.register_class()); }
+  RegisterFile host_of(RegisterFile file) const { return banks_[file].within.value_or(file); }
   /// The units of a bank that are within its target.
   Units target_units(RegisterFile file) const {
     return {banks_[file].first * per_dword_, banks_[file].target * per_dword_};
@@ -139,7 +141,7 @@ class RegisterState {
     const RegisterFile file = register_class.file;
     if (is_part(register_class)) {
       const std::uint8_t bytes = std::max(register_class.bytes, least_bytes);
-      return {file, bytes, bytes};
+      return {file, bytes, bytes, banks_[file].within.has_value()};
     }
     const unsigned dwords = register_class.dwords();
     return {file, static_cast<std::uint8_t>(dwords * per_dword_),

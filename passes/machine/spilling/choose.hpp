@@ -76,7 +76,7 @@ class SpillChooser {
   void relieve(std::span<const Operand> slots) {
     unsigned needed = 0;
     for (const Operand& slot : slots) {
-      if (!slot.is_value() || slot.file() != file_) continue;
+      if (!slot.is_value() || !presses_on<M>(slot.file(), file_)) continue;
       remove(slot.value());
       needed += slot.dwords() * 4;
     }
@@ -92,7 +92,7 @@ class SpillChooser {
 
   void add(Value value) {
     const std::uint32_t id = value.id.index;
-    if (value.register_class.file != file_ || is_spilled_[id] || positions_[id] != absent) return;
+    if (!presses_on<M>(value.register_class.file, file_) || is_spilled_[id] || positions_[id] != absent) return;
     positions_[id] = static_cast<std::uint32_t>(live_.size());
     live_.push_back(value);
     demand_ += footprint<M>(value.register_class);

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "gpuir/passes/machine/liveness.hpp"
 #include "gpuir/passes/machine/spilling/lifetimes.hpp"
 
 namespace gpuir::machine::detail {
@@ -25,7 +26,7 @@ std::vector<ValueId> thin_out(const Program<typename M::Isa>& program, std::span
   using Event = std::pair<std::uint32_t, ValueId>;
   std::vector<Event> starts;
   for (const auto [id, register_class] : values) {
-    if (register_class.file == file && lifetimes[id.index].can_spill)
+    if (presses_on<M>(register_class.file, file) && lifetimes[id.index].can_spill)
       starts.emplace_back(lifetimes[id.index].first, id);
   }
   std::sort(starts.begin(), starts.end());
@@ -62,11 +63,21 @@ std::vector<ValueId> find_crowd(const Program<typename M::Isa>& program, std::sp
                                 RegisterFile file, unsigned budget) {
   const unsigned crowd = budget * 3 / 2;
   unsigned total = 0;
-  for (const Value value : far_reaching) total += value.register_class.file == file ? value.register_class.dwords() : 0;
+  for (const auto [id, register_class] : far_reaching) {
+    total += presses_on<M>(register_class.file, file) ? register_class.dwords() : 0;
+  }
   if (total <= crowd) return {};
   const std::vector<Lifetime> lifetimes = find_lifetimes<M>(program, Exits{program});
   if (thin_out<M>(program, far_reaching, lifetimes, file, crowd).empty()) return {};
   return thin_out<M>(program, far_reaching, lifetimes, file, budget / 4);
+}
+
+/// The values that `find_crowd` chooses from.
+template <Model M>
+std::vector<Value> crowd_candidates(const Program<typename M::Isa>& program) {
+  constexpr std::size_t fewest_crowded_blocks = 400;  // With fewer, exact liveness is cheap at any pressure.
+  if (program.blocks.size() < fewest_crowded_blocks) return {};
+  return Liveness<M>::far_reaching(program, many_blocks);
 }
 
 }  // namespace gpuir::machine::detail

@@ -20,7 +20,7 @@ struct Lifetime {
   bool can_spill = true;
   Operand constant{};  ///< What the value is, if it can be made again.
 
-  bool is_constant() const { return constant.is_constant(); }
+  bool is_constant() const { return !constant.is_none(); }
   void cover(std::uint32_t position) {
     first = std::min(first, position);
     last = std::max(last, position);

@@ -165,7 +165,8 @@ class Spiller {
   }
 
   Value in_register(const Operand& operand, RegisterClass register_class) {
-    return operand.is_in(file_) ? operand.value() : define(Pseudo::parallel_copy, register_class, operand);
+    return operand.is_in(register_class.file) ? operand.value()
+                                              : define(Pseudo::parallel_copy, register_class, operand);
   }
 
   void store(Value value, std::uint32_t slot) {

@@ -70,6 +70,7 @@ struct Model {
   static Location location(const Program& /*program*/, std::uint32_t origin) { return Location::at_byte(origin); }
 
   static constexpr RegisterFile divisible_file = lane_file;
+  static constexpr RegisterFile part_file = lane_file;
   static machine::detail::Reach reach(const Instruction& instruction) { return instruction.fields.reach; }
   /// A slot sees only those bits of its address that the instruction can encode.
   static machine::detail::Extent extent(const Instruction& instruction, std::size_t slot) {
