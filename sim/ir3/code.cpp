@@ -32,11 +32,14 @@ void choose_timing(Op& op, const Target& target) {
 auto executor_of(const Instruction& instruction) {
   const OpcodeInfo& row = info(instruction.opcode);
   if (instruction.opcode == Opcode::movmsk || row.format == Format::identity) return execute_cross_lane;
+  if (row.has(flag::varying)) return execute_varying;
   switch (row.category) {
     case Category::flow:
     case Category::barrier: return execute_flow;
     case Category::move: return execute_move;
-    case Category::texture: return row.has(flag::texture) ? execute_memory : execute_cross_lane;
+    case Category::texture:
+      if (row.format != Format::texture) return execute_cross_lane;
+      return row.has(flag::texture) ? execute_memory : execute_texture;
     case Category::memory: return execute_memory;
     default: return execute_arithmetic;
   }

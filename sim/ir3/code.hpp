@@ -61,5 +61,7 @@ void execute_move(Wave& wave, const Instruction& instruction);
 void execute_arithmetic(Wave& wave, const Instruction& instruction);
 void execute_cross_lane(Wave& wave, const Instruction& instruction);
 void execute_memory(Wave& wave, const Instruction& instruction);
+void execute_texture(Wave& wave, const Instruction& instruction);
+void execute_varying(Wave& wave, const Instruction& instruction);
 
 }  // namespace gpuir::sim::ir3::detail

@@ -32,13 +32,18 @@ void for_each_descriptor(Wave& wave, const Fields& fields, Operand operand, unsi
 inline const Buffer* find_buffer(Wave& wave, const Resource& resource, BindingKind kind, Lanes lanes) {
   const Buffer* buffer = wave.machine.buffer(resource.binding);
   if (resource.kind.value_or(kind) != kind) {
-    wave.fail(fmt::format("{} is not a {} buffer", name_of("binding", resource.binding),
+    wave.fail(fmt::format("{} is not a {} buffer", image::name_of("binding", resource.binding),
                           kind == BindingKind::uniform_buffer ? "uniform" : "storage"),
               lanes);
     return nullptr;
   }
-  if (buffer == nullptr) wave.fail(name_of("buffer", resource.binding) + " is not given", lanes);
+  if (buffer == nullptr) wave.fail(image::name_of("buffer", resource.binding) + " is not given", lanes);
   return buffer;
 }
+
+/// Nothing, and a fault, if the image is not given.
+std::optional<image::View> find_image(Wave& wave, const Resource& resource, Lanes lanes);
+/// A sampler that is not given has the defaults.
+Sampling find_sampling(Wave& wave, const Resource& resource);
 
 }  // namespace gpuir::sim::ir3::detail

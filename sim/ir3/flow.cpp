@@ -71,6 +71,12 @@ void branch(Wave& wave, const Instruction& instruction) {
 }
 
 void end_fibers(Wave& wave) {
+  const std::vector<Port>& ports = wave.machine.kernel.outputs;
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    for_each_bit(ports[i].mask, [&](unsigned component) {
+      wave.read(physical(ports[i].number + component, ports[i].half), {}, wave.outputs[i * 4 + component]);
+    });
+  }
   wave.active = 0;
   if (wave.has_failed()) return;
   if (wave.parked.empty()) {
@@ -107,6 +113,10 @@ void execute_flow(Wave& wave, const Instruction& instruction) {
   if (info(opcode).has(flag::branch)) return branch(wave, instruction);
   switch (opcode) {
     case Opcode::end: return end_fibers(wave);
+    case Opcode::kill:
+      if (wave.machine.kernel.kind != ShaderKind::fragment) return wave.fail("only a fragment shader can discard");
+      wave.helpers |= holds(wave, instruction.operand(0));
+      return;
     case Opcode::predt:
     case Opcode::predf: wave.predication = opcode == Opcode::predt; return sample_predicate(wave);
     case Opcode::prede:

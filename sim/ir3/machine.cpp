@@ -15,11 +15,6 @@ std::vector<u32> low_and_high(u64 value) { return {static_cast<u32>(value), stat
 
 }  // namespace
 
-std::string name_of(std::string_view kind, sim::Binding binding) {
-  return fmt::format("{} {}:{}", kind, binding.set, binding.binding) +
-         (binding.element != 0 ? fmt::format("[{}]", binding.element) : "");
-}
-
 Machine::Machine(const object::Shader& shader, std::span<const Location> places, const Dispatch& dispatch,
                  const Options& options)
     : target(*shader.target),
@@ -31,10 +26,11 @@ Machine::Machine(const object::Shader& shader, std::span<const Location> places,
       push_(dispatch.push),
       constant_data_(shader.kernel.constant_data) {}
 
-Status Machine::prepare(Extent local_size) {
+Status Machine::prepare(const Parameters& parameters) {
   if (Status status = check_description(); !status) return status;
   if (Status status = map_buffers(); !status) return status;
-  return fill_consts(local_size);
+  if (Status status = image::check_images(dispatch.images, dispatch.samplers); !status) return status;
+  return fill_consts(parameters);
 }
 
 Status Machine::check_description() const {
@@ -68,14 +64,14 @@ Status Machine::check_description() const {
 
 Status Machine::map_buffers() {
   for (const Buffer& given : dispatch.buffers) {
-    const std::string name = name_of("buffer", given.binding);
+    const std::string name = image::name_of("buffer", given.binding);
     if (buffer(given.binding) != &given) return Error{ErrorCode::malformed, name + " is given twice"};
     addresses_.push_back(given.bytes.empty() ? 0 : memory.map(name, given.bytes));
   }
   for (const auto& [offset, binding] : dispatch.addresses) {
     if (buffer(binding) == nullptr) {
-      return Error{ErrorCode::malformed,
-                   fmt::format("the address of {} is asked for, but it is not given", name_of("buffer", binding))};
+      return Error{ErrorCode::malformed, fmt::format("the address of {} is asked for, but it is not given",
+                                                     image::name_of("buffer", binding))};
     }
     if (offset > max_push_bytes) {
       return Error{ErrorCode::malformed, fmt::format("offset {} is beyond the push constants", offset)};
@@ -92,10 +88,15 @@ const Buffer* Machine::buffer(sim::Binding binding) const {
   return found != dispatch.buffers.end() ? &*found : nullptr;
 }
 
+const BoundImage* Machine::bound_image(sim::Binding binding) const {
+  const auto found = std::ranges::find(dispatch.images, binding, &BoundImage::binding);
+  return found != dispatch.images.end() ? &*found : nullptr;
+}
+
 /// A shader may declare a buffer that it never touches, so a missing one is a fault only when it is.
 u64 Machine::address_of(sim::Binding binding) {
   const Buffer* given = buffer(binding);
-  if (given == nullptr) return memory.map(name_of("buffer", binding) + " (not given)", {});
+  if (given == nullptr) return memory.map(image::name_of("buffer", binding) + " (not given)", {});
   return addresses_[static_cast<std::size_t>(given - dispatch.buffers.data())];
 }
 
@@ -109,12 +110,13 @@ Word Machine::push_word(u32 index) const {
   return word;
 }
 
-std::vector<u32> Machine::source_words(const ConstRange& range, Extent group_size) {
+std::vector<u32> Machine::source_words(const ConstRange& range, const Parameters& parameters) {
   using enum ConstRange::Kind;
   switch (range.kind) {
     case group_count: return {dispatch.groups.begin(), dispatch.groups.end()};
+    case base_instance: return {parameters.first_instance};
     case base_group: return {0, 0, 0};
-    case local_size: return {group_size.begin(), group_size.end()};
+    case local_size: return {parameters.local_size.begin(), parameters.local_size.end()};
     case wave_size: return {kernel.wave_size};
     case wave_size_log2: return {static_cast<u32>(std::countr_zero(kernel.wave_size))};
     case constant_data_address:
@@ -136,11 +138,11 @@ std::vector<u32> Machine::source_words(const ConstRange& range, Extent group_siz
   return words;
 }
 
-Status Machine::fill_consts(Extent local_size) {
+Status Machine::fill_consts(const Parameters& parameters) {
   const Error beyond{ErrorCode::malformed, "the description fills a const beyond c511.w"};
   for (const ConstRange& range : kernel.consts) {
     if (u64{range.first} + range.words > const_count) return beyond;
-    const std::vector<u32> words = source_words(range, local_size);
+    const std::vector<u32> words = source_words(range, parameters);
     for (u32 i = 0; i < range.words; ++i) {
       const u64 source = u64{range.skipped} + i;
       if (range.kind == ConstRange::Kind::push_constants) consts[range.first + i] = push_word(range.skipped + i);

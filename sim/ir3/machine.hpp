@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "gpuir/sim/image/view.hpp"
 #include "gpuir/sim/ir3/code.hpp"
 #include "gpuir/sim/memory.hpp"
 
@@ -25,6 +26,12 @@ struct TrackedBytes {
   }
 };
 
+/// What a driver knows of a launch, beyond its `Dispatch`.
+struct Parameters {
+  Extent local_size{1, 1, 1};
+  u32 first_instance = 0;
+};
+
 /// What all waves of one shader share: its code, its consts, and what the driver binds.
 class Machine {
  public:
@@ -33,11 +40,12 @@ class Machine {
           const Options& options);
 
   /// Checks the description, maps the buffers and fills the consts.
-  Status prepare(Extent local_size);
+  Status prepare(const Parameters& parameters);
 
   std::optional<Resource> resource(u32 base, u32 index) const;
-  /// Null if it is not given.
+  /// These are null if it is not given.
   const Buffer* buffer(sim::Binding binding) const;
+  const BoundImage* bound_image(sim::Binding binding) const;
   /// An undefined word beyond the push constants.
   Word push_word(u32 index) const;
 
@@ -53,15 +61,13 @@ class Machine {
  private:
   Status check_description() const;
   Status map_buffers();
-  Status fill_consts(Extent local_size);
-  std::vector<u32> source_words(const ConstRange& range, Extent group_size);
+  Status fill_consts(const Parameters& parameters);
+  std::vector<u32> source_words(const ConstRange& range, const Parameters& parameters);
   u64 address_of(sim::Binding binding);
 
   std::vector<u8> push_;
   std::vector<u8> constant_data_;
   std::vector<u64> addresses_;
 };
-
-std::string name_of(std::string_view kind, sim::Binding binding);
 
 }  // namespace gpuir::sim::ir3::detail

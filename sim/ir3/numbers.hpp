@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpuir/sim/floats.hpp"
+#include "gpuir/sim/image.hpp"
 #include "gpuir/sim/ir3/lanes.hpp"
 
 // Floats as Adreno has them: both widths flush denormals, on the way in and on the way out.
@@ -28,6 +29,18 @@ inline u32 rounded_bits(double value, bool half, Rounding rounding = Rounding::n
     if (up ? nearest < value : nearest > value) nearest = std::nextafter(nearest, up ? INFINITY : -INFINITY);
   }
   return flushed(std::bit_cast<u32>(nearest), false);
+}
+
+/// A channel of a texel, as a register of some type holds it.
+inline Word to_register(u32 bits, Type type) {
+  if (!is_half(type)) return {bits, 0};
+  return {is_float(type) ? rounded_bits(float_value(bits, false), true) : bits & 0xffffU, 0};
+}
+
+/// The reverse, for a texel of `format`.
+inline u32 from_register(u32 bits, bool half, const TexelFormat& format) {
+  if (!half || format.numeric == Numeric::uint) return bits;
+  return format.is_integer() ? static_cast<u32>(extend_sign(bits, true)) : rounded_bits(float_value(bits, true), false);
 }
 
 }  // namespace gpuir::sim::ir3::detail

@@ -109,7 +109,7 @@ Result<Statistics> run(const object::Shader& shader, const Dispatch& dispatch, c
   const Result<Extent> size = detail::choose_local_size(shader.kernel, dispatch);
   if (!size) return size.errors();
   detail::Machine machine{shader, places, dispatch, options};
-  if (const Status status = machine.prepare(*size); !status) return status.errors();
+  if (const Status status = machine.prepare({*size}); !status) return status.errors();
 
   Statistics statistics;
   Extent id{};

@@ -4,7 +4,7 @@
 
 #include "gpuir/core/error.hpp"
 #include "gpuir/object/ir3/shader.hpp"
-#include "gpuir/sim/dispatch.hpp"
+#include "gpuir/sim/draw.hpp"
 
 /// Runs the encoded words of an Adreno shader, and stops with `ErrorCode::fault` at anything whose outcome the hardware
 /// does not define, or with `ErrorCode::unsupported` at anything whose outcome is not known. See docs/ir3-simulator.md.
@@ -14,5 +14,9 @@ namespace gpuir::sim::ir3 {
 /// locates each word for messages; by default that is its byte offset in the code.
 Result<Statistics> run(const object::Shader& shader, const Dispatch& dispatch, const Options& options = {},
                        std::span<const Location> places = {});
+
+/// Runs a vertex and a fragment shader over the triangles of a draw.
+Result<Statistics> draw(const object::Shader& vertex, const object::Shader& fragment, const Draw& draw,
+                        const Options& options = {});
 
 }  // namespace gpuir::sim::ir3

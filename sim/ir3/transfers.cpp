@@ -47,9 +47,12 @@ class Transfer {
       case Opcode::atomic_l: locate_local(); return update(operand(1), 0);
       case Opcode::ldp: locate_private(); return load();
       case Opcode::stp: locate_private(); return store(operand(1));
-      case Opcode::ldib_b: locate_in_buffer(operand(0), operand(1)); return load();
-      case Opcode::stib_b: locate_in_buffer(operand(1), operand(2)); return store(operand(0));
-      case Opcode::atomic_b: locate_in_buffer(operand(1), operand(2)); return update(operand(0), 1);
+      case Opcode::ldib_b: locate_resource(operand(0), operand(1)); return load();
+      case Opcode::stib_b:
+        locate_resource(operand(1), operand(2));
+        return fields_.typed ? store_texels() : store(operand(0));
+      case Opcode::atomic_b: locate_resource(operand(1), operand(2)); return update(operand(0), 1);
+      case Opcode::resinfo_b: return query_size();
       case Opcode::isam: return fetch_from_buffer();
       case Opcode::ldc:
       case Opcode::ldc_u: locate_uniforms(); return load();
@@ -136,16 +139,75 @@ class Transfer {
         if (offset + size() <= buffer->bytes.size()) {
           places_[lane] = {buffer->bytes.data() + offset, nullptr};
         } else {
-          fail_out_of_bounds(static_cast<i64>(offset), name_of("buffer", resource.binding), buffer->bytes.size(), lane);
+          fail_out_of_bounds(static_cast<i64>(offset), image::name_of("buffer", resource.binding), buffer->bytes.size(),
+                             lane);
         }
       });
     });
   }
 
   void locate_in_buffer(Operand offsets, Operand descriptor) {
-    if (fields_.typed || fields_.dimensions != 1) return wave_.refuse("images are not modelled");
+    if (fields_.dimensions != 1) return wave_.refuse("a buffer is known only with .1d");
     if (element_ == 1) return wave_.refuse("whether a descriptor can reach single bytes is not known");
     locate_by_descriptor(offsets, descriptor, BindingKind::storage_buffer, element_, i64{fields_.offset} * element_);
+  }
+
+  /// The coordinate after those of the image's dimensions is the layer, or the face of a cube.
+  void locate_in_image(Operand coordinates, Operand descriptor) {
+    std::array<Row, 4> rows;
+    for (unsigned i = 0; i < fields_.dimensions; ++i) wave_.read_defined(coordinates, i, rows[i], "the coordinate");
+    for_each_descriptor(wave_, fields_, descriptor, 0, [&](const Resource& resource, Lanes lanes) {
+      const std::optional<image::View> view = find_image(wave_, resource, lanes);
+      if (!view) return;
+      const std::string name = image::name_of("image", resource.binding);
+      if (view->shape.samples != 1 || (instruction_.opcode == Opcode::atomic_b && view->shape.format.bits[0] != 32)) {
+        return wave_.refuse(fmt::format("{} has several samples, or texels that an atomic cannot change", name));
+      }
+      for_each_lane(lanes, [&](unsigned lane) {
+        image::Position position;
+        for (unsigned i = 0; i < fields_.dimensions; ++i) {
+          (i < image::axes_of(view->shape.type) ? position.texel[i] : position.layer) = rows[i][lane].bits;
+        }
+        places_[lane] = {view->locate(position), nullptr};
+        formats_[lane] = view->shape.format;
+        if (places_[lane].bytes == nullptr) wave_.fail("the coordinates lie outside " + name, lane_bit(lane));
+      });
+    });
+  }
+
+  void locate_resource(Operand coordinates, Operand descriptor) {
+    if (fields_.typed) formats_.resize(max_lanes);
+    fields_.typed ? locate_in_image(coordinates, descriptor) : locate_in_buffer(coordinates, descriptor);
+  }
+
+  void store_texels() {
+    std::array<Row, 4> rows;
+    for (u32 i = 0; i < count_; ++i) wave_.read(operand(0), {i}, rows[i]);
+    if (wave_.has_failed()) return;
+    for_each_lane(wave_.lanes, [&](unsigned lane) {
+      const auto channels = static_cast<unsigned>(image::stored_channels(formats_[lane]) & low_bits(count_));
+      image::Texel texel{};
+      for_each_bit(channels, [&](unsigned i) {
+        if (rows[i][lane].undefined != 0) wave_.fail_undefined(fmt::format("component {} of the data", i), lane);
+        texel[i] = from_register(rows[i][lane].bits, is_half(fields_.type), formats_[lane]);
+      });
+      image::store(formats_[lane], texel, places_[lane].bytes, channels);
+    });
+  }
+
+  void query_size() {
+    std::array<Row, 3> rows;
+    for_each_descriptor(wave_, fields_, operand(0), 0, [&](const Resource& resource, Lanes lanes) {
+      if (wave_.machine.buffer(resource.binding) != nullptr) return wave_.refuse("its unit for a buffer is not known");
+      const std::optional<image::View> view = find_image(wave_, resource, lanes);
+      if (!view) return;
+      const unsigned axes = image::axes_of(view->shape.type);
+      for (unsigned i = 0; i < 3; ++i) {
+        const Word size{i < axes ? view->shape.size[i] : view->shape.layers, i < fields_.dimensions ? 0 : ~0U};
+        for_each_lane(lanes, [&](unsigned lane) { rows[i][lane] = size; });
+      }
+    });
+    for (unsigned i = 0; i < 3 && !wave_.has_failed(); ++i) wave_.write(instruction_.definition(0), {i}, rows[i]);
   }
 
   void locate_uniforms() {
@@ -171,6 +233,7 @@ class Transfer {
   Word get(unsigned lane, u32 index) const {
     Word word{0, element_ == 1 ? 0xff00U : 0};
     const auto [bytes, undefined] = places_[lane];
+    if (!formats_.empty()) return to_register(image::load(formats_[lane], bytes)[index], fields_.type);
     std::memcpy(&word.bits, bytes + index * element_, element_);
     if (undefined != nullptr) std::memcpy(&word.undefined, undefined + index * element_, element_);
     return word;
@@ -264,6 +327,7 @@ class Transfer {
   }
 
   void copy_push_constants() {
+    if (wave_.scoreboard.lacks_ss(wave_.last_stsc)) wave_.fail("an earlier stsc is still under way; it needs (ss)");
     const std::optional<u32> first = const_destination();
     for (u32 i = 0; first && i < count_; ++i) {
       wave_.machine.consts[*first + i] = wave_.machine.push_word(static_cast<u32>(fields_.offset) + i);
@@ -278,7 +342,21 @@ class Transfer {
   u32 count_;
   bool writing_;
   std::array<Place, max_lanes> places_{};
+  std::vector<TexelFormat> formats_;  // Of each lane's image.
 };
+
+/// An array of descriptors has one kind, so the first lane's decides.
+bool fetches_from_buffer(Wave& wave, const Instruction& instruction) {
+  if (instruction.opcode != Opcode::isam) return false;
+  if (wave.lanes == 0) return instruction.fields.vector;
+  Row indices;
+  wave.read(instruction.operand(3), {}, indices);
+  const std::optional<Resource> resource =
+      wave.machine.resource(instruction.fields.base, indices[lowest_lane(wave.lanes)].bits);
+  if (!resource) return true;
+  return resource->kind ? resource->kind <= BindingKind::uniform_buffer
+                        : wave.machine.bound_image(resource->binding) == nullptr;
+}
 
 }  // namespace
 
@@ -289,6 +367,8 @@ void execute_memory(Wave& wave, const Instruction& instruction) {
   const bool may_prefetch = row.has(flag::texture) || row.format == Format::ldc || row.format == Format::resinfo_b;
   if (may_prefetch && instruction.definition(0).reg() == reg::null) return;
   if (instruction.fields.type == Type::u8_32) return wave.refuse("u8_32 is not known");
+  if (row.has(flag::texture) && !fetches_from_buffer(wave, instruction)) return execute_texture(wave, instruction);
+  if (row.has(flag::store | flag::atomic) && instruction.opcode != Opcode::stp) wave.lanes &= ~wave.helpers;
   Transfer{wave, instruction}.execute();
 }
 

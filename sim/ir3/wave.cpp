@@ -64,6 +64,7 @@ Wave::Wave(Machine& machine, std::string name, Lanes fibers, TrackedBytes& local
     : machine(machine),
       local_memory(local_memory),
       active(fibers),
+      outputs(machine.kernel.outputs.size() * 4),
       name_(std::move(name)),
       width_(machine.kernel.wave_size),
       general_(std::size_t{machine.kernel.registers} * 4 * width_, undefined_word),

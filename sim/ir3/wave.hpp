@@ -69,6 +69,10 @@ class Wave {
   std::optional<bool> predication;  ///< The value of `p0.x` in the fibers that have an effect.
   Lanes enabled = all_lanes;
 
+  Lanes helpers = 0;                              ///< They compute, but never write memory.
+  std::span<const std::array<Word, 3>> varyings;  ///< At each vertex, by packed location.
+  std::vector<Row> outputs;                       ///< Four for each port, as `end` finds them.
+
   bool in_preamble = false;
   std::vector<std::pair<u32, Word>> staged_consts;  ///< They arrive at `shpe`.
   Scoreboard::Barrier last_fence, last_memory_access, last_stsc;

@@ -55,7 +55,7 @@ class HazardReporter {
         break;
       case Cause::Kind::after_fence: problem = fmt::format("may run before {} has finished", other); break;
       case Cause::Kind::memory: problem = fmt::format("may pass the access to memory of {}", other); break;
-      case Cause::Kind::consts: problem = fmt::format("reads a const before {} has written it", other); break;
+      case Cause::Kind::consts: problem = fmt::format("uses consts before {} has written them", other); break;
       default: problem = "must wait for all earlier work"; break;
     }
     const bool in_front = flags.ss && !can_carry_ss(steps_.instruction(step).opcode);

@@ -155,7 +155,8 @@ class NeedFinder {
     }
     look_for_both(need, {one_unit(unit::fence)}, after_fence);
     if (instruction.opcode == Opcode::bar) look_for_both(need, {one_unit(unit::memory)}, memory);
-    if (std::ranges::any_of(instruction.operands(), is_const)) look_for_both(need, {one_unit(unit::consts)}, consts);
+    if (instruction.opcode == Opcode::stsc || std::ranges::any_of(instruction.operands(), is_const))
+      look_for_both(need, {one_unit(unit::consts)}, consts);
     if (instruction.opcode == Opcode::shpe || instruction.opcode == Opcode::lock) {
       if (!instruction.fields.ss) need.ss = {always};
       if (!instruction.fields.sy) need.sy = {always};

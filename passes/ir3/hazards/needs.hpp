@@ -15,7 +15,7 @@ struct Cause {
     source,       ///< `access` overwrites what an earlier instruction has yet to read.
     after_fence,  ///< It follows `bar`, `fence` or `ccinv`.
     memory,       ///< It is `bar`, and accesses to memory are under way.
-    consts,       ///< It reads a const that `stsc` is still to write.
+    consts,       ///< It reads or copies consts while `stsc` is under way.
     always,       ///< Its opcode needs the flag.
   };
 

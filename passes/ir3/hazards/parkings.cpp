@@ -111,16 +111,19 @@ class ParkingFinder {
 
   void follow(std::uint32_t step, bool predicated, Units& varying) {
     const Instruction& instruction = steps_.instruction(step);
-    bool varies = predicated || makes_varying(instruction);
+    bool every_run_varies = predicated || makes_varying(instruction);
+    bool varies = every_run_varies;
     for (const Access& access : steps_.accesses(step)) {
       if (access.units.is_shared()) continue;
       if (!access.writes) {
         varies = varies || varying.find(access.units).has_value();
+        if (access.units.first == unit::of(reg::a0)) every_run_varies = varies;
         continue;
       }
       if (varies) varying.add(access.units);
       if (!varies && !access.relative) varying.remove(access.units);
       std::fill_n(written_until_.begin() + access.units.first, access.units.count, step + 1);
+      if (instruction.fields.repeat != 0) varies = every_run_varies;
     }
     switch (instruction.opcode) {
       case Opcode::br:

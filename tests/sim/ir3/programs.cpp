@@ -39,8 +39,16 @@ ShortRun run_short_program(const object::ShaderAssembly& program, unsigned fiber
   std::vector<std::uint8_t> first(256);
   std::iota(first.begin(), first.end(), 0);
   std::vector<std::uint8_t> second = first;
+  std::vector<std::uint8_t> third = first;
+  std::vector<std::uint8_t> fourth = first;
+  const sim::TexelFormat bytes = *sim::find_texel_format("r8_uint");
   const sim::Dispatch dispatch{
-      .local = {{fibers, 1, 1}}, .buffers = {{{0, 0}, first}, {{0, 1}, second}}, .addresses = {{0, {0, 0}}}};
+      .local = {{fibers, 1, 1}},
+      .buffers = {{{0, 0}, first}, {{0, 1}, second}},
+      .addresses = {{0, {0, 0}}},
+      .images = {{{1, 0}, {sim::ImageType::d2_array, bytes, {4, 4, 1}, 3, 3}, {third.data(), 63}},
+                 {{1, 1}, {sim::ImageType::cube, bytes, {1, 1, 1}, 6}, {third.data(), 6}},
+                 {{1, 2}, {sim::ImageType::d2, *sim::find_texel_format("r32_uint"), {8, 8, 1}}, fourth}}};
   ShortRun run;
   const auto record = [&](std::string_view line) { (run.trace += line) += '\n'; };
   run.status =

@@ -22,7 +22,8 @@ struct ShortRun {
   std::string trace;
 };
 
-/// Buffers 0:0 and 0:1 each hold the bytes from 0 to 255.
+/// Buffers 0:0 and 0:1 each hold the bytes from 0 to 255. So count the bytes of three images: 1:0 is a 4x4 array of
+/// r8_uint with three layers and three levels, 1:1 a 1x1 cube of r8_uint, and 1:2 has 8x8 texels of r32_uint.
 ShortRun run_short_program(const object::ShaderAssembly& program, unsigned fibers);
 
 /// A line `code => expectation` of a file, once for each target of the last line `@ TARGET... [FIBERS]` before it.

@@ -213,5 +213,72 @@ TEST_CASE("Turnip's subgroup_vote") {
   CHECK(std::tie(a, b) == std::tie(new_a, new_b));
 }
 
+sim::ImageShape float_image(u32 width, u32 height) {
+  return {.format = *sim::find_texel_format("r32g32b32a32_sfloat"), .size = {width, height, 1}};
+}
+
+TEST_CASE("Turnip's ubo_image") {
+  const std::string chip = GENERATE("a630", "a740");
+  std::vector<float> uniforms = random_eighths(4 * 1026);
+  std::ranges::copy(std::array{2.0F, 4.0F, 0.0F, 0.0F, 1.0F, 2.0F}, uniforms.begin());  // k is 1.5.
+  std::vector<float> image = random_eighths(4 * 16 * 8);
+  std::vector<float> texture = random_eighths(4 * 8 * 4);
+  // A pixel's corner lies on a texel's corner or at its centre, so a linear filter blends one texel or two on each
+  // axis.
+  std::vector<float> expected = image;
+  for (u32 i = 0; i < image.size(); ++i) {
+    const u32 x = i / 4 % 16;
+    const u32 y = i / 64;
+    float sum = 0;
+    for (const u32 column : {(x + 15) / 2 % 8, x / 2}) {
+      for (const u32 row : {(y + 7) / 2 % 4, y / 2}) sum += texture[(row * 8 + column) * 4 + i % 4];
+    }
+    expected[i] += sum / 4 * 1.5F + uniforms[8 + x * 4 + i % 4];
+  }
+  const sim::Dispatch how{
+      .groups = {2, 1, 1},
+      .local = {{8, 8, 1}},
+      .buffers = {{{0, 4}, bytes_of(uniforms)}},
+      .images = {{{0, 5}, float_image(16, 8), bytes_of(image)}, {{0, 6}, float_image(8, 4), bytes_of(texture)}},
+      .samplers = {{{0, 6}, {.mag = sim::Filter::linear}}}};
+  CHECK(to_string(sim::ir3::run(turnip_listing("ubo_image." + chip + ".lst").shader, how).errors()) == "");
+  CHECK(image == expected);
+}
+
+TEST_CASE("Turnip's vertex and fragment shaders") {
+  const std::string chip = GENERATE("a630", "a740");
+  const bool front = GENERATE(true, false);
+  // After a vertex that is skipped, a triangle that covers the 8x8 target. Its colour is (x / 16, y / 16, x, 0.5).
+  std::vector<float> vertices(8);
+  for (const auto& [x, y] :
+       {std::pair{0.0F, 0.0F}, {front ? 0 : 16, front ? 16 : 0}, {front ? 16 : 0, front ? 0 : 16}}) {
+    vertices.insert(vertices.end(), {x, y, 0, 1, x / 16, y / 16, x, 0.5F});
+  }
+  std::vector<float> matrix{0.25F, 0, 0, 0, 0, 0.25F, 0, 0, 0, 0, 1, 0, -1, -1, 0, 1};
+  // Each texel covers whole quads, since a derivative beside a discarded pixel is undefined.
+  std::vector<float> texture = random_eighths(4 * 4 * 4);
+  std::vector<float> pixels(4 * 8 * 8, 9);
+  std::vector<float> expected = pixels;
+  for (u32 i = 0; i < 64; ++i) {
+    const float* texel = &texture[(i / 16 * 4 + i % 8 / 2) * 4];
+    if (texel[3] < 0.5F) continue;
+    std::ranges::copy(std::array{texel[0], texel[1], 1.5F + static_cast<float>(i % 8), front ? 8.0F : 0},
+                      &expected[i * 4]);
+  }
+  const sim::TexelFormat format = float_image(1, 1).format;
+  const sim::Draw how{.width = 8,
+                      .height = 8,
+                      .colors = {{0, format, bytes_of(pixels)}},
+                      .vertex_buffers = {{0, 32, bytes_of(vertices)}},
+                      .attributes = {{0, 0, format, 0}, {1, 0, format, 16}},
+                      .calls = {{.first_vertex = 1, .instances = 2, .first_instance = 6}},
+                      .images = {{{0, 6}, float_image(4, 4), bytes_of(texture)}},
+                      .push = {bytes_of(matrix).begin(), bytes_of(matrix).end()}};
+  const auto result = sim::ir3::draw(turnip_listing("draw-vert." + chip + ".lst").shader,
+                                     turnip_listing("draw-frag." + chip + ".lst").shader, how);
+  CHECK(to_string(result.errors()) == "");
+  CHECK(pixels == expected);
+}
+
 }  // namespace
 }  // namespace gpuir::testing

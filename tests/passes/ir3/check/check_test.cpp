@@ -150,7 +150,7 @@ TEST_CASE("Turnip's listings pass, and few of their delay slots and flags can go
   std::string counts;
   for (const auto& [kind, count] : caught_of_all) counts += fmt::format("{} {}/{} ", kind, count.first, count.second);
   // docs/ir3-simulator.md explains the rest.
-  CHECK(counts == "(jp) 48/53 (ss) 157/168 (sy) 126/126 slot 378/408 ");
+  CHECK(counts == "(jp) 48/53 (ss) 162/168 (sy) 126/126 slot 378/408 ");
 }
 
 /// Makes programs with no slots or flags, whose fibers take different ways.
