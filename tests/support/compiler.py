@@ -58,6 +58,8 @@ def check_with_llvm(code_objects: Sequence[Path], target: str, kernels: bool = T
     if re.fullmatch(r"gfx1[12]\d\d", processor):
         features.append("--mattr=+real-true16")  # Otherwise it cannot name the high half of a register.
     listing = run(tool("llvm-objdump"), "--disassemble", *features, *code_objects)
+    if not kernels:  # A shader's constant data follows its code.
+        listing = "".join("".join(part.rpartition("s_endpgm")[:2]) for part in listing.split("file format"))
     for mark in _MARKS_OF_UNKNOWN_WORDS:
         if (at := listing.find(mark)) >= 0:
             line = listing[listing.rfind("\n", 0, at) : listing.find("\n", at)]

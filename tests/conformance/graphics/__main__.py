@@ -32,7 +32,7 @@ def _failures(work: tuple[Path, list[str]], keep: Path | None) -> list[str | Non
         folder.mkdir(parents=True, exist_ok=True)
         case = scene.load(path, folder)
         (folder / "flags").write_text(" ".join(case.flags))
-        expected = case.run(partial(lavapipe, case.modules), "lavapipe")
+        expected = case.run(lambda flags: lavapipe(case.modules, [*flags, "--spec=0=1"]), "lavapipe")
         for target in targets:
             try:
                 _check(case, expected, target)

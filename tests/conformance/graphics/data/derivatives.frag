@@ -24,11 +24,13 @@ void main() {
   }
 
   float sum = 0;
-  for (int i = 0; i < at.x % 4 + at.y % 3; ++i) {
-    if (i == at.y % 4) continue;
+  // lavapipe ends a loop once only helpers are left in it, so there all lanes stay for the longest count.
+  int trips = at.x % 4 + at.y % 3;
+  for (int i = 0; i < (is_reference ? 5 : trips); ++i) {
+    if (i == at.y % 4 || i >= trips) continue;
     sum += i + pixel.y;
   }
-  if (at.x % 2 == at.y % 2) sum = -sum * textureLod(picture, vec2(0), 3).w;
+  if (at.x % 2 == at.y % 2) sum = -sum * texelFetch(picture, at / 4, 3).w;
   after = vec4(dFdxFine(sum), dFdyFine(sum), subgroupQuadSwapDiagonal(sum), subgroupQuadBroadcast(sum, 1));
 
   // A helper must fetch too, or its neighbours' slopes are wrong.

@@ -17,6 +17,6 @@ void main() {
   moved = textureGatherOffset(picture, uv, ivec2(gl_FragCoord.yx) - 8, 1);
   const ivec2 offsets[4] = {{1, 2}, {-3, 0}, {0, 5}, {-8, 7}};
   scattered = textureGatherOffsets(picture, uv, offsets, 2);
-  whole = textureGather(integers, vec3(uv, pixel.x / 15), 1);
+  whole = textureGather(integers, vec3(uv, pixel.x / 14), 1);
   of_cube = textureGather(cube, vec3(1, uv - 0.5), 2);
 }

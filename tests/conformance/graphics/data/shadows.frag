@@ -17,6 +17,6 @@ void main() {
                textureGradOffset(plane, vec3(uv, depth), vec2(0.5, 0), vec2(0), ivec2(-1, 0)));
   layered = vec4(texture(planes, vec4(uv, pixel.x / 6, depth)),
                  textureGrad(planes, vec4(uv, 2, depth), vec2(0.1), vec2(0.1)),
-                 texture(cubes, vec4(uv - 0.5, -1, pixel.y / 15), depth), 0);
+                 texture(cubes, vec4(uv - 0.5, -1, pixel.y / 14), depth), 0);
   gathered = textureGather(plane, uv, depth) + 2 * textureGatherOffset(planes, vec3(uv, 1), depth, ivec2(1, -1));
 }
