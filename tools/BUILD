@@ -31,6 +31,7 @@ gpuir_library(
         "//passes/ir3",
         "//passes/ir3/check",
         "//sim/amd",
+        "//sim/ir3",
         "@fmt",
         "@png",
         "@yaml_cpp",

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "gpuir/object/ir3/codec.hpp"
 #include "gpuir/sim/amd/simulator.hpp"
 #include "gpuir/tools/commands.hpp"
 #include "gpuir/tools/failure.hpp"
 #include "gpuir/tools/inputs.hpp"
+#include "gpuir/tools/ir3/assembly.hpp"
+#include "gpuir/tools/ir3/run.hpp"
 #include "gpuir/tools/json.hpp"
 #include "gpuir/tools/simulation/run_files.hpp"
 
@@ -65,6 +68,14 @@ sim::Statistics run_draw(const Input& vertex, const Input& fragment, const RunFi
               fmt::format("{} and {}", vertex.name, fragment.name));
 }
 
+sim::Statistics simulate(const Input& input, RunFiles& files, const Options& options) {
+  if (adreno::is_meant(input, options) || (!options.target && object::is_ir3_machine_text(input.text()))) {
+    return adreno::run(input, files, options);
+  }
+  return files.draw ? run_draw(input, read_input(options.inputs.back()), files, options)
+                    : run_kernel(input, files, options);
+}
+
 std::string statistics_line(const Input& input, const sim::Statistics& statistics) {
   JsonLine line;
   line.add("file", input.name);
@@ -81,8 +92,7 @@ std::string statistics_line(const Input& input, const sim::Statistics& statistic
 void run(const Options& options) {
   RunFiles files{options};
   const Input input = read_input(options.inputs.front());
-  const sim::Statistics statistics = files.draw ? run_draw(input, read_input(options.inputs.back()), files, options)
-                                                : run_kernel(input, files, options);
+  const sim::Statistics statistics = simulate(input, files, options);
   files.write_dumps();
   if (options.stats) print(statistics_line(input, statistics));
 }
