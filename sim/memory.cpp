@@ -11,6 +11,20 @@ std::uint64_t Memory::map(std::string name, std::span<std::uint8_t> bytes, Acces
   return regions_.back().address;
 }
 
+std::uint64_t Memory::map_with_high(std::uint32_t high, std::string name, std::span<std::uint8_t> bytes) {
+  const std::uint64_t low = (placed_.size() + 1) << placed_bits;
+  if (low > UINT32_MAX || bytes.size() > std::uint64_t{1} << placed_bits || (high != 0 && high <= UINT16_MAX)) return 0;
+  placed_.push_back({std::move(name), std::uint64_t{high} << 32U | low, bytes, Access::read_only});
+  return placed_.back().address;
+}
+
+const Memory::Region* Memory::placed_near(std::uint64_t address) const {
+  for (const Region& region : placed_) {
+    if (region.address >> placed_bits == address >> placed_bits) return &region;
+  }
+  return nullptr;
+}
+
 std::uint64_t Memory::next_address() const {
   // Starting just below a multiple of 4 GiB exposes code that drops the carry of an address, in any larger buffer.
   constexpr std::uint64_t start = (std::uint64_t{1} << (slot_bits - 1)) - 0x1000;

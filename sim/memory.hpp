@@ -23,13 +23,17 @@ class Memory {
   /// Makes `bytes`, which must outlive every run, addressable. Returns their address, a multiple of 4096.
   std::uint64_t map(std::string name, std::span<std::uint8_t> bytes, Access access = Access::read_write);
 
+  /// Likewise for up to 16 MiB, read-only, at an address whose upper half is `high`: for pointers of 32 bits. Gives 0
+  /// if there is no room there, as for any `high` from 1 to 65535.
+  std::uint64_t map_with_high(std::uint32_t high, std::string name, std::span<std::uint8_t> bytes);
+
   /// What the next call of `map` will return.
   [[nodiscard]] std::uint64_t next_address() const;
 
   /// The region that `address` is in or close to, or null.
   [[nodiscard]] const Region* region_near(std::uint64_t address) const {
     const std::uint64_t slot = (address >> slot_bits) - first_slot;
-    return slot < regions_.size() ? &regions_[slot] : nullptr;
+    return slot < regions_.size() ? &regions_[slot] : placed_near(address);
   }
 
   /// The `size` bytes at `address`, or null unless one region holds them all and allows the access.
@@ -47,8 +51,12 @@ class Memory {
  private:
   static constexpr unsigned slot_bits = 36;
   static constexpr std::uint64_t first_slot = 1;
+  static constexpr unsigned placed_bits = 24;
+
+  [[nodiscard]] const Region* placed_near(std::uint64_t address) const;
 
   std::vector<Region> regions_;
+  std::vector<Region> placed_;
 };
 
 }  // namespace gpuir::sim

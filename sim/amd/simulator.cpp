@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "gpuir/sim/amd/graphics/loaded_shader.hpp"
 #include "gpuir/sim/amd/machine/arguments.hpp"
 #include "gpuir/sim/amd/machine/scheduler.hpp"
 
@@ -13,7 +14,6 @@ namespace {
 
 using namespace detail;
 
-constexpr u32 max_group_size = 1024;
 /// What a kernel that recurses or calls through pointers gets beyond its fixed scratch.
 constexpr u32 dynamic_stack_bytes = 64U << 10U;
 
@@ -147,7 +147,12 @@ Result<Statistics> execute(const Loaded& loaded, const Launch& launch, Memory me
 
 Result<Statistics> run(std::span<const u8> object, const Dispatch& dispatch, const Options& options) {
   const auto loaded = load(object, dispatch.kernel);
-  if (!loaded) return loaded.errors();
+  if (!loaded) {
+    const auto file = object::read_code_object(object);
+    const auto shader = file ? object::find_shader(*file) : file.errors();
+    if (!shader) return shader.errors();
+    return *shader ? run_compute_shader({*file, **shader}, dispatch, options) : loaded.errors();
+  }
   Memory memory;
   Resources resources{*loaded->object.target, dispatch, memory};
   if (const Status status = resources.map(); !status) return status.errors();

@@ -19,7 +19,7 @@ namespace gpuir::sim::amd {
 ///
 /// gpuir's own kernels name the buffer of each argument. In another compiler's, pointer argument N (counting only
 /// pointers to buffers) is buffer 0:N, and `push` holds the other arguments, one after another with no padding; for a
-/// pointer to LDS it holds a 32-bit size.
+/// pointer to LDS it holds a 32-bit size. The object may also hold a compute shader that was compiled for a driver.
 Result<Statistics> run(std::span<const std::uint8_t> object, const Dispatch& dispatch, const Options& options = {});
 
 /// A dispatch as an HSA queue sees it.

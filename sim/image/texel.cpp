@@ -79,12 +79,6 @@ u32 Component::store(u32 bits, bool half) const {
   return numeric == Numeric::floating && width == 32 && !half ? bits : encode(float_value(bits, half));
 }
 
-bool Component::rounds(u32 bits, bool half) const {
-  const double value = float_value(bits, half);
-  return numeric == Numeric::floating && !std::isnan(value) && (value > 0 || width >= 16) &&
-         decode(encode(value)) != value;
-}
-
 Component component_of(const TexelFormat& format, unsigned index) {
   const bool is_linear_alpha = format.numeric == Numeric::srgb && index == 3;
   return {std::accumulate(format.bits.begin(), format.bits.begin() + index, 0U), format.bits[index],

@@ -33,8 +33,6 @@ struct Component {
 
   [[nodiscard]] u32 load(u32 bits, bool half = false) const;
   [[nodiscard]] u32 store(u32 bits, bool half = false) const;
-  /// Whether it is a float that cannot hold the register's value.
-  [[nodiscard]] bool rounds(u32 bits, bool half) const;
 };
 
 Component component_of(const TexelFormat& format, unsigned index);

@@ -84,7 +84,8 @@ Status FragmentStage::shade(const DrawCall& call, const std::array<const ShadedV
       raster::Triangle::set_up({vertices[0]->placed, vertices[1]->placed, vertices[2]->placed}, draw_);
   if (!triangle) return {};
   call_ = &call;
-  if (quads_.empty()) primitives_.clear();
+  while (!primitives_.empty() && (quads_.empty() || quads_.front().primitive != &primitives_.front()))
+    primitives_.pop_front();
   const Primitive& primitive = primitives_.emplace_back(Primitive{*triangle, varyings_of(vertices)});
   Status status;
   triangle->for_each_quad(draw_, [&](raster::Quad quad) {

@@ -11,7 +11,7 @@ namespace gpuir::sim::amd::detail {
 class FragmentStage final : public GraphicsStage {
  public:
   FragmentStage(const ShaderFile& file, const DrawContext& context)
-      : shader(file, context, *this), draw_(context.draw), exports_(shader.launch, shader.target, context.draw) {}
+      : shader(file, context, this), draw_(context.draw), exports_(shader.launch, shader.target, context.draw) {}
 
   /// Matches each attribute with a parameter of the vertex shader.
   Status load(const Shader& vertex_shader);

@@ -14,7 +14,15 @@ constexpr unsigned buffer_descriptor_bytes = 16;
 
 object::KernelDescriptor descriptor_of(const object::CompiledShader& shader) {
   const FloatMode& mode = shader.float_mode;
-  return {.wavefront_size32 = shader.wave == wave32 ? 1U : 0U,
+  // Only a compute shader starts by the descriptor's inputs.
+  return {.user_sgpr_count = shader.launch.user_sgprs,
+          .wavefront_size32 = shader.wave == wave32 ? 1U : 0U,
+          .enable_private_segment = shader.scratch_bytes != 0 ? 1U : 0U,
+          .system_sgpr_workgroup_id_x = 1,
+          .system_sgpr_workgroup_id_y = 1,
+          .system_sgpr_workgroup_id_z = 1,
+          .system_vgpr_workitem_id =
+              shader.target->has(Feature::packed_thread_ids) ? 2 : std::max(shader.launch.input_vgprs, 1U) - 1,
           .float_round_mode_32 = static_cast<u32>(mode.round32),
           .float_round_mode_16_64 = static_cast<u32>(mode.round16_64),
           .float_denorm_mode_32 = static_cast<u32>(mode.denormals32),
@@ -53,7 +61,7 @@ std::vector<u8> sample_positions(u32 samples) {
 
 }  // namespace
 
-LoadedShader::LoadedShader(const ShaderFile& file, const DrawContext& context, GraphicsStage& stage)
+LoadedShader::LoadedShader(const ShaderFile& file, const DrawContext& context, GraphicsStage* stage)
     : target(*file.shader.target),
       launch(file.shader.launch),
       lanes(lane_count(file.shader.wave)),
@@ -67,7 +75,7 @@ LoadedShader::LoadedShader(const ShaderFile& file, const DrawContext& context, G
                .sgprs = target.generation >= Generation::gfx10 ? target.sgpr_count : file.shader.sgprs,
                .lds_bytes = file.shader.lds_bytes,
                .scratch_bytes = file.shader.scratch_bytes,
-               .stage = &stage} {}
+               .stage = stage} {}
 
 Status LoadedShader::load(unsigned waves, unsigned input_vgprs) {
   if (Status status = check_user_data(); !status) return status;
@@ -87,16 +95,21 @@ Status LoadedShader::load(unsigned waves, unsigned input_vgprs) {
   return {};
 }
 
-void LoadedShader::start(Wave& wave, const DrawCall& call) const {
-  reset_wave(wave, entry_);
+Result<Statistics> LoadedShader::dispatch(Extent grid) {
+  return run_grid(machine_, *code_, start_values({}), grid, file_.shader.workgroup_size, context_.options);
+}
+
+StartValues LoadedShader::start_values(const DrawCall& call) const {
+  StartValues values{.entry = entry_};
   for (std::size_t i = 0; i < user_values_.size(); ++i) {
     const UserData& data = launch.user_data[i];
     Words value = user_values_[i];
     if (data.kind == UserData::Kind::base_vertex) value = {call.first_vertex};
     if (data.kind == UserData::Kind::base_instance) value = {call.first_instance};
     for (unsigned word = 0; word < data.dwords; ++word)
-      set_sgpr(wave, data.sgpr + word, value[word / 2] >> (word % 2 * 32));
+      values.user_sgprs.emplace_back(data.sgpr + word, value[word / 2] >> (word % 2 * 32));
   }
+  return values;
 }
 
 Status LoadedShader::run_group() {
@@ -107,7 +120,8 @@ Status LoadedShader::run_group() {
 }
 
 Status LoadedShader::check_user_data() const {
-  const unsigned most = target.generation >= Generation::gfx9 ? 32 : 16;
+  if (launch.user_data.size() > 64) return Error{ErrorCode::malformed, "the shader has more user data than SGPRs"};
+  const unsigned most = target.generation >= Generation::gfx9 && launch.stage != ShaderStage::compute ? 32 : 16;
   if (launch.user_sgprs > most)
     return Error{ErrorCode::malformed,
                  fmt::format("a shader has at most {} user SGPRs, not {}", most, launch.user_sgprs)};
@@ -119,8 +133,6 @@ Status LoadedShader::check_user_data() const {
     // A merged stage has two more in s0 and s1.
     if (data.sgpr + data.dwords > (data.sgpr < first ? 2 : first + launch.user_sgprs))
       return Error{ErrorCode::malformed, fmt::format("the user data in s{} is not in user SGPRs", data.sgpr)};
-    if (data.kind <= UserData::Kind::sample_positions && data.dwords != 2)
-      return Error{ErrorCode::unsupported, "the simulator does not model pointers of one word"};
   }
   return {};
 }
@@ -128,19 +140,16 @@ Status LoadedShader::check_user_data() const {
 Result<LoadedShader::Words> LoadedShader::value_of(const UserData& data) {
   using enum UserData::Kind;
   Resources& resources = context_.resources;
-  const auto pointer = [](const Result<u64>& address) {
-    return address ? Result<Words>{Words{*address}} : address.errors();
-  };
   switch (data.kind) {
-    case descriptors: return pointer(descriptor_table(data.index));
-    case vertex_buffers: return pointer(vertex_buffer_table());
-    case push_constants: return Words{resources.keep("the push constants", resources.push())};
+    case descriptors:
+      return point_to(data, fmt::format("descriptor table {}", data.index), descriptor_table(data.index));
+    case vertex_buffers: return point_to(data, "the vertex buffers' descriptors", vertex_buffer_table());
+    case push_constants: return point_to(data, "the push constants", resources.push());
     case attribute_ring:
-      return Words{resources.keep(
-          "the attribute ring's descriptor",
-          first_bytes(describe_attribute_ring(target, launch.parameters.size()), buffer_descriptor_bytes))};
+      return point_to(data, "the attribute ring's descriptor",
+                      first_bytes(describe_attribute_ring(target, launch.parameters.size()), buffer_descriptor_bytes));
     case UserData::Kind::sample_positions:
-      return Words{resources.keep("the sample positions", detail::sample_positions(context_.draw.samples))};
+      return point_to(data, "the sample positions", detail::sample_positions(context_.draw.samples));
     case push_constant: {
       u32 word = 0;
       if (resources.push().size() / 4 <= data.index) {
@@ -152,21 +161,33 @@ Result<LoadedShader::Words> LoadedShader::value_of(const UserData& data) {
       return Words{word};
     }
     case scratch: return target.generation < Generation::gfx9 ? scratch_descriptor(machine_) : Words{scratch_window};
-    case workgroup_count: return Error{ErrorCode::malformed, "only a compute shader has a count of workgroups"};
+    case workgroup_count: return Words{data.index < 3 ? context_.groups[data.index] : 0};
     default: return Words{};
   }
 }
 
-Result<u64> LoadedShader::descriptor_table(u32 index) {
+Result<LoadedShader::Words> LoadedShader::point_to(const UserData& data, std::string name,
+                                                   Result<std::vector<u8>> bytes) {
+  if (!bytes) return bytes.errors();
+  std::vector<u8>& kept = tables_.emplace_back(*std::move(bytes));
+  const u64 address = data.dwords == 1 ? context_.memory.map_with_high(launch.address_high, name, kept)
+                                       : context_.memory.map(name, kept, Memory::Access::read_only);
+  if (address != 0) return Words{address};
+  return Error{ErrorCode::unsupported,
+               fmt::format("the simulator cannot place {} where addresses have the upper half {:#x}", name,
+                           launch.address_high)};
+}
+
+Result<std::vector<u8>> LoadedShader::descriptor_table(u32 index) {
   std::vector<u8> table;
   for (const DescriptorPlace& place : launch.descriptors) {
     if (place.table != index) continue;
     if (const Status status = context_.resources.write_descriptors(place, table); !status) return status.errors();
   }
-  return context_.resources.keep(fmt::format("descriptor table {}", index), std::move(table));
+  return table;
 }
 
-Result<u64> LoadedShader::vertex_buffer_table() {
+Result<std::vector<u8>> LoadedShader::vertex_buffer_table() {
   std::vector<u8> table;
   for (const gpuir::amd::VertexAttribute& wanted : launch.attributes) {
     if (wanted.binding >= raster::max_attributes || launch.attributes.size() > raster::max_attributes)
@@ -178,7 +199,7 @@ Result<u64> LoadedShader::vertex_buffer_table() {
     table.resize(std::max(table.size(), offset + buffer_descriptor_bytes));
     std::memcpy(&table[offset], descriptor->data(), buffer_descriptor_bytes);
   }
-  return context_.resources.keep("the vertex buffers' descriptors", std::move(table));
+  return table;
 }
 
 /// It has no bounds of its own, so a fetch beyond the buffer is a fault.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <memory>
 #include <vector>
 
@@ -11,13 +12,14 @@
 
 namespace gpuir::sim::amd::detail {
 
-/// What the stages of a draw share.
+/// What the stages of a draw share. A compute shader has an empty draw.
 struct DrawContext {
   const Draw& draw;
   const Options& options;
   Memory& memory;
   Resources& resources;
   Statistics& statistics;
+  Extent groups{};
 };
 
 /// A shader's file and what it holds.
@@ -32,7 +34,8 @@ inline constexpr u32 attribute_ring_offset = 512;
 /// A shader in memory with its user data, as a driver leaves it for the hardware to launch.
 class LoadedShader {
  public:
-  LoadedShader(const ShaderFile& file, const DrawContext& context, GraphicsStage& stage);
+  /// A compute shader has no `stage`.
+  LoadedShader(const ShaderFile& file, const DrawContext& context, GraphicsStage* stage);
   LoadedShader(const LoadedShader&) = delete;
   LoadedShader& operator=(const LoadedShader&) = delete;
   ~LoadedShader() = default;
@@ -42,8 +45,10 @@ class LoadedShader {
 
   Group& fresh_group() { return scheduler_->fresh_group(); }
   /// Resets the wave and fills its user SGPRs.
-  void start(Wave& wave, const DrawCall& call) const;
+  void start(Wave& wave, const DrawCall& call) const { reset_wave(wave, start_values(call)); }
   Status run_group();
+  /// Runs all groups of a compute shader.
+  Result<Statistics> dispatch(Extent grid);
   void count_instructions() const { code_->count_into(context_.statistics); }
 
   /// The first SGPR after the user SGPRs of a stage that is not merged.
@@ -61,9 +66,12 @@ class LoadedShader {
   using Words = std::array<u64, 2>;
 
   [[nodiscard]] Status check_user_data() const;
+  [[nodiscard]] StartValues start_values(const DrawCall& call) const;
   Result<Words> value_of(const UserData& data);
-  Result<u64> descriptor_table(u32 index);
-  Result<u64> vertex_buffer_table();
+  /// Maps the bytes where this user data can point.
+  Result<Words> point_to(const UserData& data, std::string name, Result<std::vector<u8>> bytes);
+  Result<std::vector<u8>> descriptor_table(u32 index);
+  Result<std::vector<u8>> vertex_buffer_table();
   Result<Descriptor> describe_attribute(const gpuir::amd::VertexAttribute& wanted);
 
   const ShaderFile& file_;
@@ -73,9 +81,13 @@ class LoadedShader {
   object::Image image_;
   u64 entry_ = 0;
   std::vector<Words> user_values_;
+  std::list<std::vector<u8>> tables_;
   std::unique_ptr<LoadedCode> code_;
   std::unique_ptr<Scheduler> scheduler_;
 };
+
+/// Runs the shader of a file that holds no kernel.
+Result<Statistics> run_compute_shader(const ShaderFile& file, const Dispatch& dispatch, const Options& options);
 
 inline void set_sgpr(Wave& wave, unsigned index, u64 value) { wave.write(Scalar::at(reg::sgpr(index)), {value}); }
 

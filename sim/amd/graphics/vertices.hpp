@@ -28,7 +28,7 @@ struct VertexBatch {
 /// The legacy vertex stage, or the primitive shader, which also passes its triangles on.
 class VertexStage final : public GraphicsStage {
  public:
-  VertexStage(const ShaderFile& file, const DrawContext& context) : shader(file, context, *this) {}
+  VertexStage(const ShaderFile& file, const DrawContext& context) : shader(file, context, this) {}
 
   Status load();
   /// The most vertices, and triangles, of a batch.

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <optional>
 
-#include "gpuir/sim/amd/machine/wave.hpp"
+#include "gpuir/sim/amd/machine/scheduler.hpp"
 
 namespace gpuir::sim::amd::detail {
 namespace {
@@ -52,12 +52,9 @@ class Binder {
   Status choose_sizes() {
     const Extent& required = kernel_.required_workgroup_size;
     launch_.local = dispatch_.local.value_or(required[0] != 0 ? required : Extent{1, 1, 1});
-    for (unsigned axis = 0; axis < 3; ++axis) {
-      const u64 items = u64{dispatch_.groups[axis]} * launch_.local[axis];
-      if (items > ~0U)
-        return Error{ErrorCode::limit, fmt::format("a grid is at most {} work-items wide, not {}", ~0U, items)};
-      launch_.grid[axis] = static_cast<u32>(items);
-    }
+    const Result<Extent> grid = grid_of(dispatch_.groups, launch_.local);
+    if (!grid) return grid.errors();
+    launch_.grid = *grid;
     u64 size = kernel_.descriptor.kernarg_size;
     for (const Argument& argument : kernel_.arguments) size = std::max(size, u64{argument.offset} + argument.size);
     if (size > max_argument_bytes) {

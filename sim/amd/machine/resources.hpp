@@ -31,10 +31,9 @@ class Resources {
   /// Writes the descriptors of a binding's elements into their table, which grows to hold them.
   Status write_descriptors(const DescriptorPlace& place, std::vector<u8>& table);
 
+ private:
   /// Maps bytes that last as long as this object, read-only.
   u64 keep(std::string name, std::vector<u8> bytes);
-
- private:
   [[nodiscard]] const BoundImage* find_image(Binding binding) const;
   [[nodiscard]] Result<Descriptor> describe(const BoundImage& image) const;
   [[nodiscard]] Descriptor describe_sampler(Binding binding) const;

@@ -164,6 +164,17 @@ void Scheduler::execute_traced(Wave& wave, const Step& step) {
                              changes));
 }
 
+Result<Extent> grid_of(Extent groups, Extent local) {
+  Extent grid{};
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const u64 items = u64{groups[axis]} * local[axis];
+    if (items > ~0U)
+      return Error{ErrorCode::limit, fmt::format("a grid is at most {} work-items wide, not {}", ~0U, items)};
+    grid[axis] = static_cast<u32>(items);
+  }
+  return grid;
+}
+
 Result<Statistics> run_grid(const Machine& machine, LoadedCode& code, const StartValues& values, Extent grid,
                             Extent local, const Options& options) {
   Statistics statistics;

@@ -31,6 +31,9 @@ class Scheduler {
   Wave* current_ = nullptr;
 };
 
+/// In work-items.
+Result<Extent> grid_of(Extent groups, Extent local);
+
 /// Runs the groups of a grid one after another.
 Result<Statistics> run_grid(const Machine& machine, LoadedCode& code, const StartValues& values, Extent grid,
                             Extent local, const Options& options);

@@ -89,11 +89,12 @@ std::array<u64, 2> scratch_descriptor(const Machine& machine) {
   return {scratch_window | swizzled, join(~0U, add_lane_to_index | index_stride | dword_elements | unchecked)};
 }
 
-void reset_wave(Wave& wave, u64 entry) {
+void reset_wave(Wave& wave, const StartValues& values) {
   wave.reset();
-  wave.pc = entry;
+  wave.pc = values.entry;
   wave.step = nullptr;
   wave.mode = start_mode(wave.machine);
+  for (const auto& [sgpr, value] : values.user_sgprs) wave.write(Scalar::at(reg::sgpr(sgpr)), {value});
   if (wave.machine.target.has(Feature::architected_flat_scratch)) {
     wave.write(Scalar::at(reg::flat_scratch, true), {scratch_window + wave.scratch_offset()});
   }
@@ -107,7 +108,7 @@ void start_wave(Wave& wave, const StartValues& values, Extent size) {
     return;
   }
   const u64 active = low_bits(std::min(items - wave.index * lanes, lanes));
-  reset_wave(wave, values.entry);
+  reset_wave(wave, values);
   wave.write(Scalar::at(reg::exec, true), {active});
   start_scalars(wave, values, (items + lanes - 1) / lanes);
   start_vectors(wave, size, active);

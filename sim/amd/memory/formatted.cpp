@@ -93,7 +93,6 @@ class FormattedAccess {
                                                 component_mask() << shift_of(i));
       const image::Component component = image::component_of(element, i);
       const u32 bits = source[lane] >> shift_of(i) & component_mask();
-      if (component.rounds(bits, d16_)) unmodelled("the rounding of a store to a shorter float");
       payload.values[component.offset / 32] |= component.store(bits, d16_) << (component.offset % 32);
     }
     return payload;
