@@ -22,7 +22,7 @@ passes change nothing, the text under it is `; unchanged`; if they fail, it is t
     stage     That of machine IR, if not `ssa`.
     start     The results of a first `p_start`, which is left out of what is expected.
 
-Machine IR without a first line gets one, and `bb0:` and a last `s_endpgm` if it lacks them. Its values keep their
+Machine IR without a first line gets one, and `bb0:` and a last `s_endpgm` or `end` if it lacks them. Its values keep their
 names, and the word `lm` follows the wave size: in the class `%m:lm`, in opcodes such as `s_and_lm`, and in `exec_lm`
 and `vcc_lm`. A failure prints the whole command, ready to be pasted.
 """
@@ -36,7 +36,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.compiler import GPUIR, target_flags
+from tests.support.compiler import GPUIR, is_adreno, target_flags
 from tests.support.harness import ROOT, Tally, build, parallel_map
 
 _SETTING = re.compile(r"^; (passes|targets|flags|stage|start): *(.*)$", re.MULTILINE)
@@ -82,6 +82,8 @@ class Run:
         self.flags = [*(target_flags(target) if target else []), *case.settings.get("flags", "").split()]
         self.is_whole = re.search(r"^gpuir ", case.source, re.MULTILINE) is not None
         self.names: list[str] = []
+        self.is_adreno = is_adreno(target)
+        self.end = "end" if self.is_adreno else "s_endpgm"
         self.input = case.source if self.is_whole else self._complete(target)
 
     def _complete(self, target: str) -> str:
@@ -94,11 +96,12 @@ class Run:
         if not code[0].startswith("bb"):
             code.insert(0, "bb0:")
         if "start" in settings:
-            code.insert(1, f"  {settings['start']} = p_start")
-        if code[-1].split()[0] not in ("s_endpgm", "s_branch", "s_setpc_b64"):
-            code.append("  s_endpgm")
+            code.insert(1, f"  p_start {settings['start']} =" if self.is_adreno else f"  {settings['start']} = p_start")
+        if code[-1].split()[0] not in (self.end, "jump", "s_branch", "s_setpc_b64"):
+            code.append(f"  {self.end}")
         stage = f".stage {settings.get('stage', 'ssa')}"
-        text = "\n".join([f"gpuir machine 1 {name} wave{wave}", stage, *properties, *code, ""])
+        machine = name if self.is_adreno else f"{name} wave{wave}"
+        text = "\n".join([f"gpuir machine 1 {machine}", stage, *properties, *code, ""])
         for pattern, in_wave32, in_wave64 in _LANE_MASK_WORDS:
             text = re.sub(pattern, in_wave32 if wave == "32" else in_wave64, text)
         self.names = list(dict.fromkeys(_VALUE.findall(text)))
@@ -131,9 +134,9 @@ class Run:
             return text
         text = re.sub(r" (linear_|logical_)?(from|to)\(.*", "", text).removeprefix("bb0:\n")
         if "start" in self.case.settings:
-            text = re.sub(r".* = p_start\n", "", text, count=1)
-        if not self.case.source.endswith("  s_endpgm\n"):
-            text = text.removesuffix("  s_endpgm\n")
+            text = re.sub(r".*p_start.*\n", "", text, count=1)
+        if not self.case.source.endswith(f"  {self.end}\n"):
+            text = text.removesuffix(f"  {self.end}\n")
         names = {str(number): name for number, name in enumerate(self.names)}
         return _VALUE.sub(lambda value: "%" + names.get(value[1], value[1]), text)
 
