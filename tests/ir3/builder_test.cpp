@@ -36,6 +36,18 @@ static_assert(saxpy == std::array<std::uint64_t, 12>{0x0282000000000003, 0xc7460
                                                      0xa00c3103c0040001, 0x7381880300049000, 0xc026020300674100,
                                                      0x4070000b28030008, 0x42ac40072000000c, 0x02820000fffffff8});
 
+// Long code is checked in several constant expressions, and a branch crosses them.
+constexpr auto far = assemble<a630>([](auto& a) {
+  const Label top = a.label();
+  const Label bottom = a.label();
+  a.bind(top);
+  a.emit(op::jump, bottom);
+  for (int i = 0; i < 64; ++i) a.emit(op::nop);
+  a.bind(bottom);
+  a.emit(op::jump, top);
+});
+static_assert(far.size() == 66 && far.front() == 0x0100000000000041 && far.back() == 0x01000000ffffffbf);
+
 TEST_CASE("the assembler takes registers, numbers and opcodes at run time") {
   Assembler<a630> a;
   a.emit(op::add_f, numbered<Half>(5), -abs(hr<0>.x), -0.5F);

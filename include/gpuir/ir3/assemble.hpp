@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "gpuir/core/error.hpp"
@@ -22,15 +23,24 @@ class Listing {
     std::size_t position = 0;
   };
 
-  /// With `only_counts`, every word is zero.
-  constexpr Listing(const Target& target, bool only_counts) : target_(target), only_counts_(only_counts) {}
+  /// The instructions that it checks and has words for. It only counts the others.
+  struct Window {
+    std::size_t first;
+    std::size_t count;
+  };
+
+  constexpr Listing(const Target& target, Window window) : target_(target), window_(window) {}
+
+  constexpr std::size_t size() const { return size_; }
+  /// Counts the next instruction, and returns true, if that is outside the window.
+  constexpr bool skip() {
+    if (size_ - window_.first < window_.count) return false;
+    ++size_;
+    return true;
+  }
 
   /// Appends nothing if it finds a fault.
   constexpr Violation try_emit(Opcode opcode, Arguments arguments, bool checked = true) {
-    if (only_counts_) {
-      words.push_back(0);
-      return {};
-    }
     InlineInstruction instruction = make_instruction(opcode);
     Encoded encoded;
     if (checked) {
@@ -41,16 +51,17 @@ class Listing {
     }
     if (encoded.fault) return encoded.fault;
     if (info(opcode).has(flag::branch) && instruction.operands().back().is_label()) {
-      branches_.push_back({words.size(), instruction.operands().back().block().index, opcode});
+      branches_.push_back({size_, instruction.operands().back().block().index, opcode});
     }
     words.push_back(encoded.word);
+    ++size_;
     return {};
   }
 
   constexpr void emit(Opcode opcode, Arguments arguments, bool checked = true) {
     const Violation violation = try_emit(opcode, arguments, checked);
     if (!violation) return;
-    faults.push_back({violation, opcode, words.size()});
+    faults.push_back({violation, opcode, size_++});
     words.push_back(0);
   }
 
@@ -61,9 +72,9 @@ class Listing {
 
   constexpr void bind(Label label) {
     if (label.index < labels_.size() && labels_[label.index] == unbound) {
-      labels_[label.index] = words.size();
+      labels_[label.index] = size_;
     } else {
-      faults.push_back({{Rule::label_must_be_bound, "a label is bound once, by its maker"}, Opcode::nop, words.size()});
+      faults.push_back({{Rule::label_must_be_bound, "a label is bound once, by its maker"}, Opcode::nop, size_});
     }
   }
 
@@ -71,7 +82,8 @@ class Listing {
     for (const Branch& branch : branches_) {
       if (branch.label < labels_.size() && labels_[branch.label] != unbound) {
         const auto distance = static_cast<std::int32_t>(labels_[branch.label] - branch.position);
-        words[branch.position] = with_distance(words[branch.position], distance);
+        std::uint64_t& word = words[branch.position - window_.first];
+        word = with_distance(word, distance);
       } else {
         faults.push_back({{Rule::label_must_be_bound, "its label is never bound"}, branch.opcode, branch.position});
       }
@@ -91,7 +103,8 @@ class Listing {
   static constexpr std::size_t unbound = SIZE_MAX;
 
   const Target& target_;
-  bool only_counts_;
+  Window window_;
+  std::size_t size_ = 0;
   std::vector<std::size_t> labels_;
   std::vector<Branch> branches_;
 };
@@ -106,17 +119,16 @@ struct ConstantCode;
 template <const Target& T>
 class Assembler {
  public:
-  constexpr Assembler() : listing_(T, false) {}
+  constexpr Assembler() : listing_(T, {0, SIZE_MAX}) {}
 
   /// The results and operands in the order of the text, then any controls.
   template <Opcode O, class... Values>
   constexpr void emit(Op<O> /*op*/, const Values&... values) {
-    constexpr Violation broken =
-        detail::make_plan(O, {detail::stand_in<Values>()...}, T, detail::Results::given).violation;
+    constexpr Violation broken = detail::plan_of<O, T, detail::Results::given, Values...>.violation;
     if constexpr (broken.rule != Rule::none) {
       static_cast<void>(sizeof(illegal_instruction<broken.rule, O, T, detail::explain(broken, O)>));
     }
-    listing_.emit(O, {detail::argument(values)...});
+    if (!listing_.skip()) listing_.emit(O, {detail::argument(values)...});
   }
 
   /// For an opcode chosen at run time. It also takes untyped operands. After an error nothing is appended.
@@ -129,7 +141,7 @@ class Assembler {
   /// Applies no rule. What the word cannot hold is still an error.
   template <class... Values>
   constexpr void emit_unchecked(Opcode opcode, const Values&... values) {
-    listing_.emit(opcode, {detail::argument(values)...}, false);
+    if (!listing_.skip()) listing_.emit(opcode, {detail::argument(values)...}, false);
   }
 
   constexpr Label label() { return listing_.label(); }
@@ -152,33 +164,52 @@ class Assembler {
   template <const Target&, class>
   friend struct detail::ConstantCode;
 
-  constexpr explicit Assembler(bool only_counts) : listing_(T, only_counts) {}
+  constexpr explicit Assembler(detail::Listing::Window window) : listing_(T, window) {}
 
   detail::Listing listing_;
 };
 
 namespace detail {
+/// Compilers limit the steps of each constant expression. So `write` runs once to count the instructions, and then once
+/// for each batch of them.
 template <const Target& T, class Write>
 struct ConstantCode {
-  static constexpr Listing write(bool only_counts) {
-    Assembler<T> assembler{only_counts};
+  static constexpr std::size_t batch_size = 64;
+
+  static constexpr Listing write(Listing::Window window) {
+    Assembler<T> assembler{window};
     Write{}(assembler);
     assembler.listing_.link();
-    return assembler.listing_;
+    return std::move(assembler.listing_);
   }
+  static constexpr std::size_t size = write({0, 0}).size();
 
-  struct Linked {
-    std::array<std::uint64_t, write(true).words.size()> words{};
+  template <std::size_t Size>
+  struct Words {
+    std::array<std::uint64_t, Size> words{};
     Listing::Fault fault{};  ///< The first.
   };
 
-  static constexpr Linked linked = [] {
-    const Listing listing = write(false);
-    Linked result;
-    for (std::size_t i = 0; i != result.words.size(); ++i) result.words[i] = listing.words[i];
+  template <std::size_t Index>
+  static constexpr Words<batch_size> batch = [] {
+    const Listing listing = write({Index * batch_size, batch_size});
+    Words<batch_size> result;
+    for (std::size_t i = 0; i != listing.words.size(); ++i) result.words[i] = listing.words[i];
     if (!listing.faults.empty()) result.fault = listing.faults.front();
     return result;
   }();
+
+  template <std::size_t... Indices>
+  static constexpr Words<size> join(std::index_sequence<Indices...> /*batches*/) {
+    Words<size> all;
+    std::size_t next = 0;
+    for (const Words<batch_size>* each : {&batch<Indices>...}) {
+      if (!all.fault.violation) all.fault = each->fault;
+      for (std::size_t i = 0; i != batch_size && next != size; ++i) all.words[next++] = each->words[i];
+    }
+    return all;
+  }
+  static constexpr Words<size> linked = join(std::make_index_sequence<size / batch_size + 1>{});
 };
 }  // namespace detail
 

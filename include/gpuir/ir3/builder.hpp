@@ -23,7 +23,7 @@ class Builder {
   /// there are several, or nothing if no value holds it.
   template <Opcode O, class... Values>
   auto emit(Op<O> /*op*/, const Values&... values) {
-    constexpr detail::Plan plan = detail::make_plan(O, {detail::stand_in<Values>()...}, T, detail::Results::created);
+    constexpr detail::Plan plan = detail::plan_of<O, T, detail::Results::created, Values...>;
     if constexpr (plan.violation.rule != Rule::none) {
       static_cast<void>(sizeof(illegal_instruction<plan.violation.rule, O, T, detail::explain(plan.violation, O)>));
     }

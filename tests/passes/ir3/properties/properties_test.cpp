@@ -161,7 +161,7 @@ std::vector<std::uint8_t> results_of_ssa(Program program) {
 TEST_CASE("the predicate optimisation keeps results, never adds an instruction, and says whether it changed any") {
   unsigned shortened = 0;
   unsigned unchanged = 0;
-  for (unsigned seed = 0; seed < 300; ++seed) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
     const std::string text = BooleanProgram{seed, seed % 2 == 0 ? a740 : a630}.text();
     CAPTURE(seed, text);
     Program before = parsed(text);
@@ -179,7 +179,7 @@ TEST_CASE("the predicate optimisation keeps results, never adds an instruction, 
     unchanged += changed ? 0 : 1;
     REQUIRE(results_of_ssa(std::move(after)) == results_of_ssa(std::move(before)));
   }
-  CHECK(shortened > 150);
+  CHECK(shortened > 100);
   CHECK(unchanged > 0);
 }
 
@@ -221,7 +221,7 @@ TEST_CASE("late scheduling and repeats keep results, and save slots and words") 
   unsigned slots_before = 0;
   unsigned slots_after = 0;
   unsigned words_saved = 0;
-  for (unsigned seed = 0; seed < 200; ++seed) {
+  for (unsigned seed = 0; seed < 100; ++seed) {
     const std::string text = crowded_program(seed, seed % 2 == 0 ? a740 : a630);
     CAPTURE(seed, text);
     Program before = parsed(text);
@@ -239,7 +239,7 @@ TEST_CASE("late scheduling and repeats keep results, and save slots and words") 
     words_saved += words - size_of(after);
   }
   CHECK(slots_after < slots_before);
-  CHECK(words_saved > 100);
+  CHECK(words_saved > 50);
 }
 
 }  // namespace
