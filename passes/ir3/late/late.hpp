@@ -5,7 +5,7 @@
 // Passes on lowered code.
 namespace gpuir::ir3::detail {
 
-/// Reorders each block so that useful work fills its delay slots and hides the waits of `(ss)` and `(sy)`. It comes
+/// Reorders each block so that useful work fills its delay slots and hides the waits of `(sy)`. It comes
 /// before `resolve_hazards`.
 void schedule_late(Program& program);
 

@@ -76,6 +76,11 @@ class Timeline {
     return until - now_ + nops(wait);
   }
 
+  /// A wait for `(ss)` alone is short, and other waves fill it. Work that hid it would be missing from a delay slot.
+  std::uint32_t cost(const Wait& wait) const {
+    return wait.sy_batch == sy_.number && sy_.done > now_ ? stall(wait) : nops(wait);
+  }
+
   void issue(std::uint32_t step, const Wait& wait) {
     const Instruction& instruction = steps_.instruction(step);
     now_ += stall(wait);
@@ -246,7 +251,7 @@ class LateScheduler {
 
   std::uint32_t take_best() {
     const auto best = std::ranges::min_element(ready_, {}, [&](std::uint32_t node) {
-      return std::tuple{timeline_.stall(nodes_[node].wait), ~nodes_[node].height, node};
+      return std::tuple{timeline_.cost(nodes_[node].wait), ~nodes_[node].height, node};
     });
     const std::uint32_t node = std::exchange(*best, ready_.back());
     ready_.pop_back();
