@@ -36,9 +36,9 @@ inline constexpr auto shader_kind_names = words("compute", "vertex", "fragment")
 inline constexpr auto port_names =
     words("unknown", "local_id", "workgroup_id", "attribute", "vertex_id", "instance_id", "barycentrics", "frag_coord",
           "front_face", "position", "point_size", "varying", "color", "depth", "sample_mask");
-inline constexpr auto const_names = words("push_constants", "group_count", "base_group", "local_size", "wave_size",
-                                          "wave_size_log2", "constant_data_address", "buffer_address", "buffer_size",
- "base_instance");
+inline constexpr auto const_names =
+    words("push_constants", "group_count", "base_group", "local_size", "wave_size", "wave_size_log2",
+          "constant_data_address", "buffer_address", "buffer_size", "base_instance");
 inline constexpr auto binding_names =
     words("storage_buffer", "uniform_buffer", "storage_image", "sampled_image", "sampler");
 
