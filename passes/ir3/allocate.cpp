@@ -86,12 +86,14 @@ std::vector<std::uint8_t> find_predicates_of_plain_ifs(const Program& program) {
 /// Keeps predicates or shared values in full registers, from which each reader that needs it gets its own again.
 class Demotion {
  public:
-  Demotion(Program& program, std::span<const ValueId> chosen) : program_(program), homes_(program.value_count()) {
+  Demotion(Program& program, std::span<const ValueId> chosen)
+      : program_(program), definitions_(program), homes_(program.value_count()) {
     for (const ValueId id : chosen) homes_[id.index] = program.add_value(full_class());
   }
 
   void run() {
-    for (Block& block : program_.blocks) {
+    for (block_.index = 0; block_.index < program_.blocks.size(); ++block_.index) {
+      Block& block = program_[block_];
       const std::vector<Instruction*> original = std::exchange(block.instructions, {});
       for (Instruction* const instruction : original) {
         for (Operand& operand : instruction->operands()) {
@@ -121,15 +123,25 @@ class Demotion {
     const bool is_scalar = user.definition_count != 0 && is_shared(user.definition(0));
     if (!is_predicate && !is_scalar) return home(operand);
     const Operand again = program_.add_value(operand.register_class());
-    machine::detail::insert_at_exit<Model>(block, Flow::linear,
-                                           is_predicate
-                                               ? make_test(program_, again, home(operand), user.origin)
-                                               : make(program_, Opcode::mov, {again}, {home(operand)}, user.origin));
+    Instruction* producer = nullptr;
+    if (!is_predicate) {
+      producer = make(program_, Opcode::mov, {again}, {home(operand)}, user.origin);
+    } else if (const Instruction* const near = definitions_.in_block(operand, block_);
+               near != nullptr && is_pure_arithmetic(*near)) {
+      // A test would have to wait for it.
+      producer = program_.clone(*near);
+      producer->definition(0) = again;
+    } else {
+      producer = make_test(program_, again, home(operand), user.origin);
+    }
+    machine::detail::insert_at_exit<Model>(block, Flow::linear, producer);
     return again;
   }
 
   Program& program_;
+  Definitions definitions_;
   std::vector<Value> homes_;
+  BlockId block_{0};
 };
 
 class Allocation {
@@ -166,6 +178,7 @@ class Allocation {
   void demote(RegisterFile register_file, unsigned limit) {
     if (peak(register_file) <= limit) return;
     Demotion{program_, pressure_.choose(register_file, limit, Candidates::all).values}.run();
+    remove_dead_code(program_);
     pressure_.measure();
   }
 

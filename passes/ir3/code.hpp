@@ -5,8 +5,10 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <string>
 #include <vector>
 
+#include "gpuir/core/error.hpp"
 #include "gpuir/ir3/program.hpp"
 
 namespace gpuir::ir3::detail {
@@ -22,6 +24,12 @@ inline constexpr std::array scan_opcodes{Opcode::add_u, Opcode::min_u, Opcode::m
                                          Opcode::add_f, Opcode::min_f, Opcode::max_f, Opcode::mul_f};
 /// The fibers that `brcst.active` and `getlast` reach across.
 inline constexpr unsigned scan_group = 8;
+
+inline Status check_size(std::uint32_t bytes, std::uint32_t most, const char* what) {
+  if (bytes <= most) return {};
+  return Error{ErrorCode::limit, "the shader needs " + std::to_string(bytes) + " bytes of " + what +
+                                     ", and an Adreno has " + std::to_string(most)};
+}
 
 inline Instruction* make(gpuir::Program<Isa>& program, Opcode opcode, Operands definitions, Operands operands,
                          std::uint32_t origin) {
@@ -88,10 +96,13 @@ class Definitions {
   Instruction* of(const Operand& slot) const {
     return is_known(slot) ? entries_[slot.id().index].instruction : nullptr;
   }
-  /// The same, if it is in `block` and has no other reader.
+  /// The same, if it is in `block`,
+  Instruction* in_block(const Operand& slot, BlockId block) const {
+    return is_known(slot) && entries_[slot.id().index].block == block ? of(slot) : nullptr;
+  }
+  /// and if it also has no other reader.
   Instruction* only_for(const Operand& slot, BlockId block) const {
-    const bool is_private = is_known(slot) && entries_[slot.id().index].uses == 1;
-    return is_private && entries_[slot.id().index].block == block ? of(slot) : nullptr;
+    return is_known(slot) && entries_[slot.id().index].uses == 1 ? in_block(slot, block) : nullptr;
   }
   void add_use(const Operand& slot, int count = 1) {
     if (is_known(slot)) entries_[slot.id().index].uses += count;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "gpuir/ir3/description.hpp"
 #include "gpuir/object/ir3/codec.hpp"
 #include "gpuir/passes/driver/driver.hpp"
 #include "gpuir/passes/ir3/budget.hpp"
@@ -61,6 +62,9 @@ struct Adreno {
                                          std::to_string(kernel.registers) + " vec4 registers and branches " +
                                          std::to_string(kernel.branch_stack) + " deep"};
     }
+    const Status fits =
+        detail::check_size(kernel.private_bytes, detail::description::most_private_bytes, "private memory");
+    if (!fits) return fits.errors();
     Result<std::vector<std::uint64_t>> code = object::encode(program);
     if (!code) return code.errors();
     return Compiled{{&program.target(), kernel, *std::move(code)}, statistics_of(program)};

@@ -26,7 +26,8 @@ struct Touches {
   std::uint8_t reads = order;
   std::uint8_t writes = 0;
 
-  explicit Touches(const Instruction& instruction) {
+  /// The block writes no const below `first_written`.
+  Touches(const Instruction& instruction, unsigned first_written) {
     const OpcodeInfo& row = info(instruction.opcode);
     const Opcode opcode = instruction.opcode;
     const bool is_local =
@@ -42,7 +43,7 @@ struct Touches {
       writes |= orders_only_memory ? global | local : order;
     }
     for (const Operand& slot : instruction.slots()) {
-      if (is_const(slot)) reads |= consts;
+      if (is_const(slot) && const_number(slot) >= first_written) reads |= consts;
       if (is_relative(slot) || (slot.has_register() && !slot.is_value())) writes |= order;
     }
   }
@@ -75,9 +76,16 @@ class BlockScheduler {
     }
     const std::size_t end = machine::detail::exit_position<Model>(block, Flow::linear);
     if (end <= first + 1) return;
+    unsigned first_written = const_count;
+    for (const Instruction* const writer : instructions) {
+      if (!info(writer->opcode).has(flag::writes_consts)) continue;
+      first_written = writer->opcode == Opcode::stc && !writer->fields.a1
+                          ? std::min<unsigned>(first_written, writer->fields.first_const)
+                          : 0;
+    }
     nodes_.clear();
     for (std::size_t i = first; i < instructions.size(); ++i) {
-      nodes_.push_back({instructions[i], Touches{*instructions[i]}, pressures[i]});
+      nodes_.push_back({instructions[i], Touches{*instructions[i], first_written}, pressures[i]});
     }
     survey();
     nodes_.resize(end - first);

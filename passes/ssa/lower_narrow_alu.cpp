@@ -106,6 +106,14 @@ Value take_float_apart(Emitter& out, Op op, Value x) {
   return out.select(is_normal, out.op(Op::or_, out.op(Op::and_, x, 0x807fffff), 0x3f000000), x);
 }
 
+/// Whether it is the mask of the lanes that are active at the end of the function so far.
+bool is_active_mask(const Emitter& out, Value value) {
+  constexpr std::size_t nearest = 4;
+  const auto since = std::span{out.function.instructions}.subspan(value.index + 1);
+  return out[value].op == Op::ballot && out.function.constant(out[value].args[0]) == 1 && since.size() <= nearest &&
+         std::ranges::all_of(since, &Instruction::is_placeless);
+}
+
 }  // namespace
 
 Value lower_for_narrow_alu(Emitter& out, Op op, Value a, Value b) {
@@ -115,6 +123,10 @@ Value lower_for_narrow_alu(Emitter& out, Op op, Value a, Value b) {
     const Value x = out.resize_float(a, Type::b32);
     const Value result = op == Op::ldexp ? scale_by_power_of_two(out, x, b) : take_float_apart(out, op, x);
     return op == Op::frexp_exponent ? result : out.resize_float(result, source);
+  }
+  if (op == Op::find_lsb && is_active_mask(out, a)) {
+    return out.emit({.op = Op::read_first, .type = Type::b32},
+                    {out.emit({.op = Op::subgroup_lane, .type = Type::b32})});
   }
   if (source == Type::b64) return lower_to_pairs(out, op, a, b);
   const bool is_upper_product = op == Op::mul_high_u || op == Op::mul_high_s;

@@ -112,18 +112,30 @@ class Access {
     if (std::countr_zero(s_.range(address_).possible) < static_cast<int>(shift) && added_ % (1U << shift) != 0) {
       return {s_.reused(Opcode::shr_b, s_.reused(Opcode::add_u, bytes, immediate(added_)), immediate(shift))};
     }
-    const ssa::Instruction& scaling = s_.function[address_];
+    return {scaled_down(shift), added_ >> shift};
+  }
+
+  // An index that was scaled to bytes lost its top bits, unless it is known to have none.
+  Operand scaled_down(unsigned shift) {
+    const ssa::Instruction& sum = s_.function[address_];
+    const auto addend = sum.op == ssa::Op::add ? s_.function.constant(sum.args[1]) : std::nullopt;
+    const ssa::Instruction& scaling = addend ? s_.function[sum.args[0]] : sum;
     const auto count = scaling.op == ssa::Op::shl ? s_.function.constant(scaling.args[1]) : std::nullopt;
-    Operand units;
-    if (count >= shift && count < 32U && s_.range(scaling.args[0]).fits(static_cast<unsigned>(32 - *count))) {
-      units = s_.word(scaling.args[0]);
-      if (count != shift) units = s_.reused(Opcode::shl_b, units, immediate(static_cast<unsigned>(*count) - shift));
-    } else if (count == shift) {
-      units = s_.reused(Opcode::and_b, s_.word(scaling.args[0]), immediate(UINT32_MAX >> shift));
-    } else {
-      units = s_.reused(Opcode::shr_b, bytes, immediate(shift));
+    if (count >= shift && count < 32U) {
+      Operand index = s_.word(scaling.args[0]);
+      if (!addend && s_.range(scaling.args[0]).fits(static_cast<unsigned>(32 - *count))) {
+        return count == shift ? index
+                              : s_.reused(Opcode::shl_b, index, immediate(static_cast<unsigned>(*count) - shift));
+      }
+      if (count == shift) {
+        if (addend) {
+          const std::int32_t elements = static_cast<std::int32_t>(*addend) >> shift;
+          index = s_.reused(Opcode::add_u, index, immediate(static_cast<std::uint32_t>(elements)));
+        }
+        return s_.reused(Opcode::and_b, index, immediate(UINT32_MAX >> shift));
+      }
     }
-    return {units, added_ >> shift};
+    return s_.reused(Opcode::shr_b, s_.word(address_), immediate(shift));
   }
 
   Operand new_result() { return s_.fresh(is_narrow(type_) ? half_class() : full_class(word_count(type_))); }

@@ -29,10 +29,8 @@ Status check_interface(const ssa::Interface& interface, const Target& target) {
       return Error{ErrorCode::unsupported, chip + " cannot round" + floats + " toward zero"};
     }
   }
-  if (interface.shared_bytes <= Target::local_bytes) return {};
-  return Error{ErrorCode::limit, "the shader has " + std::to_string(interface.shared_bytes) +
-                                     " bytes of shared memory, and " + chip + " has " +
-                                     std::to_string(Target::local_bytes)};
+  if (Status status = check_size(interface.shared_bytes, Target::local_bytes, "shared memory"); !status) return status;
+  return check_size(interface.push_constant_bytes, ConstSpace::capacity * 4, "push constants");
 }
 
 /// Each set has its own base, but for those beyond the bases that every chip has, which share the last.

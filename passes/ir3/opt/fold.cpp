@@ -20,9 +20,10 @@ Operand under_modifiers(Operand source, unsigned outer) {
 
 /// Whether a result of the other width is what `cov` would make of the plain one.
 bool converts_alike(const Instruction& producer, const Fields& conversion) {
-  if (producer.fields.sat || is_half(producer.definition(0)) != is_half(producer.operand(0))) return false;
   const bool resizes = (conversion.source_type == Type::u32 && conversion.type == Type::u16) ||
                        (conversion.source_type == Type::u16 && conversion.type == Type::u32);
+  if (info(producer.opcode).has(flag::compare)) return resizes;
+  if (producer.fields.sat || is_half(producer.definition(0)) != is_half(producer.operand(0))) return false;
   switch (producer.opcode) {
     case Opcode::add_f:
     case Opcode::mul_f:
@@ -36,10 +37,7 @@ bool converts_alike(const Instruction& producer, const Fields& conversion) {
     case Opcode::xor_b:
     case Opcode::shl_b:
     case Opcode::shr_b:
-    case Opcode::ashr_b:
-    case Opcode::cmps_f:
-    case Opcode::cmps_s:
-    case Opcode::cmps_u: return resizes;
+    case Opcode::ashr_b: return resizes;
     default: return false;
   }
 }

@@ -7,61 +7,82 @@
 namespace gpuir::ir3::detail {
 namespace {
 
-bool may_run_once_for_a_wave(const Instruction& instruction, const Definitions& definitions) {
-  const Category unit = category(instruction.opcode);
-  if ((unit != Category::alu2 && unit != Category::alu3) || !is_pure_arithmetic(instruction) ||
-      !instruction.definition(0).is_in(file::full)) {
-    return false;
-  }
-  return std::ranges::all_of(instruction.operands(), [&](const Operand& operand) {
-    const Operand* const source = copied_by(definitions.of(operand));
-    return source != nullptr && !is_general(*source) && !is_half(*source);
-  });
-}
+class ScalarPromotion {
+ public:
+  explicit ScalarPromotion(Program& program) : program_(program), definitions_(program) {}
 
-/// Appends to `output` what computes the result of `instruction` in a shared register, and makes that a move from it.
-void move_to_scalar_alu(Program& program, Instruction& instruction, const Definitions& definitions,
-                        std::vector<Instruction*>& output) {
-  InlineInstruction trial{instruction};
-  for (Operand& slot : trial.slots())
-    slot = Operand{Value{ValueId{0}, shared_class()}}.with_modifiers(slot.modifiers());
-  if (object::find_violation(trial, program.target())) return;
-
-  Instruction* const scalar = program.clone(instruction);
-  for (Operand& operand : scalar->operands()) {
-    Operand source = *copied_by(definitions.of(operand));
-    if (!is_shared(source)) {
-      const Operand shared = program.add_value(shared_class());
-      output.push_back(make(program, Opcode::mov, {shared}, {std::exchange(source, shared)}, instruction.origin));
+  void run() {
+    for (Block& block : program_.blocks) {
+      // A write of a shared register would keep the arm of an if from being predicated.
+      if (block.logical.predecessors.size() == 1 && block.logical.successors.size() == 1) continue;
+      output_.clear();
+      for (Instruction* const instruction : block.instructions) {
+        origin_ = instruction->origin;
+        if (is_uniform(*instruction) && scalar_alu_can_do(*instruction)) {
+          *instruction = *make(program_, Opcode::mov, {instruction->definition(0)}, {promote(*instruction)}, origin_);
+        }
+        output_.push_back(instruction);
+      }
+      block.instructions = output_;
     }
-    operand = source.with_modifiers(operand.modifiers());
   }
-  scalar->definition(0) = program.add_value(shared_class());
-  output.push_back(scalar);
-  instruction = *make(program, Opcode::mov, {instruction.definition(0)}, {scalar->definition(0)}, instruction.origin);
-}
 
-/// A write of a shared register would keep it from being predicated.
-bool is_plain_arm(const Block& block) {
-  return block.logical.predecessors.size() == 1 && block.logical.successors.size() == 1;
-}
+ private:
+  bool is_uniform(const Instruction& instruction) const {
+    const Category unit = category(instruction.opcode);
+    if ((unit != Category::alu2 && unit != Category::alu3) || !is_pure_arithmetic(instruction) ||
+        !instruction.definition(0).is_in(file::full)) {
+      return false;
+    }
+    return std::ranges::all_of(instruction.operands(), [&](const Operand& operand) {
+      const Operand* const source = copied_by(definitions_.of(operand));
+      return source != nullptr && !is_general(*source) && !is_half(*source);
+    });
+  }
+
+  bool scalar_alu_can_do(const Instruction& instruction) const {
+    InlineInstruction trial{instruction};
+    const Operand shared{Value{ValueId{0}, shared_class()}};
+    for (Operand& slot : trial.slots()) slot = shared.with_modifiers(slot.modifiers());
+    return instruction.opcode == Opcode::madsh_m16 || !object::find_violation(trial, program_.target());
+  }
+
+  Operand scalar(Opcode opcode, Operands sources) {
+    const Operand result = program_.add_value(shared_class());
+    output_.push_back(make(program_, opcode, {result}, sources, origin_));
+    return result;
+  }
+
+  Operand in_shared(const Operand& operand) {
+    const Operand source = *copied_by(definitions_.of(operand));
+    return (is_shared(source) ? source : scalar(Opcode::mov, {source})).with_modifiers(operand.modifiers());
+  }
+
+  /// Gives the shared register with its result.
+  Operand promote(const Instruction& instruction) {
+    if (instruction.opcode == Opcode::madsh_m16) {
+      // The scalar ALU lacks it, but four steps there keep all that follows from a product uniform.
+      const Operand high = scalar(Opcode::shr_b, {in_shared(instruction.operand(1)), immediate(16)});
+      const Operand product = scalar(Opcode::mull_u, {in_shared(instruction.operand(0)), high});
+      return scalar(Opcode::add_u,
+                    {scalar(Opcode::shl_b, {product, immediate(16)}), in_shared(instruction.operand(2))});
+    }
+    Instruction* const copy = program_.clone(instruction);
+    for (Operand& operand : copy->operands()) operand = in_shared(operand);
+    copy->definition(0) = program_.add_value(shared_class());
+    return output_.emplace_back(copy)->definition(0);
+  }
+
+  Program& program_;
+  const Definitions definitions_;
+  std::vector<Instruction*> output_;
+  std::uint32_t origin_ = 0;
+};
 
 }  // namespace
 
 void use_scalar_alu(Program& program) {
-  if (!program.target().has(Feature::scalar_alu)) return;
-  const Definitions definitions{program};
-  std::vector<Instruction*> output;
-  for (Block& block : program.blocks) {
-    if (is_plain_arm(block)) continue;
-    output.clear();
-    for (Instruction* const instruction : block.instructions) {
-      if (may_run_once_for_a_wave(*instruction, definitions))
-        move_to_scalar_alu(program, *instruction, definitions, output);
-      output.push_back(instruction);
-    }
-    block.instructions = output;
-  }
+  if (program.target().has(Feature::scalar_alu)) ScalarPromotion{program}.run();
 }
 
 }  // namespace gpuir::ir3::detail
