@@ -10,7 +10,10 @@ gpuir_test(
     deps = [
         "//include/gpuir/ssa",
         "//passes",
+        "//passes/ir3",
+        "//passes/ir3/check",
         "//sim/amd",
+        "//sim/ir3",
         "//tests/ssa:interpreter",
         "//tests/support",
     ],

@@ -117,5 +117,20 @@ TEST_CASE("exec masks keep the results of any control flow") {
   }
 }
 
+TEST_CASE("Adreno's branches and predication keep the results of any control flow") {
+  const Words source = test_words(invocations + 8);
+  for (unsigned seed = 0; seed < 120; ++seed) {
+    ir3::CompileOptions options{.target = adrenos[seed / 3 % adrenos.size()], .verify = true};
+    CAPTURE(seed, options.target->name);
+    const Result<ssa::Function> function = RandomFlow{seed}.finish();
+    REQUIRE(function);
+    if (seed % 4 == 0) options.allocation.registers = 16;
+    const Result<ir3::Compiled> compiled = ir3::compile(*function, options);
+    if (!compiled) FAIL(to_string(compiled.errors()) << print(*function));
+    const Words expected = interpreted(*function, source);
+    if (run_kernel(*compiled, source, expected.size()) != expected) FAIL(print(*function));
+  }
+}
+
 }  // namespace
 }  // namespace gpuir::testing

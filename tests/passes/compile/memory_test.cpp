@@ -20,6 +20,13 @@ void expect(std::string_view kernel, const Words& source, const Words& expected,
       REQUIRE(run_kernel(must_compile(spirv, options), source, expected.size(), groups) == expected);
     }
   }
+  for (const ir3::Target* const target : adrenos) {
+    for (const bool robust : {false, true}) {
+      CAPTURE(target->name, robust);
+      REQUIRE(run_kernel(must_compile(spirv, *target, {.robust = robust}), source, expected.size(), groups) ==
+              expected);
+    }
+  }
 }
 
 Words tabulate(std::uint32_t count, auto&& element) {
@@ -112,6 +119,7 @@ TEST_CASE("robust access reads zero and drops stores past the end") {
     options.robust = true;
     CHECK(run_kernel(must_compile(spirv, options), {10, 20, 30}, 5) == Words{11, 21, 31, 1, 1});
   }
+  CHECK(run_kernel(must_compile(spirv, ir3::a740, {.robust = true}), {10, 20, 30}, 5) == Words{11, 21, 31, 1, 1});
 }
 
 TEST_CASE("buffer arrays, device addresses and push constants") {
@@ -126,17 +134,24 @@ TEST_CASE("buffer arrays, device addresses and push constants") {
       uint i = gl_LocalInvocationIndex;
       result.at[i] = elements[nonuniformEXT(i)].word + elements[chosen].word * 10 + elements[1].word * 100;
     })");
-  for (const Machine& machine : machines) {
-    CAPTURE(machine.name());
+  const auto expect_result = [](auto&& run) {
     std::array<std::array<std::uint8_t, 4>, 3> elements{{{1}, {2}, {3}}};
     std::array<std::uint8_t, 12> result{};
-    const auto ran = sim::amd::run(
-        must_compile(spirv, machine.options()).object,
-        {.buffers = {{{1, 4, 0}, elements[0]}, {{1, 4, 1}, elements[1]}, {{1, 4, 2}, elements[2]}, {{7, 7}, result}},
-         .push = {0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0},
-         .addresses = {{0, {7, 7}}}});
-    CAPTURE(to_string(ran.errors()));
+    run(sim::Dispatch{
+        .buffers = {{{1, 4, 0}, elements[0]}, {{1, 4, 1}, elements[1]}, {{1, 4, 2}, elements[2]}, {{7, 7}, result}},
+        .push = {0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0},
+        .addresses = {{0, {7, 7}}}});
     CHECK(result == std::array<std::uint8_t, 12>{231, 0, 0, 0, 232, 0, 0, 0, 233, 0, 0, 0});
+  };
+  for (const Machine& machine : machines) {
+    CAPTURE(machine.name());
+    expect_result([&](const sim::Dispatch& dispatch) {
+      CHECK(to_string(sim::amd::run(must_compile(spirv, machine.options()).object, dispatch).errors()).empty());
+    });
+  }
+  for (const bool robust : {false, true}) {
+    expect_result(
+        [&](const sim::Dispatch& dispatch) { must_run(must_compile(spirv, ir3::a740, {.robust = robust}), dispatch); });
   }
 }
 

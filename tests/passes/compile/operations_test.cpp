@@ -94,6 +94,14 @@ constexpr std::array operations{
                                                             : x != y     ? 3
                                                                          : 4),
     OPERATION("sixteenths(float16_t(x) * float16_t(y) - 3.25hf)", sixteenths(x* y - 3.25)),
+    OPERATION("fold(wa >> (b & 63))", fold(wa >> (b & 63))),
+    OPERATION("fold(wa / (wb | 1))", fold(wa / (wb | 1))),
+    OPERATION("int64_t(wa) <= int64_t(wb)", static_cast<std::int64_t>(wa) <= static_cast<std::int64_t>(wb)),
+    OPERATION("bitfieldExtract(sa, sb & 15, sb >> 4 & 15)",
+              (b >> 4 & 15) == 0 ? 0 : static_cast<i32>(a << (32 - (b & 15) - (b >> 4 & 15))) >> (32 - (b >> 4 & 15))),
+    OPERATION("floatBitsToUint(ldexp(exp2(-100.0), (sb & 127) + 100))", ((b & 127) + 127) << 23),
+    OPERATION("floatBitsToUint(float(a))", std::bit_cast<u32>(static_cast<float>(a))),
+    // The last needs doubles.
     OPERATION("sixteenths(float(double(x) * double(sb >> 28) - 0.3125lf))",
               sixteenths(double{x} * (sb >> 28) - 0.3125)),
 };
@@ -102,7 +110,7 @@ constexpr std::array operations{
 
 constexpr u32 pairs = 40;
 
-Words kernel_for(std::string_view a_index, std::string_view b_index, u32 workgroup_size) {
+Words kernel_for(std::string_view a_index, std::string_view b_index, u32 workgroup_size, std::size_t count) {
   std::string source = "layout(local_size_x = " + std::to_string(workgroup_size) + R"() in;
     uint fold(uint64_t wide) { return uint(wide) ^ uint(wide >> 32) * 3; }
     uint sixteenths(float value) { return uint(int(value * 16)); }
@@ -110,37 +118,44 @@ Words kernel_for(std::string_view a_index, std::string_view b_index, u32 workgro
       uint i = gl_GlobalInvocationID.x;)";
   source += "uint a = source[2 * " + std::string{a_index} + "], b = source[2 * " + std::string{b_index} + " + 1];";
   source += declarations;
-  for (std::size_t n = 0; n < operations.size(); ++n) {
+  for (std::size_t n = 0; n < count; ++n) {
     source += "result[i + " + std::to_string(n * pairs) + "] = uint(" + std::string{operations[n].glsl} + ");\n";
   }
   return compile_kernel(source + "}");
 }
 
-void expect_host_results(const Words& spirv, u32 groups, auto&& b_pair) {
+void expect_host_results(std::string_view a_index, std::string_view b_index, u32 workgroup_size, auto&& b_pair) {
   const Words source = test_words(std::size_t{2} * pairs);
-  for (const Machine& machine : machines) {
-    const Words result = run_kernel(must_compile(spirv, machine.options()), source, operations.size() * pairs, groups);
-    for (std::size_t n = 0; n < operations.size(); ++n) {
+  const auto expect = [&](const auto& compiled, std::size_t count, std::string_view machine) {
+    const Words result = run_kernel(compiled, source, count * pairs, pairs / workgroup_size);
+    for (std::size_t n = 0; n < count; ++n) {
       Words expected(pairs);
       for (std::size_t i = 0; i < pairs; ++i)
         expected[i] = operations[n].host({source[2 * i], source[2 * b_pair(i) + 1]});
-      CAPTURE(machine.name(), operations[n].glsl);
+      CAPTURE(machine, operations[n].glsl);
       const auto row = std::span{result}.subspan(n * pairs, pairs);
       CHECK(Words(row.begin(), row.end()) == expected);
     }
+  };
+  const Words spirv = kernel_for(a_index, b_index, workgroup_size, operations.size());
+  for (const Machine& machine : machines)
+    expect(must_compile(spirv, machine.options()), operations.size(), machine.name());
+  const Words without_doubles = kernel_for(a_index, b_index, workgroup_size, operations.size() - 1);
+  for (const ir3::Target* const target : adrenos) {
+    expect(must_compile(without_doubles, *target), operations.size() - 1, target->name);
   }
 }
 
 TEST_CASE("operations on divergent values") {
-  expect_host_results(kernel_for("i", "i", pairs), 1, [](std::size_t i) { return i; });
+  expect_host_results("i", "i", pairs, [](std::size_t i) { return i; });
 }
 
 TEST_CASE("operations on uniform values") {
-  expect_host_results(kernel_for("gl_WorkGroupID.x", "gl_WorkGroupID.x", 1), pairs, [](std::size_t i) { return i; });
+  expect_host_results("gl_WorkGroupID.x", "gl_WorkGroupID.x", 1, [](std::size_t i) { return i; });
 }
 
 TEST_CASE("operations on a divergent and a uniform value") {
-  expect_host_results(kernel_for("i", "gl_WorkGroupID.x", 4), pairs / 4, [](std::size_t i) { return i / 4; });
+  expect_host_results("i", "gl_WorkGroupID.x", 4, [](std::size_t i) { return i / 4; });
 }
 
 }  // namespace

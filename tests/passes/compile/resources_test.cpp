@@ -58,6 +58,18 @@ TEST_CASE("spilled SGPRs and VGPRs keep their values") {
   }
 }
 
+TEST_CASE("Adreno spills to private memory, within any budget") {
+  const Words spirv = compile_kernel(crowded_kernel(60));
+  for (const unsigned registers : {16, 64}) {
+    const ir3::Compiled compiled = must_compile(spirv, ir3::a660, {.allocation = {.registers = registers}});
+    CHECK(compiled.statistics.spills > 0);
+    CHECK(compiled.shader.kernel.registers * 4 <= registers);
+    CHECK(run_kernel(compiled, test_words(100), 40) == crowded_results(test_words(100), 60));
+  }
+  const auto refused = ir3::compile(spirv, {.target = &ir3::a660, .allocation = {.registers = 64, .spill = false}});
+  CHECK_THAT(to_string(refused.errors()), ContainsSubstring("registers are live at once"));
+}
+
 TEST_CASE("more phis than registers are spilled, also on the edge round an if") {
   std::string declare;
   std::string assign;

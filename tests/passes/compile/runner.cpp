@@ -3,10 +3,22 @@
 #include <catch2/catch_test_macros.hpp>
 #include <random>
 
+#include "gpuir/passes/ir3/check/check.hpp"
 #include "gpuir/sim/amd/simulator.hpp"
+#include "gpuir/sim/ir3/simulator.hpp"
 #include "tests/support/support.hpp"
 
 namespace gpuir::testing {
+namespace {
+
+sim::Dispatch dispatch_over(Words& source, Words& result, std::uint32_t groups) {
+  const auto bytes = [](Words& words) {
+    return std::span{reinterpret_cast<std::uint8_t*>(words.data()), words.size() * 4};
+  };
+  return {.groups = {groups, 1, 1}, .buffers = {{{0, 0}, bytes(source)}, {{0, 1}, bytes(result)}}};
+}
+
+}  // namespace
 
 Words compile_kernel(std::string_view source) {
   std::string text = "#version 460\n";
@@ -30,12 +42,27 @@ Compiled must_compile(const Words& spirv, const CompileOptions& options) {
 
 Words run_kernel(const Compiled& compiled, Words source, std::size_t result_size, std::uint32_t groups) {
   Words result(result_size);
-  const auto bytes = [](Words& words) {
-    return std::span{reinterpret_cast<std::uint8_t*>(words.data()), words.size() * 4};
-  };
-  const auto ran = sim::amd::run(
-      compiled.object, {.groups = {groups, 1, 1}, .buffers = {{{0, 0}, bytes(source)}, {{0, 1}, bytes(result)}}});
+  const auto ran = sim::amd::run(compiled.object, dispatch_over(source, result, groups));
   if (!ran) FAIL(to_string(ran.errors()));
+  return result;
+}
+
+ir3::Compiled must_compile(const Words& spirv, const ir3::Target& target, ir3::CompileOptions options) {
+  options.target = &target;
+  options.verify = true;
+  Result<ir3::Compiled> compiled = ir3::compile(spirv, options);
+  if (!compiled) FAIL(to_string(compiled.errors()));
+  return *std::move(compiled);
+}
+
+void must_run(const ir3::Compiled& compiled, const sim::Dispatch& dispatch) {
+  if (const Status checked = ir3::check(compiled.shader); !checked) FAIL(to_string(checked.errors()));
+  if (const auto ran = sim::ir3::run(compiled.shader, dispatch); !ran) FAIL(to_string(ran.errors()));
+}
+
+Words run_kernel(const ir3::Compiled& compiled, Words source, std::size_t result_size, std::uint32_t groups) {
+  Words result(result_size);
+  must_run(compiled, dispatch_over(source, result, groups));
   return result;
 }
 

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "gpuir/passes/compile.hpp"
+#include "gpuir/passes/ir3/compile.hpp"
+#include "gpuir/sim/dispatch.hpp"
 
 namespace gpuir::testing {
 
@@ -28,15 +30,23 @@ inline constexpr std::array machines{
     Machine{&amd::gfx1200, amd::wave32}, Machine{&amd::gfx1200, amd::wave64},
 };
 
+/// One Adreno for each set of features.
+inline constexpr std::array adrenos{&ir3::a630, &ir3::a650, &ir3::a740};
+
 /// `source` follows a header that enables the extensions and declares the words of binding 0 as `source[]`, read-only,
 /// and those of binding 1 as `result[]`.
 Words compile_kernel(std::string_view source);
 
 /// Fails the test if compilation does.
 Compiled must_compile(const Words& spirv, const CompileOptions& options);
+ir3::Compiled must_compile(const Words& spirv, const ir3::Target& target, ir3::CompileOptions options = {});
 
 /// Gives `result`, which starts as `result_size` zeros. Fails the test if the simulator stops.
 Words run_kernel(const Compiled& compiled, Words source, std::size_t result_size, std::uint32_t groups = 1);
+Words run_kernel(const ir3::Compiled& compiled, Words source, std::size_t result_size, std::uint32_t groups = 1);
+
+/// Fails the test if `check` has a finding or the simulator stops.
+void must_run(const ir3::Compiled& compiled, const sim::Dispatch& dispatch);
 
 /// Edge cases first, then seeded random words.
 Words test_words(std::size_t count);

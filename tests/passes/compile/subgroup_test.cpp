@@ -8,7 +8,7 @@
 namespace gpuir::testing {
 namespace {
 
-constexpr unsigned invocations = 100;
+constexpr unsigned subgroup_invocations = 100;
 
 constexpr std::string_view kernel = R"(
   layout(local_size_x = 100) in;
@@ -41,7 +41,7 @@ constexpr std::string_view kernel = R"(
 
 Words expected_row(const Words& source, unsigned i, unsigned lanes) {
   const unsigned first = i / lanes * lanes;
-  const unsigned end = std::min(first + lanes, invocations);
+  const unsigned end = std::min(first + lanes, subgroup_invocations);
   const auto over = [&](unsigned from, unsigned to, std::uint64_t total, auto&& combine) {
     for (unsigned j = from; j < std::min(to, end); ++j) {
       if (source[j] % 3 != 0) total = combine(total, source[j]);
@@ -76,17 +76,28 @@ Words expected_row(const Words& source, unsigned i, unsigned lanes) {
   return {row.begin(), row.end()};
 }
 
+void expect_rows(const auto& compiled, unsigned lanes, std::string_view machine) {
+  const Words source = test_words(subgroup_invocations);
+  const Words result = run_kernel(compiled, source, std::size_t{subgroup_invocations} * 16);
+  for (unsigned i = 0; i < subgroup_invocations; ++i) {
+    CAPTURE(machine, i);
+    const auto row = std::span{result}.subspan(std::size_t{i} * 16, 16);
+    REQUIRE(Words(row.begin(), row.end()) == expected_row(source, i, lanes));
+  }
+}
+
 TEST_CASE("subgroup operations see the active lanes, and leave the others alone") {
   const Words spirv = compile_kernel(kernel);
-  const Words source = test_words(invocations);
   for (const Machine& machine : machines) {
-    const Words result = run_kernel(must_compile(spirv, machine.options()), source, std::size_t{invocations} * 16);
-    for (unsigned i = 0; i < invocations; ++i) {
-      CAPTURE(machine.name(), i);
-      const auto row = std::span{result}.subspan(std::size_t{i} * 16, 16);
-      REQUIRE(Words(row.begin(), row.end()) == expected_row(source, i, lane_count(machine.wave)));
-    }
+    expect_rows(must_compile(spirv, machine.options()), lane_count(machine.wave), machine.name());
   }
+  for (const ir3::Target* const target : adrenos) expect_rows(must_compile(spirv, *target), 64, target->name);
+}
+
+TEST_CASE("Adreno shuffles without local memory if the shader takes all of it") {
+  std::string full{kernel};
+  full.insert(full.find('{') + 1, "all[gl_LocalInvocationIndex] = 0;");
+  expect_rows(must_compile(compile_kernel("shared uint all[8192];" + full), ir3::a740), 64, "a740");
 }
 
 }  // namespace
