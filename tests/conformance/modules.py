@@ -30,7 +30,7 @@ _LDS_REFUSAL = re.compile(r"bytes of (LDS|shared memory)")
 # The same for Adreno.
 _ADRENO_REFUSALS = {
     "64-bit floats": re.compile(r"\bf64\b|64-bit float"),
-    "64-bit atomics": re.compile(r"64-bit atomic"),
+    "64-bit atomics": re.compile(r"only 32-bit atomics, not 64"),
     "enough local memory": re.compile(r"bytes of (local|shared) memory"),
 }
 

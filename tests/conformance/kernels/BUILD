@@ -16,3 +16,19 @@ gpuir_python_test(
     ],
     module = "tests.conformance.kernels",
 )
+
+gpuir_python_test(
+    name = "adreno_kernels_test",
+    args = [
+        "--count=12",
+        "--targets",
+        "a630",
+        "a740",
+    ],
+    data = [
+        ":python",
+        "//tests/vulkan:drivers",
+        "//tools:gpuir",
+    ],
+    module = "tests.conformance.kernels",
+)
