@@ -35,6 +35,7 @@ constexpr auto known_differences = [] {
       {only_llvm_accepts, "v_*wmma*",           "must be a VGPR or an inline constant",  no_storage},
       {only_llvm_accepts, "s_*null*",           "a base cannot be null",                 "llvm-mc encodes the pair at m0"},
       {missing_opcode,    "*src_lds_direct*",   "",                                      "GFX11 has no lds_direct"},
+      {missing_opcode,    "v_pk_*lit(*",        "",                                      "VOP3P has no literal before GFX10"},
       {only_llvm_accepts, "*",                  "zero-extended from 32 bits",            "the hardware zero-extends the literal"},
       {only_llvm_accepts, "*",                  "does not fit a 16-bit integer",         "the operand would read the low half of a single"},
       {only_llvm_accepts, "s_*",                "expected a register or a number",       cut_off},
