@@ -1,7 +1,7 @@
 """Runs each case of data/optimize/ in the simulator, with and without the optimiser, on edge values.
 
 A case reads the VGPRs %a, %b and %c and the SGPRs %s and %t, and keeps one result alive: the integer %r, the single %f
-or the half %h. One NaN equals another. A case that promises `contract` or `no_specials` allows other results, so it
+or the half %h. For addresses it has %lane, and the %offset of its row in the buffer %base. One NaN equals another. A case that promises `contract` or `no_specials` allows other results, so it
 gets moderate numbers and a tolerance.
 """
 
@@ -81,7 +81,7 @@ def _kernel(batch: Batch, cases: list[Case]) -> str:
     for number, case in enumerate(cases):
         body = re.sub(r"^ *[;.].*\n", "", case.source, flags=re.MULTILINE)
         store = f"  %position:v1 = v_mov_b32 {4 * (3 + number)}\n{_EPILOGUE}  flat_store_b32 %address, %\\1, off\n"
-        text += re.sub(r"%(?!(?:[abcst]|low|high)\b)(\w+)", rf"%\1_{number}", _RESULT.sub(store, body))
+        text += re.sub(r"%(?!(?:[abcst]|low|high|lane|base|offset)\b)(\w+)", rf"%\1_{number}", _RESULT.sub(store, body))
     return Run(Case("", text, "", {}), batch.target).input
 
 
