@@ -38,8 +38,7 @@ class Lowering {
         if (Status status = lower(*instruction); !status) return located(status.error());
         if (out_.shortage != nullptr) return located({ErrorCode::limit, out_.shortage});
       }
-      block.instructions.assign(out_.output.begin(), out_.output.end());
-      out_.output.clear();
+      out_.end_block(block);
     }
     if (program_.kernel.scratch_bytes != 0 && !program_.blocks.empty()) {
       emit_scratch_prologue(out_);

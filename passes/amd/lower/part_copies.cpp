@@ -61,8 +61,7 @@ void move(PhysicalEmitter& out, const Part& to, const Part& from) {
     source = physical(out.spare_vgpr());
     rotate(out, source, from.whole, from.byte, to.byte);
   }
-  const Operand mask = physical(out.spare_sgpr());
-  out.emit(s_mov_b32, {mask}, {Operand::constant(to.mask())});
+  const Operand mask = physical(out.spare_sgpr_holding(to.mask()));
   out.emit(v_bfi_b32, {to.whole}, {mask, source, to.whole});
 }
 

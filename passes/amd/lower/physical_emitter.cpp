@@ -7,7 +7,16 @@ namespace gpuir::amd::detail {
 Register PhysicalEmitter::spare_sgpr() {
   const unsigned index = use().named.sgprs;
   if (index >= target().sgpr_count) shortage = "this needs a spare SGPR, so the last one must be free";
+  spare_bits_.reset();
   return reg::sgpr(index);
+}
+
+Register PhysicalEmitter::spare_sgpr_holding(std::uint32_t bits) {
+  const bool is_there = spare_bits_ == bits;
+  const Register spare = spare_sgpr();
+  if (!is_there) emit(Opcode::s_mov_b32, {physical(spare)}, {Operand::constant(bits)});
+  spare_bits_ = bits;
+  return spare;
 }
 
 Register PhysicalEmitter::spare_vgpr(unsigned number) {

@@ -23,8 +23,17 @@ class PhysicalEmitter {
 
   const Target& target() const { return program.target(); }
 
+  /// Replaces the instructions of `block` with `output`.
+  void end_block(Block& block) {
+    block.instructions.assign(output.begin(), output.end());
+    output.clear();
+    spare_bits_.reset();
+  }
+
   /// Registers that hold nothing from one pseudo instruction to the next.
   Register spare_sgpr();
+  /// The spare SGPR, after a move of `bits` to it unless it holds them since earlier in this block.
+  Register spare_sgpr_holding(std::uint32_t bits);
   Register spare_vgpr(unsigned number = 0);
   /// The first of the VGPRs whose lanes hold spilled SGPRs.
   Register first_lane_vgpr() { return reg::vgpr(use().named.vgprs); }
@@ -57,6 +66,7 @@ class PhysicalEmitter {
   const Use& use();
 
   std::optional<Use> use_;
+  std::optional<std::uint32_t> spare_bits_;
 };
 
 }  // namespace gpuir::amd::detail

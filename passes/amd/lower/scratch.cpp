@@ -59,8 +59,7 @@ void emit_scratch_access(PhysicalEmitter& out, Direction direction, Register vgp
   const std::uint32_t far = (offset - near) * (is_flat ? 1 : lane_count(out.program.wave()));
   Operand base = is_flat ? Operand{} : Operand::constant(0);
   if (far != 0 || (is_flat && target.generation < Generation::gfx10_3)) {
-    base = physical(out.spare_sgpr());
-    out.emit(s_mov_b32, {base}, {Operand::constant(far)});
+    base = physical(out.spare_sgpr_holding(far));
   }
 
   const Operand data = physical(vgpr);
