@@ -196,8 +196,22 @@ void Emitter::close_arm() {
   arms_.pop_back();
 }
 
+// Two unrolled loops that test the same indices against a bound would keep a lane mask for each trip in between. With
+// 64 lanes those fill the scalar registers, and the test is quick to repeat.
+Value Emitter::repeat_if_far(Value condition) {
+  constexpr std::uint32_t longest_reuse = 256;
+  const bool has_wide_masks = lowering_ != nullptr && lowering_->subgroup_size == 64;
+  if (!has_wide_masks || function.size() - condition.index <= longest_reuse) return condition;
+  Instruction test = function[condition];
+  if (test.op != Op::lt_u) return condition;
+  const Instruction index = function[test.args[0]];
+  if (index.op != Op::add || function[index.args[1]].op != Op::constant) return condition;
+  test.args[0] = add(index);
+  return add(test);
+}
+
 ConstructId Emitter::begin(Op kind, Hint hint, Value condition) {
-  if (condition) condition = defined(condition);
+  if (condition) condition = repeat_if_far(defined(condition));
   open_arm();
   return Writer::begin(kind, hint, condition);
 }

@@ -112,6 +112,7 @@ class Emitter : private Writer {
   Value number(const Instruction& instruction);
   Value number_long(const Instruction& instruction, std::span<const Value> operands);
   Value find_constant(Type type, std::uint64_t value);
+  Value repeat_if_far(Value condition);
   void grow_table();
   void open_arm();
   void close_arm();

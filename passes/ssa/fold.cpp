@@ -63,6 +63,9 @@ Value fold_through_select(Emitter& out, Op op, Type type, Value a, Value b) {
 
 Value fold_select(Emitter& out, Type type, Value condition, Value a, Value b) {
   if (const auto known = out.function.constant(condition)) return *known != 0 ? a : b;
+  const auto is_decided = [&](Value arm) { return out[arm].op == Op::select && out[arm].args[0] == condition; };
+  if (is_decided(a)) return out.select(condition, out[a].args[1], b);
+  if (is_decided(b)) return out.select(condition, a, out[b].args[2]);
   if (type != Type::b1) return {};
   const auto first = a == condition ? 1 : out.function.constant(a);
   const auto second = b == condition ? 0 : out.function.constant(b);

@@ -109,6 +109,7 @@ inline constexpr auto identities = std::to_array<Identity>({
     {"max_s a a",               "a"},
     {"select a b b",            "b"},
     {"select not a b c",        "select a c b"},
+    {"select le_u k a b c",     "select lt_u a k c b"},
     {"select lt_u a b a b",     "min_u a b",           Guard::narrow},
     {"select lt_u a b b a",     "max_u a b",           Guard::narrow},
     {"select lt_s a b a b",     "min_s a b",           Guard::narrow},
@@ -119,6 +120,12 @@ inline constexpr auto identities = std::to_array<Identity>({
     {"fabs fabs a",             "fabs a"},
     {"fmul a 1.0",              "a",                   Guard::unflushed},
     {"fmul a -1.0",             "fneg a",              Guard::unflushed},
+    // A whole number stays as it is
+    {"round_even round_even a", "round_even a"},
+    {"ftrunc round_even a",     "round_even a"},
+    {"ftrunc floor a",          "floor a"},
+    {"ftrunc ceil a",           "ceil a"},
+    {"floor floor a",           "floor a"},
     // Float arithmetic
     {"fma a 1.0 b",             "fadd a b"},
     {"fma a b 0",               "fmul a b",            Guard::loose},
