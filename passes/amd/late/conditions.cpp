@@ -147,7 +147,7 @@ void test_mask_directly(Peephole& p) {
   const std::optional<std::size_t> writer = p.last_writer(scalars_of(mask) | scalars::exec);
   if (!writer || (p.accesses[*writer].writes & scalars::exec) != 0) return;
   const Instruction& compare = *p.instructions[*writer];
-  if (info(compare.opcode).format != Format::vopc || is_dpp(compare.form)) return;
+  if (info(compare.opcode).format != Format::vopc || is_dpp(compare)) return;
   if (!same_registers(compare.definition(0), mask)) return;
   const Scalars result = scalars_of(test.definition(0));
   if (!same_registers(test.definition(0), mask) && (result == 0 || !p.is_dead(result))) return;

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "gpuir/passes/amd/late/instructions.hpp"
-#include "gpuir/passes/amd/late/opcode_relatives.hpp"
 #include "gpuir/passes/amd/late/peephole.hpp"
+#include "gpuir/passes/amd/opcode_relatives.hpp"
 
 namespace gpuir::amd::detail::late {
 namespace {
@@ -13,7 +13,7 @@ bool is_dpp8(Form form) { return form == Form::dpp8 || form == Form::vop3_dpp8; 
 
 /// Whether no active lane keeps what its result register held.
 bool writes_active_lanes(const Instruction& instruction) {
-  if (!is_dpp(instruction.form)) return instruction.form == Form::base || instruction.form == Form::vop3;
+  if (!is_dpp(instruction)) return instruction.form == Form::base || instruction.form == Form::vop3;
   const DppFields& dpp = instruction.fields.valu.dpp;
   return is_dpp8(instruction.form) || (dpp.bound_ctrl && dpp.row_mask == 0xf && dpp.bank_mask == 0xf);
 }

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "gpuir/passes/amd/late/instructions.hpp"
-#include "gpuir/passes/amd/late/opcode_relatives.hpp"
 #include "gpuir/passes/amd/late/peephole.hpp"
+#include "gpuir/passes/amd/opcode_relatives.hpp"
 
 namespace gpuir::amd::detail::late {
 namespace {

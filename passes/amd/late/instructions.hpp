@@ -6,6 +6,7 @@
 #include <span>
 
 #include "gpuir/amd/program.hpp"
+#include "gpuir/passes/amd/opcode_relatives.hpp"
 
 namespace gpuir::amd::detail::late {
 
@@ -42,8 +43,6 @@ inline bool is_plain_alu(const Instruction& instruction) {
       flag::side_effects | flag::branch | flag::ends_program | flag::relative | flag::interpolation | flag::matrix;
   return row.format <= Format::vop3p && !row.has(effects) && instruction.opcode != Opcode::s_getpc_b64;
 }
-
-inline bool is_dpp(Form form) { return form >= Form::dpp16 && form <= Form::vop3_dpp8; }
 
 inline bool same_registers(Operand a, Operand b) {
   return a.has_register() && a.reg() == b.reg() && a.dwords() == b.dwords();

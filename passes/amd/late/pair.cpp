@@ -4,8 +4,8 @@
 
 #include "gpuir/amd/dual.hpp"
 #include "gpuir/passes/amd/late/late.hpp"
-#include "gpuir/passes/amd/late/opcode_relatives.hpp"
 #include "gpuir/passes/amd/late/window.hpp"
+#include "gpuir/passes/amd/opcode_relatives.hpp"
 
 namespace gpuir::amd {
 namespace detail::late {

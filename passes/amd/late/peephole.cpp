@@ -168,7 +168,7 @@ class Walk {
         const Format format = info(instruction->opcode).format;
         if (format == Format::vop3 || format == Format::vop3p) {
           shrink_accumulation(*instruction, program_);
-        } else if (format < Format::sopp || (is_dpp(instruction->form) && instruction->opcode == v_mov_b32)) {
+        } else if (format < Format::sopp || (is_dpp(*instruction) && instruction->opcode == v_mov_b32)) {
           p.at = at;
           p.live = live;
           rewrite(p);

@@ -5,8 +5,8 @@
 
 #include "gpuir/amd/constants.hpp"
 #include "gpuir/passes/amd/late/instructions.hpp"
-#include "gpuir/passes/amd/late/opcode_relatives.hpp"
 #include "gpuir/passes/amd/late/peephole.hpp"
+#include "gpuir/passes/amd/opcode_relatives.hpp"
 
 namespace gpuir::amd::detail::late {
 namespace {
@@ -62,7 +62,7 @@ void shrink_compare(const Peephole& p, Operand tested, Operand constant, bool is
 
 void shrink(Instruction& instruction, const Accumulations& shorter, const Program& program) {
   const Target& target = program.target();
-  if (!exists(shorter.in_place, target) || is_dpp(instruction.form)) return;
+  if (!exists(shorter.in_place, target) || is_dpp(instruction)) return;
   Operand a = instruction.operand(0);
   Operand b = instruction.operand(1);
   const Operand c = instruction.operand(2);

@@ -100,10 +100,10 @@ bool LdsPairs::visit(Rewriter& r) {
     if (open_.empty() && bases_.empty()) return false;
     const auto definitions = access.definitions();
     const bool may_reach_lds = row.format == Format::flat || row.has(flag::side_effects | flag::branch | flag::to_lds);
-    const auto is_physical = [](const Operand& slot) {
+    const auto is_pinned = [](const Operand& slot) {
       return slot.has_register() && slot.reg() != reg::scc && slot.reg() != reg::vcc;
     };
-    if (may_reach_lds || std::any_of(definitions.begin(), definitions.end(), is_physical)) forget();
+    if (may_reach_lds || std::any_of(definitions.begin(), definitions.end(), is_pinned)) forget();
     return false;
   }
   const bool can_pair = pair_row(access) != nullptr;

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "gpuir/amd/constants.hpp"
-#include "gpuir/passes/amd/late/opcode_relatives.hpp"
+#include "gpuir/passes/amd/opcode_relatives.hpp"
 #include "gpuir/passes/amd/opt/rewriter.hpp"
 
 namespace gpuir::amd::detail::opt {
@@ -245,7 +245,7 @@ std::optional<double> float_value(const Operand& operand, unsigned bits) {
 }
 
 bool swap_operands(Draft& draft) {
-  const std::optional<Opcode> mirror = late::commuted(draft.opcode);
+  const std::optional<Opcode> mirror = commuted(draft.opcode);
   if (!mirror) return false;
   draft.opcode = *mirror;
   std::swap(draft.operand(0), draft.operand(1));

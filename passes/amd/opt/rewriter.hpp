@@ -12,6 +12,7 @@
 
 #include "gpuir/amd/program.hpp"
 #include "gpuir/core/dominators.hpp"
+#include "gpuir/passes/amd/opcode_relatives.hpp"
 
 namespace gpuir::amd::detail::opt {
 
@@ -123,9 +124,6 @@ constexpr bool is_plain(const Instruction& instruction) {
 constexpr bool has_result_modifiers(const Instruction& instruction) {
   return is_valu(info(instruction.opcode).format) &&
          (instruction.fields.valu.clamp || instruction.fields.valu.omod != Omod::none);
-}
-constexpr bool is_dpp(const Instruction& instruction) {
-  return instruction.form >= Form::dpp16 && instruction.form <= Form::vop3_dpp8;
 }
 constexpr bool promises(const Instruction& instruction, std::uint8_t promise) {
   return (instruction.promises & promise) != 0;

@@ -1,5 +1,5 @@
 // Moves that only pick bytes, words or lanes become part of the instruction beside them: by SDWA, op_sel or DPP.
-#include "gpuir/passes/amd/late/opcode_relatives.hpp"
+#include "gpuir/passes/amd/opcode_relatives.hpp"
 #include "gpuir/passes/amd/opt/rewriter.hpp"
 
 namespace gpuir::amd::detail::opt {
@@ -223,7 +223,7 @@ bool fold_lane_patterns(Rewriter& r) {
     Draft draft{user};
     if ((side == 1 && !swap_operands(draft)) || (draft.operand_count > 1 && !draft.operand(1).is_in(file::vector)))
       continue;
-    if (!late::takes_lane_pattern(draft.opcode)) continue;
+    if (!takes_lane_pattern(draft.opcode)) continue;
     draft.form = move->form == Form::dpp8 || move->form == Form::vop3_dpp8 ? Form::dpp8 : Form::dpp16;
     draft.fields.valu.dpp = pattern;
     draft.operand(0) = move->operand(0).with_modifiers(draft.operand(0).modifiers());

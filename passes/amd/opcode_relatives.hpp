@@ -4,7 +4,11 @@
 
 #include "gpuir/amd/program.hpp"
 
-namespace gpuir::amd::detail::late {
+namespace gpuir::amd::detail {
+
+constexpr bool is_dpp(const Instruction& instruction) {
+  return instruction.form >= Form::dpp16 && instruction.form <= Form::vop3_dpp8;
+}
 
 /// The opcode that gives the same result with its first two operands exchanged.
 std::optional<Opcode> commuted(Opcode opcode);
@@ -19,4 +23,4 @@ std::optional<Opcode> narrowing_compare(Opcode opcode, bool is_inverted);
 /// Whether the instruction has a legal form, which it then takes: `select_form`, compiled once for these passes.
 bool find_form(Instruction& instruction, const Program& program);
 
-}  // namespace gpuir::amd::detail::late
+}  // namespace gpuir::amd::detail

@@ -1,10 +1,10 @@
-#include "gpuir/passes/amd/late/opcode_relatives.hpp"
+#include "gpuir/passes/amd/opcode_relatives.hpp"
 
 #include <utility>
 
 #include "gpuir/amd/rules.hpp"
 
-namespace gpuir::amd::detail::late {
+namespace gpuir::amd::detail {
 namespace {
 
 using enum Opcode;
@@ -81,4 +81,4 @@ bool find_form(Instruction& instruction, const Program& program) {
   return !select_form(instruction, program.target(), program.wave());
 }
 
-}  // namespace gpuir::amd::detail::late
+}  // namespace gpuir::amd::detail
