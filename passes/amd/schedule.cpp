@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "gpuir/passes/amd/model.hpp"
 #include "gpuir/passes/amd/occupancy.hpp"
 #include "gpuir/passes/amd/passes.hpp"
 
@@ -42,7 +43,7 @@ struct Node {
 };
 
 bool is_phi(const Instruction& instruction) {
-  return instruction.opcode == Opcode::p_phi || instruction.opcode == Opcode::p_linear_phi;
+  return machine::detail::phi_flow<detail::Model>(instruction).has_value();
 }
 
 bool is_scc(const Operand& slot) { return slot.has_register() && slot.reg() == reg::scc; }
@@ -80,7 +81,9 @@ class Scheduler {
     find_lives();
     const Pressure peak = find_pressure();
     const RegisterUse use{static_cast<unsigned>(peak.sgprs), static_cast<unsigned>(peak.vgprs)};
-    const unsigned waves = std::max({waves_per_simd(program, use), least_waves(program), options.waves});
+    // The estimate errs on the high side, and must not give up a wave that the kernel would have had.
+    const RegisterUse hoped{use.sgprs, use.vgprs - use.vgprs / 12};
+    const unsigned waves = std::max({waves_per_simd(program, hoped), least_waves(program), options.waves});
     const unsigned vgprs = std::min({vgprs_for_waves(program, waves), options.vgprs, use.vgprs + most_added_vgprs});
     limit_ = {static_cast<int>(std::min(sgprs_for_waves(program, waves), options.sgprs)) - 2 * allocator_slack,
               static_cast<int>(vgprs) - allocator_slack};
@@ -102,6 +105,7 @@ class Scheduler {
     std::uint32_t definer = 0;
     std::uint32_t last = 0;
     std::uint32_t uses = 0;
+    ValueId next_trip_of{};  ///< The loop's phi that it is the next value of.
   };
 
   struct Loop {
@@ -131,6 +135,7 @@ class Scheduler {
       if (is_phi(instruction)) {
         const auto& edges = instruction.opcode == Opcode::p_phi ? block.logical : block.linear;
         last = std::max(starts_[edges.predecessors[i].index + 1], 1U) - 1;
+        if (last > index && instruction.definition(0).is_value()) facts.next_trip_of = instruction.definition(0).id();
       } else if (!loops.empty() && facts.definer < loops.back().start) {
         last = std::partition_point(loops.begin(), loops.end(), [&](Loop loop) { return loop.start <= facts.definer; })
                    ->end -
@@ -141,11 +146,17 @@ class Scheduler {
     }
   }
 
+  static bool is_within(const Facts& inner, const Facts& outer) {
+    return inner.definer > outer.definer && inner.last < outer.last;
+  }
+
   /// Gives the highest.
   Pressure find_pressure() {
     for (ValueId id{0}; id.index < values_.size(); ++id.index) {
       const Facts& facts = values_[id.index];
       if (facts.last <= facts.definer) continue;
+      // A phi that is read after its loop seems to live through it, and so stands for its next value too.
+      if (facts.next_trip_of && is_within(facts, values_[facts.next_trip_of.index])) continue;
       nodes_[facts.definer + 1].before.add(program_.value(id), 1);
       nodes_[facts.last + 1].before.add(program_.value(id), -1);
     }
