@@ -1,5 +1,7 @@
 #include "gpuir/passes/amd/abi.hpp"
 
+#include "gpuir/passes/amd/occupancy.hpp"
+
 namespace gpuir::amd {
 
 object::KernelDescriptor detail::launch_descriptor(const Program& program) {
@@ -31,8 +33,7 @@ object::KernelDescriptor detail::launch_descriptor(const Program& program) {
     descriptor.ieee_mode = mode.ieee ? 1 : 0;
     descriptor.dx10_clamp = mode.dx10_clamp ? 1 : 0;
   }
-  // A workgroup on one compute unit shares its first-level cache, so its fences only have to wait.
-  descriptor.workgroup_processor_mode = 0;
+  descriptor.workgroup_processor_mode = detail::spans_two_units(program) ? 1 : 0;
   return descriptor;
 }
 

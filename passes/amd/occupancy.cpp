@@ -12,12 +12,31 @@ constexpr unsigned divide_up(unsigned a, unsigned b) { return (a + b - 1) / b; }
 
 unsigned simds_per_unit(const Target& target) { return target.has(Feature::workgroup_processor) ? 2 : 4; }
 
+unsigned units_of(const Program& program) { return detail::spans_two_units(program) ? 2 : 1; }
+
 unsigned waves_per_workgroup(const Program& program) {
   const auto [x, y, z] = program.kernel.workgroup_size;
   return divide_up(x * y * z == 0 ? largest_workgroup : x * y * z, lane_count(program.wave()));
 }
 
+unsigned workgroups_by_lds(const Program& program, unsigned units) {
+  const Target& target = program.target();
+  const unsigned granule = target.generation >= Generation::gfx10_3 ? 1024 : 512;
+  return units * std::max(target.lds_bytes(), 64U * 1024) / (divide_up(program.kernel.lds_bytes, granule) * granule);
+}
+
+/// The waves on the fullest SIMD.
+unsigned waves_of(const Program& program, unsigned workgroups, unsigned units) {
+  return divide_up(workgroups * waves_per_workgroup(program), units * simds_per_unit(program.target()));
+}
+
 }  // namespace
+
+bool detail::gains_from_two_units(const Program& program) {
+  if (!program.target().has(Feature::workgroup_processor) || program.kernel.lds_bytes == 0) return false;
+  const unsigned apart = 2 * workgroups_by_lds(program, 1);
+  return waves_of(program, apart, 2) < program.target().waves_per_simd && workgroups_by_lds(program, 2) > apart;
+}
 
 RegisterUse register_use(const Program& program) {
   // Without branches: the highest end in each quarter of the register space, of which three are the files.
@@ -56,9 +75,7 @@ unsigned sgprs_for_waves(const Program& program, unsigned waves) {
   return std::min<unsigned>(share - (is_gcn3 ? 6 : 4), is_gcn3 ? target.sgpr_count : target.sgpr_count - 4);
 }
 
-unsigned least_waves(const Program& program) {
-  return divide_up(waves_per_workgroup(program), simds_per_unit(program.target()));
-}
+unsigned least_waves(const Program& program) { return waves_of(program, 1, units_of(program)); }
 
 unsigned waves_by_vgprs(const Program& program, const RegisterUse& use) {
   const Target& target = program.target();
@@ -73,10 +90,8 @@ unsigned waves_per_simd(const Program& program, const RegisterUse& use) {
   unsigned waves = std::min<unsigned>(target.waves_per_simd, waves_by_vgprs(program, use));
   while (waves > 1 && sgprs_for_waves(program, waves) < use.sgprs) --waves;
   if (program.kernel.lds_bytes != 0) {
-    constexpr unsigned lds_granule = 512;
-    const unsigned unit_bytes = std::max(target.lds_bytes(), 64U * 1024);
-    const unsigned workgroups = unit_bytes / (divide_up(program.kernel.lds_bytes, lds_granule) * lds_granule);
-    waves = std::min(waves, divide_up(workgroups * waves_per_workgroup(program), simds_per_unit(target)));
+    const unsigned units = units_of(program);
+    waves = std::min(waves, waves_of(program, workgroups_by_lds(program, units), units));
   }
   return std::max(waves, 1U);
 }

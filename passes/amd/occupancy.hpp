@@ -29,4 +29,15 @@ unsigned vector_file_share(const Program& program, unsigned waves);
 /// The fewest waves on one SIMD with which a whole workgroup fits on a compute unit.
 unsigned least_waves(const Program& program);
 
+namespace detail {
+
+inline bool spans_two_units(const Program& program) {
+  return program.kernel.workgroup_processor_mode && program.target().has(Feature::workgroup_processor);
+}
+
+/// Whether LDS limits the waves, and two compute units together hold one more workgroup than they do apart.
+bool gains_from_two_units(const Program& program);
+
+}  // namespace detail
+
 }  // namespace gpuir::amd

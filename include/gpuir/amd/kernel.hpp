@@ -36,6 +36,8 @@ struct Kernel {
   std::uint32_t scratch_bytes = 0;            ///< For each lane.
   std::vector<std::uint8_t> constant_data{};  ///< What `p_constant_address` points to.
   std::optional<Shader> shader{};             ///< If a driver launches it, and not the HSA runtime.
+  /// From GFX10 on, a workgroup may span two compute units, which share their LDS but not their first-level caches.
+  bool workgroup_processor_mode = false;
 
   friend bool operator==(const Kernel&, const Kernel&) = default;
 };

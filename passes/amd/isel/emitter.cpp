@@ -76,6 +76,7 @@ Instruction& Emitter::valu(Opcode opcode, Operands operands, std::optional<Opcod
 Instruction& Emitter::valu(Opcode opcode, std::span<const Operand> operands, const ValuFields& fields) {
   Instruction& instruction = make(opcode, operands, 0);
   instruction.fields.valu = fields;
+  if (fields.sdwa != SdwaFields{}) instruction.form = Form::sdwa;
   return legalize(instruction);
 }
 

@@ -1,8 +1,8 @@
 // Integer arithmetic and bit operations.
 #include <algorithm>
-#include <optional>
-
+#include <array>
 #include <bit>
+#include <optional>
 
 #include "gpuir/passes/amd/isel/selection.hpp"
 
@@ -116,12 +116,41 @@ Operand find_msb(Emitter& out, const Operand& a) {
   return binary(out, Op::or_, flipped, binary(out, Op::shr_s, leading, Operand::constant(31)));
 }
 
+// Bytes that were extracted first would be shared by many products, and fill the registers.
+Operand dot4_by_selects(Emitter& out, Op op, const Operand& a, const Operand& b, Operand sum) {
+  const auto factor = [&](const Operand& word, bool is_signed) {
+    return (word.is_constant() ? out.in_sgpr(word) : word).with_modifiers(is_signed ? modifier::sext : 0);
+  };
+  const std::array factors{factor(a, op != Op::dot4_u), factor(b, op == Op::dot4_s)};
+  for (const Select byte : {Select::byte0, Select::byte1, Select::byte2, Select::byte3}) {
+    ValuFields fields{};
+    fields.sdwa.src0_sel = fields.sdwa.src1_sel = byte;
+    const Operand product = result(out.valu(v_mul_i32_i24, factors, fields));
+    sum = is_zero(sum) ? product : binary(out, Op::add, sum, product);
+  }
+  return sum;
+}
+
 // Where one opcode does all three, `neg` marks the factors that are signed.
 Operand dot4(Emitter& out, Op op, const Operand& a, const Operand& b, const Operand& sum) {
+  if (!out.has(op == Op::dot4_su ? v_dot4_i32_iu8 : v_dot4_u32_u8)) return dot4_by_selects(out, op, a, b, sum);
   if (op == Op::dot4_u) return result(out.valu(v_dot4_u32_u8, {a, b, sum}));
   if (!out.has(v_dot4_i32_iu8)) return result(out.valu(v_dot4_i32_i8, {a, b, sum}));
   return result(out.valu(
       v_dot4_i32_iu8, {a.with_modifiers(modifier::neg), b.with_modifiers(op == Op::dot4_s ? modifier::neg : 0), sum}));
+}
+
+/// Whether a value is the sign extension of its low 24 bits.
+bool fits_signed24(Selection& s, ssa::Value value) {
+  const ssa::Instruction& instruction = s.function[value];
+  const auto constant = [&](unsigned i) { return s.function.constant(instruction.args[i]); };
+  switch (instruction.op) {
+    case Op::constant: return static_cast<std::uint32_t>(instruction.constant_bits() + (1U << 23U)) < 1U << 24U;
+    case Op::sext: return true;
+    case Op::bit_field_s: return constant(2).value_or(32) <= 24;
+    case Op::shr_s: return constant(1).value_or(0) % 32 >= 8;
+    default: return s.range(value).fits(23);
+  }
 }
 
 // A full product takes four times as long as most instructions.
@@ -130,6 +159,7 @@ std::optional<Operand> multiply_quickly(Selection& s, ssa::Value left, ssa::Valu
   const Operand b = s.word(right);
   if (is_scalar(a) && is_scalar(b)) return std::nullopt;
   if (s.range(left).fits(24) && s.range(right).fits(24)) return result(s.valu(v_mul_u32_u24, {a, b}));
+  if (fits_signed24(s, left) && fits_signed24(s, right)) return result(s.valu(v_mul_i32_i24, {a, b}));
   if (!b.is_constant() || !std::has_single_bit(b.bits() - 1) || !s.has(v_lshl_add_u32)) return std::nullopt;
   return result(
       s.valu(v_lshl_add_u32, {a, Operand::constant(static_cast<unsigned>(std::countr_zero(b.bits() - 1))), a}));

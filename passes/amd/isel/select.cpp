@@ -13,6 +13,7 @@
 #include "gpuir/passes/amd/isel/memory.hpp"
 #include "gpuir/passes/amd/isel/regions.hpp"
 #include "gpuir/passes/amd/isel/selection.hpp"
+#include "gpuir/passes/amd/occupancy.hpp"
 
 namespace gpuir::amd {
 namespace {
@@ -137,8 +138,8 @@ ssa::PrepareOptions prepare_options(const Target& target, WaveSize wave, const S
   return {.subgroup_size = lane_count(wave),
           .int16 = target.has(Feature::packed_math),
           .float16 = target.has(Feature::alu16),
-          .dot4 = exists(Opcode::v_dot4_u32_u8, target),
-          .dot4_mixed = exists(Opcode::v_dot4_i32_iu8, target),
+          .dot4 = exists(Opcode::v_dot4_u32_u8, target) || target.has(Feature::sdwa),
+          .dot4_mixed = exists(Opcode::v_dot4_i32_iu8, target) || target.has(Feature::sdwa),
           // GFX6 lacks the instructions, but for a `fract` that can give 1.
           .round64 = exists(Opcode::v_floor_f64, target),
           .shared_fadd = exists(Opcode::ds_add_rtn_f32, target),
@@ -177,6 +178,7 @@ Result<Program> select_instructions(const ssa::Function& function, const Target&
   detail::Selection selection{function, program, options};
   selection.block = program.add_block();
   Selector{selection}.run();
+  program.kernel.workgroup_processor_mode = detail::gains_from_two_units(program) && may_span_two_units(selection);
   if (!selection.errors.empty()) return std::move(selection.errors);
   return program;
 }

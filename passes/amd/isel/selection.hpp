@@ -158,6 +158,8 @@ ssa::Value strip_not(const ssa::Function& function, ssa::Value condition, bool& 
 
 // integer.cpp. These take 32-bit operands, and use the scalar unit if all are scalar.
 Operand binary(Emitter& out, ssa::Op op, const Operand& a, const Operand& b);
+/// Whether the fences still hold in WGP mode (synchronisation.cpp).
+bool may_span_two_units(const Selection& s);
 Operand bit_field(Emitter& out, const Operand& source, unsigned offset, unsigned count, bool is_signed);
 /// Puts `part` at bit `offset`, above the low bits of `low`. The bits above `part` stay unspecified.
 Operand append_bits(Emitter& out, const Operand& low, const Operand& part, unsigned offset);

@@ -1,4 +1,6 @@
 // Barriers, and the waits and cache operations of fences.
+#include <algorithm>
+
 #include "gpuir/amd/controls/waits.hpp"
 #include "gpuir/passes/amd/isel/selection.hpp"
 
@@ -81,6 +83,17 @@ void wait_for_accesses(Emitter& out, bool lds, bool global) {
   if (lds) counts.lgkm = 0;
   if (lds || global) out.emit(s_waitcnt, {immediate(*pack(counts, target.generation))});
   if (global && target.has(Feature::store_counter)) out.emit(s_waitcnt_vscnt, {physical(reg::null), immediate(0)});
+}
+
+// A fence within the workgroup only waits, which is enough for memory only while the waves share a first-level cache.
+// GFX10.1 also misreads LDS that is not naturally aligned when they do not.
+bool may_span_two_units(const Selection& s) {
+  const auto needs_one_cache = [](const ssa::Instruction& instruction) {
+    return instruction.op == ssa::Op::fence && (instruction.flags & ssa::flag::orders_global) != 0 &&
+           instruction.reach() == ssa::Reach::workgroup;
+  };
+  return s.target().generation >= Generation::gfx10_3 && !s.program.kernel.shader &&
+         (is_one_wave(s.program) || std::ranges::none_of(s.function.instructions, needs_one_cache));
 }
 
 bool select_synchronisation(Selection& s, ssa::Value value) {

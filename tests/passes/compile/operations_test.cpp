@@ -28,6 +28,12 @@ constexpr std::string_view declarations = R"(
 )";
 
 u32 fold(u64 wide) { return static_cast<u32>(wide) ^ static_cast<u32>(wide >> 32) * 3; }
+template <class A, class B>
+u32 dot4(u32 a, u32 b) {
+  u32 sum = 0;
+  for (unsigned shift = 0; shift < 32; shift += 8) sum += static_cast<A>(a >> shift) * static_cast<B>(b >> shift);
+  return sum;
+}
 u32 sixteenths(double value) { return static_cast<u32>(static_cast<i32>(value * 16)); }
 
 struct Operation {
@@ -71,6 +77,13 @@ constexpr std::array operations{
     OPERATION("mix(a > 9, !(sb < 0), (a & 1) == 0)", (a & 1) == 0 ? sb >= 0 : a > 9),
     OPERATION("dotPacked4x8EXT(sa, sb) & 1", std::popcount(a & b & 0x01010101) & 1),
     OPERATION("dotPacked4x8EXT(sa, 0x01000000)", sa >> 24),
+    OPERATION("dotPacked4x8EXT(sa, sb)", dot4<std::int8_t, std::int8_t>(a, b)),
+    OPERATION("dotPacked4x8EXT(sa, b)", dot4<std::int8_t, std::uint8_t>(a, b)),
+    OPERATION("dotPacked4x8EXT(a, b)", dot4<std::uint8_t, std::uint8_t>(a, b)),
+    OPERATION("(sa >> 8) * bitfieldExtract(sb, 8, 24)", static_cast<u32>(sa >> 8) * static_cast<u32>(sb >> 8)),
+    OPERATION("(sa >> 7) * -0x800000", static_cast<u32>(sa >> 7) * 0xff800000),
+    OPERATION("(sa >> 8) * 0x800001", static_cast<u32>(sa >> 8) * 0x800001),
+    OPERATION("a >= 9u ? b : (a < 9u ? a + 1 : 7)", a >= 9 ? b : a + 1),
     OPERATION("int8_t(a) * int16_t(b)",
               static_cast<std::int16_t>(static_cast<std::int8_t>(a) * static_cast<std::int16_t>(b))),
     OPERATION("pack32(u16vec2(a, b))", (a & 0xffff) | b << 16),

@@ -134,6 +134,31 @@ TEST_CASE("an occupancy target sets the register budget") {
   CHECK(refused.error().location.offset < spirv.size() * 4);
 }
 
+TEST_CASE("a workgroup spans two compute units only where that fits more, and its fences allow it") {
+  const auto waves = [](const amd::Target& target, unsigned words, std::string_view fence) {
+    const Words spirv = compile_kernel("layout(local_size_x = 128) in; shared uint pool[" + std::to_string(words) +
+                                       "]; void main() { uint i = gl_LocalInvocationIndex; pool[source[i] & 127] = i;" +
+                                       std::string{fence} + " barrier(); result[i] = pool[i]; }");
+    const Compiled compiled = must_compile(spirv, {.target = &target});
+    return std::pair{compiled.statistics.waves,
+                     object::find_kernels(compiled.object)->at(0).descriptor.workgroup_processor_mode};
+  };
+  // Two of these fit in 64 kB, and five in 128.
+  CHECK(waves(amd::gfx1030, 6144, "") == std::pair{5U, 1U});
+  CHECK(waves(amd::gfx1030, 6144, "memoryBarrierBuffer();") == std::pair{5U, 1U});
+  CHECK(waves(amd::gfx1030, 6144, "groupMemoryBarrier();") == std::pair{4U, 0U});
+  CHECK(waves(amd::gfx1030, 8192, "") == std::pair{4U, 0U});
+  CHECK(waves(amd::gfx1010, 6144, "") == std::pair{4U, 0U});
+}
+
+TEST_CASE("unrolled loops do not keep a lane mask for each trip") {
+  const Words spirv = compile_kernel(R"(layout(local_size_x = 64) in; void main() {
+    uint i = gl_LocalInvocationIndex, n = source[0], sum = 0;
+    [[unroll]] for (uint k = 0; k < 64; ++k) if (i + 64 * k < n) sum += source[i + 64 * k];
+    [[unroll]] for (uint k = 0; k < 64; ++k) if (i + 64 * k < n) result[i + 64 * k] = sum; })");
+  CHECK(must_compile(spirv, {.target = &amd::gfx900}).statistics.sgpr_spills == 0);
+}
+
 TEST_CASE("branches reach across more than 128 kB of code") {
   constexpr unsigned steps = 9000;
   std::string body;

@@ -25,6 +25,7 @@ void for_each_setting(SomeProgram& program, Visit visit) {
   visit("dx10_clamp", mode.dx10_clamp, flag_names);
   visit("lds_bytes", program.kernel.lds_bytes, Names{});
   visit("scratch_bytes", program.kernel.scratch_bytes, Names{});
+  visit("workgroup_processor_mode", program.kernel.workgroup_processor_mode, flag_names);
   visit("sgpr_spills", program.properties.sgpr_spills, Names{});
   visit("vgpr_spills", program.properties.vgpr_spills, Names{});
 }
