@@ -140,8 +140,9 @@ TEST_CASE("a workgroup spans two compute units only where that fits more, and it
                                        "]; void main() { uint i = gl_LocalInvocationIndex; pool[source[i] & 127] = i;" +
                                        std::string{fence} + " barrier(); result[i] = pool[i]; }");
     const Compiled compiled = must_compile(spirv, {.target = &target});
-    return std::pair{compiled.statistics.waves,
-                     object::find_kernels(compiled.object)->at(0).descriptor.workgroup_processor_mode};
+    return std::pair{
+        compiled.statistics.waves,
+        object::find_kernels(*object::read_code_object(compiled.object))->at(0).descriptor.workgroup_processor_mode};
   };
   // Two of these fit in 64 kB, and five in 128.
   CHECK(waves(amd::gfx1030, 6144, "") == std::pair{5U, 1U});
