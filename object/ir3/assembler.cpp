@@ -41,8 +41,8 @@ std::optional<std::uint64_t> accept_hex_word(Line& line) {
   std::string_view digits = line.peek_word();
   if (ir3::detail::text::comes_next(line, "0x")) digits.remove_prefix(2);
   std::uint64_t word = 0;
-  const char* const end = digits.data() + digits.size();
-  if (digits.size() != 16 || std::from_chars(digits.data(), end, word, 16).ptr != end) return std::nullopt;
+  const char* const end = std::from_chars(digits.data(), digits.data() + digits.size(), word, 16).ptr;
+  if (digits.size() != 16 || end - digits.data() != 16) return std::nullopt;
   line.word();
   return word;
 }

@@ -13,6 +13,7 @@ namespace gpuir::ir3 {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
+using Catch::Matchers::Equals;
 
 // The words are from Turnip's listings.
 constexpr auto saxpy = assemble<a740>([](auto& a) {
@@ -57,7 +58,7 @@ TEST_CASE("the assembler takes registers, numbers and opcodes at run time") {
   CHECK(a.emit(Opcode::getfiberid, r<0>.x).error().code == ErrorCode::unsupported);
   a.emit_unchecked(op::rcp, r<0>.x, c<0>.x);
   const Result<std::vector<std::uint64_t>> words = a.finish();
-  REQUIRE(to_string(words.errors()) == "");
+  REQUIRE_THAT(to_string(words.errors()), Equals(""));
   std::string text;
   for (const std::uint64_t word : *words) text += object::to_string(*object::decode(word, a630), a630) + '\n';
   CHECK(text ==
@@ -97,7 +98,7 @@ TEST_CASE("the builder makes values, blocks and edges") {
   const Fulls<2> old = b.emit(op::atomic_b, b.combine(x, x), x, next, uniform, bindless<1>, operation<Atomic::max>);
   b.use(pin(loaded, vec<2>(hr<1>.x)), old);
   b.emit(op::end);
-  REQUIRE(to_string(b.finish().errors()) == "");
+  REQUIRE_THAT(to_string(b.finish().errors()), Equals(""));
   CHECK(object::to_string(program) == R"(gpuir machine 1 a740
 bb0:
   p_start %0:r3@r0.x, %1:s1@r48.x =

@@ -14,6 +14,7 @@ namespace gpuir::ir3 {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
+using Catch::Matchers::Equals;
 
 struct Vector {
   std::uint64_t word;
@@ -54,7 +55,7 @@ TEST_CASE("each of Mesa's vectors holds in both directions") {
       const Result<InlineInstruction> decoded = object::decode(word, *target);
       REQUIRE(decoded);
       REQUIRE(object::to_string(*decoded, *target) == text);
-      REQUIRE(encoding_fault(text, word, *target) == "");
+      REQUIRE_THAT(encoding_fault(text, word, *target), Equals(""));
     }
   }
 }
@@ -88,7 +89,7 @@ TEST_CASE("any word is refused, or comes back from its instruction and from its 
       static_cast<void>(object::find_violation(*decoded, *target));
       const std::string text = object::to_string(*decoded, *target);
       CAPTURE(target->name, word, text);
-      REQUIRE(encoding_fault(text, word, *target) == "");
+      REQUIRE_THAT(encoding_fault(text, word, *target), Equals(""));
     }
     CHECK(refused > 3000);
     CHECK(seen.size() > 175);
@@ -160,7 +161,7 @@ TEST_CASE("machine IR text prints as it was read") {
   CHECK(object::is_ir3_machine_text(text));
   CHECK_FALSE(object::is_ir3_machine_text("gpuir machine 1 gfx900"));
   const Result<Program> program = object::parse_ir3_program(text);
-  REQUIRE(to_string(program.errors()) == "");
+  REQUIRE_THAT(to_string(program.errors()), Equals(""));
   CHECK(object::to_string(*program) == text);
 
   std::mt19937 random{3};

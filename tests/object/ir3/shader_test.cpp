@@ -11,12 +11,13 @@ namespace gpuir::object {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
+using Catch::Matchers::Equals;
 using ir3::ConstRange;
 using ir3::Port;
 
 Shader assembled(std::string_view text, const ir3::Target* target = nullptr) {
   const Result<ShaderAssembly> assembly = assemble_shader(text, target);
-  REQUIRE(to_string(assembly.errors()) == "");
+  REQUIRE_THAT(to_string(assembly.errors()), Equals(""));
   return assembly->shader;
 }
 
@@ -73,11 +74,10 @@ TEST_CASE("version 1 of the file keeps opening") {
       1,          2,          99,                                           // A literal.
       1,          1,          2,   3,         4,          5, 6,             // A binding.
       0,          8,          0,   0x03000000};                             // No constant data, and the code.
-  std::vector<std::uint8_t> bytes;
-  for (std::size_t i = 0; i < numbers.size() * 4; ++i)
-    bytes.push_back(static_cast<std::uint8_t>(numbers[i / 4] >> i % 4 * 8));
+  std::vector<std::uint8_t> bytes(numbers.size() * 4);
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<std::uint8_t>(numbers[i / 4] >> i % 4 * 8);
   const Result<Shader> shader = read_shader(bytes);
-  REQUIRE(to_string(shader.errors()) == "");
+  REQUIRE_THAT(to_string(shader.errors()), Equals(""));
   CHECK(*shader ==
         assembled(".target a740\n.name \"k\"\n.workgroup_size 8 1 1\n.wave_size 128\n.registers 2\n"
                   ".const_length 1\n.branch_stack 3\n.local_bytes 4\n.private_bytes 5\n"

@@ -22,9 +22,9 @@ passes change nothing, the text under it is `; unchanged`; if they fail, it is t
     stage     That of machine IR, if not `ssa`.
     start     The results of a first `p_start`, which is left out of what is expected.
 
-Machine IR without a first line gets one, and `bb0:` and a last `s_endpgm` or `end` if it lacks them. Its values keep their
-names, and the word `lm` follows the wave size: in the class `%m:lm`, in opcodes such as `s_and_lm`, and in `exec_lm`
-and `vcc_lm`. A failure prints the whole command, ready to be pasted.
+Machine IR without a first line gets one, and `bb0:` and a last `s_endpgm` or `end` if it lacks them. Its values keep
+their names, and the word `lm` follows the wave size: in the class `%m:lm`, in opcodes such as `s_and_lm`, and in
+`exec_lm` and `vcc_lm`. A failure prints the whole command, ready to be pasted.
 """
 
 import argparse

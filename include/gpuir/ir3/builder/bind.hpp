@@ -189,9 +189,10 @@ constexpr Plan make_plan(Opcode opcode, Arguments stand_ins, const Target& targe
   return {violation, instruction.definition_count != 0 ? instruction.definition(0) : Operand{}};
 }
 
-/// A variable, since clang would evaluate a local constant again at each call in constant evaluation.
+/// A variable, since clang would evaluate a local constant again at each call in constant evaluation. The lambda
+/// keeps the list out of static storage, where g++ 12 cannot compare its addresses.
 template <Opcode O, const Target& T, Results How, class... Values>
-inline constexpr Plan plan_of = make_plan(O, {stand_in<Values>()...}, T, How);
+inline constexpr Plan plan_of = [] { return make_plan(O, {stand_in<Values>()...}, T, How); }();
 
 /// A violation's slot and message, in a form that compilers print in a template's arguments.
 struct Why {

@@ -149,7 +149,7 @@ inline std::optional<Number> read_float(Line& line, bool half) {
   const std::string_view rest = line.rest();
   float value = 0;
   const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
-  const std::string_view digits{rest.data(), end};
+  const std::string_view digits = rest.substr(0, static_cast<std::size_t>(end - rest.data()));
   if (error == std::errc::invalid_argument || digits.find_first_not_of("-0123456789") == std::string_view::npos) {
     return std::nullopt;
   }

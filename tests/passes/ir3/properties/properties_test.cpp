@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <random>
 
 #include "gpuir/object/ir3/codec.hpp"
@@ -17,6 +18,8 @@
 
 namespace gpuir::ir3::detail {
 namespace {
+
+using Catch::Matchers::Equals;
 
 constexpr unsigned fibers = 8;
 constexpr unsigned words_per_fiber = 32;
@@ -32,7 +35,7 @@ std::string preface(const Target& target, std::string_view stage) {
 
 Program parsed(const std::string& text) {
   Result<Program> program = object::parse_ir3_program(text);
-  REQUIRE(to_string(program.errors()) == "");
+  REQUIRE_THAT(to_string(program.errors()), Equals(""));
   return *std::move(program);
 }
 
@@ -50,13 +53,13 @@ unsigned size_of(const Program& program) {
 /// The buffer after a run on small numbers, so that compares go both ways.
 std::vector<std::uint8_t> results_of(const Program& program) {
   const Result<std::vector<std::uint64_t>> code = object::encode(program);
-  REQUIRE(to_string(code.errors()) == "");
+  REQUIRE_THAT(to_string(code.errors()), Equals(""));
   const object::Shader shader{&program.target(), program.kernel, *code};
-  REQUIRE(to_string(check(shader).errors()) == "");
+  REQUIRE_THAT(to_string(check(shader).errors()), Equals(""));
   std::vector<std::uint8_t> buffer(std::size_t{fibers} * words_per_fiber * 4);
   std::minstd_rand random{7};
   for (std::size_t i = 0; i < buffer.size(); i += 2) buffer[i] = static_cast<std::uint8_t>(random() % 3);
-  REQUIRE(to_string(sim::ir3::run(shader, {.buffers = {{{}, buffer}}}).errors()) == "");
+  REQUIRE_THAT(to_string(sim::ir3::run(shader, {.buffers = {{{}, buffer}}}).errors()), Equals(""));
   return buffer;
 }
 
@@ -139,7 +142,7 @@ class BooleanProgram {
 };
 
 /// Gives each value a register of its own.
-std::vector<std::uint8_t> results_of_ssa(Program program) {
+std::vector<std::uint8_t> results_of_ssa(Program& program) {
   std::array<unsigned, 5> next{32, 16, reg::first_shared + 16, reg::first_shared, reg::first_predicate};
   std::vector<Register> registers(program.value_count());
   for (Block& block : program.blocks) {
@@ -177,7 +180,7 @@ TEST_CASE("the predicate optimisation keeps results, never adds an instruction, 
     REQUIRE(size_of(after) <= size_of(before));
     shortened += size_of(after) < size_of(before) ? 1 : 0;
     unchanged += changed ? 0 : 1;
-    REQUIRE(results_of_ssa(std::move(after)) == results_of_ssa(std::move(before)));
+    REQUIRE(results_of_ssa(after) == results_of_ssa(before));
   }
   CHECK(shortened > 100);
   CHECK(unchanged > 0);
