@@ -156,6 +156,7 @@ class Allocation {
                                          std::to_string(budget_)};
     }
     add_wave_edges(program_);
+    if (is_crowded(program_)) demote_far_reaching();
     if (options_.spill) pressure_.thin_out_crowds({{file::full, budget_}});
     pressure_.measure();
     demote(file::predicate, reg::predicate_count);
@@ -174,6 +175,17 @@ class Allocation {
 
  private:
   unsigned peak(RegisterFile register_file) const { return pressure_.peak(register_file).registers; }
+
+  void demote_far_reaching() {
+    const std::vector<Value> candidates = machine::detail::crowd_candidates<Model>(program_);
+    for (const RegisterFile register_file : {file::predicate, file::shared}) {
+      std::vector<ValueId> chosen;
+      for (const Value value : candidates) {
+        if (value.register_class.file == register_file) chosen.push_back(value.id);
+      }
+      Demotion{program_, chosen}.run();
+    }
+  }
 
   void demote(RegisterFile register_file, unsigned limit) {
     if (peak(register_file) <= limit) return;
@@ -228,6 +240,7 @@ void narrow_wave_if_crowded(Program& program, const AllocationOptions& options) 
   const unsigned budget = register_budget(program, options);
   const std::uint32_t wave_size = std::exchange(program.kernel.wave_size, 64);
   const auto peak = [&] {
+    if (is_crowded(program)) return reg::general_count;
     return machine::detail::Liveness<Model>{program}.mark_last_uses(program)[file::full].registers;
   };
   if (register_budget(program, options) <= budget || peak() + register_slack <= budget)

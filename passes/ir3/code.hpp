@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "gpuir/core/error.hpp"
@@ -79,7 +80,8 @@ constexpr const Operand* copied_by(const Instruction* instruction) {
 /// The instruction that defines each value of a program in SSA form, and how often the value is read.
 class Definitions {
  public:
-  explicit Definitions(const Program& program) : entries_(program.value_count()) {
+  explicit Definitions(const Program& program) : entries_(program.value_count()), loop_ends_(program.blocks.size()) {
+    find_loop_ends(program);
     for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
       for (Instruction* const instruction : program[block].instructions) {
         for (const Operand& result : instruction->definitions()) {
@@ -104,6 +106,13 @@ class Definitions {
   Instruction* only_for(const Operand& slot, BlockId block) const {
     return is_known(slot) && entries_[slot.id().index].uses == 1 ? in_block(slot, block) : nullptr;
   }
+  /// What a reader in `block` may take in place of a value that is a copy, or null. A shared register does not count
+  /// after the loop of the copy: the wave may have gone round again while the fiber was parked.
+  const Operand* copy_source(const Operand& slot, BlockId block) const {
+    const Operand* const source = copied_by(of(slot));
+    if (source == nullptr || !is_shared(*source)) return source;
+    return block.index <= loop_ends_[entries_[slot.id().index].block.index] ? source : nullptr;
+  }
   void add_use(const Operand& slot, int count = 1) {
     if (is_known(slot)) entries_[slot.id().index].uses += count;
   }
@@ -117,7 +126,19 @@ class Definitions {
 
   bool is_known(const Operand& slot) const { return slot.is_value() && slot.id().index < entries_.size(); }
 
+  void find_loop_ends(const Program& program) {
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> open{{0, UINT32_MAX}};  // first and last blocks
+    for (auto block = static_cast<std::uint32_t>(program.blocks.size()); block-- > 0;) {
+      while (open.back().first > block) open.pop_back();
+      for (const BlockId successor : program.blocks[block].linear.successors) {
+        if (successor.index <= block) open.emplace_back(successor.index, block);
+      }
+      loop_ends_[block] = open.back().second;
+    }
+  }
+
   std::vector<Entry> entries_;
+  std::vector<std::uint32_t> loop_ends_;  ///< By block: the last block of the innermost loop around it.
 };
 
 constexpr bool is_terminator(const Instruction& instruction) {

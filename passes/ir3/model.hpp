@@ -7,6 +7,7 @@
 
 #include "gpuir/passes/ir3/code.hpp"
 #include "gpuir/passes/machine/model.hpp"
+#include "gpuir/passes/machine/spilling/crowding.hpp"
 
 namespace gpuir::ir3::detail {
 
@@ -78,5 +79,10 @@ class Model {
  private:
   std::span<const std::uint8_t> may_predicate_;
 };
+
+/// Whether so many values pass through so many blocks that exact liveness would cost too much.
+inline bool is_crowded(const Program& program) {
+  return machine::detail::crowd_candidates<Model>(program).size() > std::size_t{2} * reg::general_count;
+}
 
 }  // namespace gpuir::ir3::detail

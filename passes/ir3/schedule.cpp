@@ -264,6 +264,7 @@ class BlockScheduler {
 }  // namespace
 
 void schedule(Program& program, const AllocationOptions& options) {
+  if (is_crowded(program)) return;
   std::vector<std::size_t> starts{0};
   for (const Block& block : program.blocks) starts.push_back(starts.back() + block.instructions.size());
   std::vector<std::uint16_t> pressures(starts.back());

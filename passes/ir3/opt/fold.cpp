@@ -56,8 +56,8 @@ class Folder {
         join(*instruction);
       }
     }
-    for (Block& block : program_.blocks) {
-      for (Instruction* const instruction : block.instructions) {
+    for (block_.index = 0; block_.index < program_.blocks.size(); ++block_.index) {
+      for (Instruction* const instruction : program_[block_].instructions) {
         if (is_alu(instruction->opcode) || is_pure_arithmetic(*instruction)) fold_sources(*instruction);
       }
     }
@@ -97,6 +97,7 @@ class Folder {
       return;
     }
     const Operand source = negated(producer->operand(0), producer->opcode == Opcode::not_b);
+    if (is_shared(source)) return;
     if (!try_operand(user, index, under_modifiers(source, slot.modifiers()))) return;
     definitions_.add_use(source);
     definitions_.add_use(slot, -1);
@@ -115,7 +116,7 @@ class Folder {
     return true;
   }
 
-  const Operand* moved_into(const Operand& slot) const { return copied_by(definitions_.of(slot)); }
+  const Operand* moved_into(const Operand& slot) const { return definitions_.copy_source(slot, block_); }
 
   bool is_float_constant(const Operand& slot, unsigned table_index) const {
     const Operand* const source = moved_into(slot);

@@ -12,7 +12,8 @@ class ScalarPromotion {
   explicit ScalarPromotion(Program& program) : program_(program), definitions_(program) {}
 
   void run() {
-    for (Block& block : program_.blocks) {
+    for (block_.index = 0; block_.index < program_.blocks.size(); ++block_.index) {
+      Block& block = program_[block_];
       // A write of a shared register would keep the arm of an if from being predicated.
       if (block.logical.predecessors.size() == 1 && block.logical.successors.size() == 1) continue;
       output_.clear();
@@ -35,7 +36,7 @@ class ScalarPromotion {
       return false;
     }
     return std::ranges::all_of(instruction.operands(), [&](const Operand& operand) {
-      const Operand* const source = copied_by(definitions_.of(operand));
+      const Operand* const source = definitions_.copy_source(operand, block_);
       return source != nullptr && !is_general(*source) && !is_half(*source);
     });
   }
@@ -76,6 +77,7 @@ class ScalarPromotion {
   Program& program_;
   const Definitions definitions_;
   std::vector<Instruction*> output_;
+  BlockId block_{0};
   std::uint32_t origin_ = 0;
 };
 

@@ -1,5 +1,6 @@
 // What only Adreno has: merged halves, shared registers, four predicates, consts and a preamble.
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cstring>
 
@@ -47,7 +48,8 @@ TEST_CASE("halves stay in the registers that have names for them, among full val
 }
 
 TEST_CASE("more predicates and shared values than there are registers for") {
-  constexpr unsigned count = 40;
+  // The second is so many that they are demoted before liveness is known.
+  const unsigned count = GENERATE(40U, 210U);
   const Words spirv = compile_kernel(
       "layout(local_size_x = 8) in; void main() { uint i = gl_LocalInvocationIndex, g = gl_WorkGroupID.x, sum = 0;" +
       for_each_number(count, "uint u# = (g ^ #u) + 1000; bool p# = source[i + #] > 5000;") +
