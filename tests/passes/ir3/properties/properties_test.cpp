@@ -186,6 +186,16 @@ TEST_CASE("the predicate optimisation keeps results, never adds an instruction, 
   CHECK(unchanged > 0);
 }
 
+TEST_CASE("a bit operation is cloned only on a target whose bit operations write predicates") {
+  Target plain = a630;
+  plain.features = 0;
+  Program program = parsed(preface(a630, "ssa") + "and.b %a:r1, r0.x, 1\ncmps.s.ne %p:p1, %a, 0\nkill %p\n");
+  program.properties.target = &plain;
+  CHECK_FALSE(optimize_predicates(program));
+  program.properties.target = &a630;
+  CHECK(optimize_predicates(program));
+}
+
 /// Physical code on eight registers and the halves over them, so that it is full of dependences of every kind.
 std::string crowded_program(unsigned seed, const Target& target) {
   Dice dice{seed};
