@@ -13,6 +13,17 @@ gpuir_test(
 )
 
 gpuir_test(
+    name = "driver",
+    srcs = ["driver.cpp"],
+    catch2 = False,
+    deps = [
+        "//include/gpuir/ssa",
+        "//passes",
+        "//sim/amd",
+    ],
+)
+
+gpuir_test(
     name = "build_and_run",
     srcs = ["build_and_run.cpp"],
     catch2 = False,

@@ -101,13 +101,19 @@ Status check_resources(const CompiledShader& shader) {
 Status read_code(const CodeObject& object, CompiledShader& shader) {
   const auto symbol = std::ranges::find(object.symbols, shader.name, &Symbol::name);
   if (symbol == object.symbols.end() || !is_in_section(*symbol) ||
-      object.sections[symbol->section].kind != SectionKind::code || !object.relocations.empty()) {
-    return malformed(fmt::format("code must be at the symbol {:?}, and need no relocation", shader.name));
-  }
-  const Bytes& bytes = object.sections[symbol->section].bytes;
-  shader.code.resize((bytes.size() - symbol->value) / 4);
+      object.sections[symbol->section].kind != SectionKind::code)
+    return malformed(fmt::format("code must be at the symbol {:?}", shader.name));
+  const auto stays_within = [&](const Relocation& relocation) {
+    return object.symbols[relocation.symbol].section == symbol->section &&
+           kind_of(relocation.type).base == RelocationKind::Base::relative;
+  };
+  if (!std::ranges::all_of(object.relocations, stays_within))
+    return malformed("code cannot refer to another section or to an absolute address");
+  shader.code.resize((object.sections[symbol->section].bytes.size() - symbol->value) / 4);
   if (shader.code.empty()) return malformed("code is empty");
-  std::memcpy(shader.code.data(), &bytes[symbol->value], shader.code.size() * 4);
+  const Result<Image> image = load_image(object, 0);
+  if (!image) return image.errors();
+  std::memcpy(shader.code.data(), &image->bytes[image->address(*symbol)], shader.code.size() * 4);
   shader.instruction_words = static_cast<std::uint32_t>(
       std::min<std::uint64_t>(symbol->size == 0 ? UINT32_MAX : symbol->size / 4, shader.code.size()));
   return {};
@@ -115,6 +121,14 @@ Status read_code(const CodeObject& object, CompiledShader& shader) {
 
 }  // namespace
 }  // namespace detail::shader_file
+
+std::optional<amd::WaveSize> detail::shader_wave(const Bytes& metadata) {
+  const Result<Node> root = metadata.empty() ? Node{} : unpack_metadata(metadata);
+  const Node* const description = root ? root->find(shader_file::key) : nullptr;
+  const Node* const wave = description != nullptr ? description->find("wave") : nullptr;
+  if (wave == nullptr || (wave->bits != 32 && wave->bits != 64)) return std::nullopt;
+  return static_cast<amd::WaveSize>(wave->bits);
+}
 
 CodeObject make_shader_object(const CompiledShader& shader) {
   namespace file = detail::shader_file;

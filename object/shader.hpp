@@ -38,4 +38,9 @@ CodeObject make_shader_object(const CompiledShader& shader);
 /// The shader that an object holds; nothing if its metadata describes none.
 Result<std::optional<CompiledShader>> find_shader(const CodeObject& object);
 
+namespace detail {
+/// The wave size that metadata gives a shader, if it does.
+std::optional<amd::WaveSize> shader_wave(const Bytes& metadata);
+}  // namespace detail
+
 }  // namespace gpuir::object

@@ -10,6 +10,7 @@
 #include "gpuir/object/assembler/directives.hpp"
 #include "gpuir/object/assembler/instructions.hpp"
 #include "gpuir/object/assembler/tokens.hpp"
+#include "gpuir/object/shader.hpp"
 
 namespace gpuir::object {
 namespace detail {
@@ -31,7 +32,10 @@ class Pass {
     unit_.expressions.finish();
   }
 
-  std::optional<amd::WaveSize> stated_wave() { return kernels_.stated_wave(); }
+  std::optional<amd::WaveSize> stated_wave() {
+    if (const std::optional<amd::WaveSize> wave = kernels_.stated_wave()) return wave;
+    return shader_wave(unit_.object.metadata);
+  }
 
   /// Returns the branches that need padding.
   Result<std::vector<std::uint32_t>> resolve() {

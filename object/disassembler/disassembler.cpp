@@ -67,11 +67,12 @@ struct Reference {
 
 class ObjectPrinter {
  public:
-  ObjectPrinter(const CodeObject& object, std::vector<Kernel> kernels, amd::WaveSize wave)
+  ObjectPrinter(const CodeObject& object, std::vector<Kernel> kernels, amd::WaveSize wave, bool is_shader)
       : object_(object),
         target_(*object.target),
         kernels_(std::move(kernels)),
         wave_(wave),
+        is_shader_(is_shader),
         decoder_(target_, wave),
         shapes_(target_, wave),
         listing_(object) {}
@@ -289,7 +290,8 @@ class ObjectPrinter {
   /// Returns the bytes that it printed, or 0 if they must be printed as data.
   std::uint32_t print_code(std::uint32_t offset, std::uint32_t end) {
     const std::uint32_t padding = offset >= function_end_ ? print_padding(offset, end) : 0;
-    return padding != 0 ? padding : print_instruction(offset, end);
+    const bool is_data = is_shader_ && function_end_ != 0 && offset >= function_end_;
+    return padding != 0 || is_data ? padding : print_instruction(offset, end);
   }
 
   std::uint32_t print_instruction(std::uint32_t offset, std::uint32_t end) {
@@ -399,6 +401,7 @@ class ObjectPrinter {
   const amd::Target& target_;
   std::vector<Kernel> kernels_;
   amd::WaveSize wave_;
+  bool is_shader_;  ///< What follows its function is padding and constant data.
   InstructionDecoder decoder_;
   Shapes shapes_;
   Listing listing_;
@@ -456,7 +459,7 @@ Result<std::string> disassemble(const CodeObject& object, std::optional<amd::Wav
   if (!wave && shader && *shader) wave = (*shader)->wave;
   if (!wave) wave = kernels->empty() ? object.target->default_wave() : kernels->front().descriptor.wave();
   if (const Status status = detail::check_wave(*object.target, *wave); !status) return status.errors();
-  return detail::ObjectPrinter{object, *std::move(kernels), *wave}.run();
+  return detail::ObjectPrinter{object, *std::move(kernels), *wave, shader && *shader}.run();
 }
 
 }  // namespace gpuir::object

@@ -205,7 +205,11 @@ Result<Shader> plan_shader(const ssa::Interface& interface, const Target& target
   if (!count) return count.errors();
   shader.user_sgprs = *count;
   for (UserData& data : shader.user_data) {
-    if (data.kind == UserData::Kind::scratch && data.index == 0) data.index = scratch_offset_sgpr(shader, target);
+    if (data.kind != UserData::Kind::scratch) continue;
+    const unsigned usual = scratch_offset_sgpr(shader, target);
+    if (data.index == 0) data.index = usual;
+    if (is_merged(shader.stage, target) ? data.index != usual : data.index < end_of_user_sgprs(shader, target))
+      return bad_abi("names an SGPR for the scratch offset that the hardware cannot put it in");
   }
 
   shader.descriptors = abi.descriptors.empty() ? declared_descriptors(interface) : abi.descriptors;

@@ -1,6 +1,7 @@
 #include "gpuir/passes/amd/graphics/attributes.hpp"
 
 #include <bit>
+#include <string>
 
 #include "gpuir/passes/amd/isel/memory_opcodes.hpp"
 
@@ -43,6 +44,10 @@ class AttributeFetch {
       return channels_;
     }
     const auto [components, bytes] = shape_of(attribute_.data_format);
+    if (attribute_.offset % (bytes != 0 ? bytes : 4) != 0) {
+      s_.fail("the driver's ABI must give attribute " + std::to_string(attribute_.location) +
+              " an offset that is a multiple of the size of a component");
+    }
     const unsigned count = std::min(end, components);
     if (bytes == 4) {
       load_words(static_cast<unsigned>(std::countr_zero(wanted)), count);
@@ -72,7 +77,7 @@ class AttributeFetch {
   void load_words(unsigned first, unsigned end) {
     for (unsigned count = 0; first < end; first += count) {
       count = end - first;
-      while (!s_.has(access_.choose(load_opcodes(count * 4)))) --count;
+      while (!moves_at_once(s_.target(), access_, count * 4)) --count;
       load(access_.choose(load_opcodes(count * 4)), first, first * 4, count);
     }
   }

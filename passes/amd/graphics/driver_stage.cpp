@@ -18,7 +18,7 @@ class DriverStage final : public GraphicsStage {
         launch_(context.launch),
         stage_(launch_.shader.stage),
         is_merged_(is_merged(stage_, s_.target())) {
-    if (is_merged_) s_.set_exec(mask::move, {s_.all_lanes()});
+    if (is_merged_) s_.at_entry([&] { s_.set_exec(mask::move, {s_.all_lanes()}); });
   }
 
   bool select(ssa::Value value) override {
@@ -106,7 +106,7 @@ class DriverStage final : public GraphicsStage {
     emit_export(s_, make_export(s_, fields, channels));
   }
 
-  // What a message announces must be in the ring.
+  // The next stage may read the ring once the wave says that it is done.
   void send(ssa::Value value, const Message& message) {
     if (stage_ != ShaderStage::geometry) return s_.refuse(value, "it needs the geometry stage");
     if (message.id == message::gs_done) wait_for_accesses(s_, false, true);
@@ -135,7 +135,7 @@ class DriverStage final : public GraphicsStage {
     const bool is_volatile = (instruction.flags & ssa::flag::volatile_) != 0;
     for (unsigned first = 0, count = 0; first < total; first += count) {
       count = total - first;
-      while (!s_.has(access.choose(load_opcodes(count * 4)))) --count;
+      while (!moves_at_once(s_.target(), access, count * 4)) --count;
       const Opcode opcode = access.choose(loads ? load_opcodes(count * 4) : store_opcodes(count * 4));
       const Operand data =
           loads ? Operand{} : s_.join(std::span<const Operand>{words}.subspan(first, count), file::vector);

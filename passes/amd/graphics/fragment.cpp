@@ -29,12 +29,15 @@ class FragmentStage final : public GraphicsStage {
         shader_(context.launch.shader),
         control_flow_(context.control_flow),
         images_(context.images),
-        inputs_(described(context)),
+        inputs_(context),
         outputs_(s_),
         is_early_(function_.size()) {
+    describe_controls();
     survey();
-    control_flow_.follow_live_lanes(result(s_.on_masks(mask::move, {s_.exec()})), shader_.kills);
-    if (in_whole_quads_) s_.set_exec({s_wqm_b32, s_wqm_b64}, {s_.exec()});
+    s_.at_entry([&] {
+      control_flow_.follow_live_lanes(result(s_.on_masks(mask::move, {s_.exec()})), shader_.kills);
+      if (in_whole_quads_) s_.set_exec({s_wqm_b32, s_wqm_b64}, {s_.exec()});
+    });
   }
 
   bool select(ssa::Value value) override {
@@ -67,23 +70,20 @@ class FragmentStage final : public GraphicsStage {
 
   void finish_early() override {
     s_.set_exec(mask::move, {s_.no_lanes()});
-    emit_export(s_, null_export(s_.target()));
+    emit_export(s_, null_export(s_.target(), shader_));
   }
 
  private:
   static constexpr std::uint32_t nowhere = UINT32_MAX;
   static constexpr unsigned most_early_vgprs = 16;
 
-  static const StageContext& described(const StageContext& context) {
-    const ssa::FragmentControls& controls = context.s.function.interface.fragment;
-    Shader& shader = context.launch.shader;
-    shader.early_tests = controls.early_tests;
-    shader.post_depth_coverage = controls.post_depth_coverage;
-    shader.per_sample = controls.per_sample;
-    shader.conservative_depth = controls.depth == ssa::DepthBound::less      ? 1
-                                : controls.depth == ssa::DepthBound::greater ? 2
-                                                                             : 0;
-    return context;
+  void describe_controls() {
+    const ssa::FragmentControls& controls = function_.interface.fragment;
+    shader_.early_tests = controls.early_tests;
+    shader_.post_depth_coverage = controls.post_depth_coverage;
+    shader_.per_sample |= controls.per_sample;
+    if (controls.depth == ssa::DepthBound::less) shader_.conservative_depth = 1;
+    if (controls.depth == ssa::DepthBound::greater) shader_.conservative_depth = 2;
   }
 
   void survey() {

@@ -18,7 +18,8 @@ FragmentInputs::FragmentInputs(const StageContext& context) : s_(context.s), lau
   for (const ssa::Instruction& instruction : s_.function.instructions) {
     if (reads_varying(instruction.op)) is_read[instruction.index] = true;
     if (instruction.op != Op::system_value) continue;
-    for (const ssa::SystemValue value : {sample_id, smooth_sample_i, linear_sample_i})
+    system_values_ |= 1U << instruction.index;
+    for (const ssa::SystemValue value : {sample_id, smooth_sample_i, smooth_sample_j, linear_sample_i, linear_sample_j})
       shader.per_sample |= instruction.system_value() == value;
   }
   for (const ssa::Varying& varying : s_.function.interface.inputs) {
@@ -145,7 +146,14 @@ Operand FragmentInputs::system_value(ssa::SystemValue which) {
                                FragmentInput::perspective_sample, FragmentInput::linear_center,
                                FragmentInput::linear_centroid,    FragmentInput::linear_sample};
   const unsigned number = static_cast<unsigned>(which) - static_cast<unsigned>(smooth_center_i);
-  return launch_.fragment_input(weights[number / 2], number % 2);
+  const Operand weight = launch_.fragment_input(weights[number / 2], number % 2);
+  if (number / 2 % 3 != 1) return weight;
+  const std::uint32_t center_values = 0b11U << (static_cast<unsigned>(which) - number % 2 - 2);
+  if ((system_values_ & center_values) == 0) return weight;
+  // Asked for both, the hardware leaves out the centroid if all pixels are covered, and says so in the mask's top bit.
+  const Operand is_covered = result(s_.salu(s_bitcmp1_b32, {launch_.own_sgpr(0), Operand::constant(31)}));
+  const Operand lanes = result(s_.on_masks(mask::select, {s_.all_lanes(), s_.no_lanes(), is_covered}));
+  return result(s_.valu(v_cndmask_b32, {weight, launch_.fragment_input(weights[number / 2 - 1], number % 2), lanes}));
 }
 
 Operand FragmentInputs::sample_position(const ssa::Instruction& instruction) {

@@ -40,6 +40,7 @@ class FragmentInputs {
   Selection& s_;
   Launch& launch_;
   Operand primitive_mask_;
+  std::uint32_t system_values_ = 0;  ///< A bit for each that the shader reads.
   std::array<std::uint8_t, ssa::slot_count> parameters_{};
   std::vector<std::pair<ssa::Value, std::array<Operand, 3>>> early_;
 };

@@ -52,7 +52,7 @@ class VertexStage final : public GraphicsStage {
   bool is_ngg() const { return shader_.stage == ShaderStage::ngg; }
 
   void pass_primitives_through() {
-    s_.set_exec(mask::move, {s_.all_lanes()});
+    s_.at_entry([&] { s_.set_exec(mask::move, {s_.all_lanes()}); });
     // On GFX10.1, all waves must have started before the allocation.
     if (s_.target().generation == Generation::gfx10) s_.emit(s_barrier, {});
     const Operand wave_info = launch_.sgpr(wave_info_sgpr);
@@ -223,6 +223,7 @@ class VertexStage final : public GraphicsStage {
       return {};
     }
     std::vector<Channels> all;
+    all.reserve(shader_.parameters.size());
     for (const Parameter& wanted : shader_.parameters) all.push_back(parameter(wanted));
     return all;
   }

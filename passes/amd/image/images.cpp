@@ -119,6 +119,8 @@ class ImageSelector {
       return gather_integers(image, sampler);
     }
     request_->fields.d16 = ssa::bits(instruction_.type) == 16;
+    if (instruction_.op == Op::image_gather && request_->fields.d16 && s_.target().generation == Generation::gfx9)
+      return gather_halves_as_words(image, sampler);
     request_->fields.tfe = is_sparse();
     return emit(*request_, ssa::bits(instruction_.type) == 64 ? 0b11 : instruction_.channels(), image, sampler);
   }
@@ -164,6 +166,15 @@ class ImageSelector {
     if (image_.dimension == ssa::Dimension::cube && (channels & 0b100) != 0)
       words[words.size() - 1] = divide_by_constant(s_, words[words.size() - 1], 6);
     return words;
+  }
+
+  // With d16, a gather on GFX9 still claims four registers (LLVM's ImageGather4D16Bug).
+  Words gather_halves_as_words(const Operand& image, const Operand& sampler) {
+    request_->fields.d16 = false;
+    Words texels = emit(*request_, instruction_.channels(), image, sampler);
+    for (std::size_t i = 0; i < texels.size() && image_.numbers == ssa::Numbers::float_; ++i)
+      texels[i] = result(s_.valu(v_cvt_f16_f32, {texels[i]}));
+    return {join_parts(s_, {texels[0]}, 2, {texels[1]}, 2).word, join_parts(s_, {texels[2]}, 2, {texels[3]}, 2).word};
   }
 
   // Before GFX9 a gather of integers picks its texels as if it did not filter, which is half a texel off. Moving the

@@ -78,6 +78,12 @@ Operand make_descriptor(Emitter& out, const Operand& pointer, const Operand& siz
 CachePolicy cache_policy(const Target& target, Opcode opcode, std::uint8_t flags) {
   const OpcodeInfo& row = info(opcode);
   const bool is_atomic = row.has(flag::atomic);
+  // The first-level cache of GFX6 can corrupt a store of less than a word, which a texel may be.
+  if (target.generation == Generation::gfx6 && row.has(flag::store) && !is_atomic &&
+      (row.format == Format::mimg || name(opcode).starts_with("buffer_store_format") || opcode == buffer_store_b8 ||
+       opcode == buffer_store_b16)) {
+    return {.glc = true};
+  }
   if (!is_atomic && (flags & (ssa::flag::coherent | ssa::flag::volatile_)) == 0) return {};
   if (target.has(Feature::temporal_hints)) return {.scope = Scope::device};
   if (target.has(Feature::scope_bits)) return {.scc = !is_atomic};

@@ -70,10 +70,16 @@ void Launch::finish() {
   std::ranges::sort(pinned_, {}, [](const Operand& pinned) { return pinned.reg().index(); });
   if (!pinned_.empty() && pinned_.back().is_in(file::vector))
     shader.input_vgprs = std::max(shader.input_vgprs, pinned_.back().reg().index() - reg::vgpr(0).index() + 1U);
-  Instruction* const start = s_.program.make(Opcode::p_start, pinned_.size(), 0);
-  std::ranges::copy(pinned_, start->definitions().begin());
+  const auto start = [&](std::span<const Operand> inputs) {
+    Instruction* const instruction = s_.program.make(Opcode::p_start, inputs.size(), 0);
+    std::ranges::copy(inputs, instruction->definitions().begin());
+    return instruction;
+  };
+  // A VGPR may be spilled where it is defined, so they come after the entry block has turned on the lanes.
+  const auto vgprs = std::ranges::find_if(pinned_, [](const Operand& pinned) { return pinned.is_in(file::vector); });
   auto& entry = s_.program.blocks[0].instructions;
-  entry.insert(entry.begin(), start);
+  if (vgprs != pinned_.begin()) entry.insert(entry.begin(), start({pinned_.begin(), vgprs}));
+  if (vgprs != pinned_.end()) entry.push_back(start({vgprs, pinned_.end()}));
 }
 
 }  // namespace gpuir::amd::detail

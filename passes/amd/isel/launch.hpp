@@ -25,7 +25,7 @@ class Launch {
   Operand user_word(UserData::Kind kind, std::uint32_t index = 0);
   Operand user_pointer(UserData::Kind kind, std::uint32_t index = 0);
 
-  /// Puts the `p_start` in place, now that all inputs are known.
+  /// Defines the inputs in the entry block, now that all are known.
   void finish();
 
  private:

@@ -170,7 +170,7 @@ class MemorySelector {
     // Scratch behind a descriptor is interleaved between lanes word by word.
     if (instruction_.space == Space::private_ && access.path() == Path::buffer) return 4;
     unsigned size = std::min(left / 4 * 4, access.path() == Path::lds ? alignment : 16);
-    while (!s_.has(access.choose(load_opcodes(size)))) size -= 4;
+    while (!moves_at_once(s_.target(), access, size)) size -= 4;
     return size;
   }
 

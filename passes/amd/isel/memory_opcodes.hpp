@@ -29,6 +29,11 @@ constexpr ByPath load_opcodes(unsigned bytes) {
   }
 }
 
+/// Whether one instruction of a path moves so many bytes. Assemblers take 12 for GFX6, whose hardware does not.
+inline bool moves_at_once(const Target& target, const VectorAccess& access, unsigned bytes) {
+  return exists(access.choose(load_opcodes(bytes)), target) && (bytes != 12 || target.generation != Generation::gfx6);
+}
+
 constexpr ByPath signed_load_opcodes(unsigned bytes) {
   return bytes == 1 ? GPUIR_ACCESS(load_i8) : GPUIR_ACCESS(load_i16);
 }

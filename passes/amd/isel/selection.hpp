@@ -79,13 +79,15 @@ class Selection : public Emitter {
   /// The program must be a shader.
   const DriverAbi& abi() const { return *options.abi; }
 
-  /// Makes `cached` in the entry block, the first time.
+  /// Emits into the entry block, which is for scalar work alone.
+  void at_entry(auto&& emit) {
+    const BlockId current = std::exchange(block, BlockId{0});
+    emit();
+    block = current;
+  }
+  /// Makes `cached` there, the first time.
   Operand once(Operand& cached, auto&& make) {
-    if (cached.is_none()) {
-      const BlockId current = std::exchange(block, BlockId{0});
-      cached = make();
-      block = current;
-    }
+    if (cached.is_none()) at_entry([&] { cached = make(); });
     return cached;
   }
 

@@ -56,7 +56,12 @@ class Case:
     ssa: list[str] = field(default_factory=list)
     llvm: list[str] = field(default_factory=list)
     flags: tuple[str, ...] = USER_DATA
-    parameters: tuple[str, ...] = ("ptr addrspace(4) inreg %table", "i32 inreg %push", "i32 inreg %mask", *_FRAGMENT_INPUTS)
+    parameters: tuple[str, ...] = (
+        "ptr addrspace(4) inreg %table",
+        "i32 inreg %push",
+        "i32 inreg %mask",
+        *_FRAGMENT_INPUTS,
+    )
     is_computed: bool = False
     """Some words of its address are computed, and only the constant ones are compared."""
 
@@ -102,7 +107,9 @@ class Case:
             whole, llvm_type = "%texel", llvm_type[1:].partition(",")[0]
         self.llvm.append(f"%words = bitcast {llvm_type} {whole} to <{count} x float>")
         for i, (word, ssa_word) in enumerate(zip(words, ssa_words or words, strict=True)):
-            source = f"extractelement <{count} x float> %words, i32 {word}" if word < count else "bitcast i32 %code to float"
+            source = (
+                f"extractelement <{count} x float> %words, i32 {word}" if word < count else "bitcast i32 %code to float"
+            )
             self.llvm.append(f"%c{i} = {source}")
             if count > 1 or is_sparse:
                 self.ssa.append(f"%c{i} = extract b32 %r component={ssa_word}")

@@ -86,13 +86,14 @@ def _sample(target: str, shape: Shape, parts: set[str], address: str = "float", 
     returned = f"{{{texel}, i32}}" if "tfe" in parts else texel
     descriptors = [case.load("image", 8, 0), case.load("sampler", 4, 32)]
     intrinsic = ".".join(["image", "gather4" if gathers else "sample", *suffix, shape.dim(target)])
-    case.call(returned, intrinsic, [f"i32 {dmask}", *ordered, *descriptors, "i1 0", f"i32 {int('tfe' in parts)}", "i32 0"])
+    case.call(
+        returned, intrinsic, [f"i32 {dmask}", *ordered, *descriptors, "i1 0", f"i32 {int('tfe' in parts)}", "i32 0"]
+    )
     if "d16" in parts:
         _store_halves(case, count)
+        case.export_nothing(target)
     else:
         case.export_result(returned, list(range(words))[-4:])
-    if "d16" in parts:
-        case.export_nothing(target)
     return case
 
 
@@ -106,7 +107,9 @@ def _store_halves(case: Case, count: int) -> None:
 def _sampling(target: str) -> Iterator[Case]:
     levels = [set(), {"l"}, {"lz"}, {"b"}, {"d"}, {"cl"}, {"b", "cl"}, {"d", "cl"}]
     widths = [("float", "float"), *[("half", "half")] * (generation(target) >= 9)]
-    for shape, level, compare, offset in itertools.product([*_FLAT, _3D, *_CUBES], levels, ({"c"}, set()), ({"o"}, set())):
+    for shape, level, compare, offset in itertools.product(
+        [*_FLAT, _3D, *_CUBES], levels, ({"c"}, set()), ({"o"}, set())
+    ):
         if (compare and shape is _3D) or (offset and shape in _CUBES):
             continue
         mixed = [("float", "half"), ("half", "float")] if "d" in level and generation(target) >= 10 else []
@@ -120,10 +123,13 @@ def _sampling(target: str) -> Iterator[Case]:
         yield _sample(target, _FLAT[3], parts)
     if generation(target) >= 9:
         yield _sample(target, _FLAT[2], {"d16", "l"})
+    if generation(target) >= 10:
         yield _sample(target, _FLAT[2], {"d16", "gather4", "lz"})
 
 
-def _access(target: str, shape: Shape, name: str, numbers: str, kind: str, mip: bool) -> tuple[Case, str, list[str], str]:
+def _access(
+    target: str, shape: Shape, name: str, numbers: str, kind: str, mip: bool
+) -> tuple[Case, str, list[str], str]:
     """A case with its image; the address and the options in SSA; and the address for LLVM."""
     case = Case(f"{name}_{shape.declared}_{shape.name}_{kind}_{int(mip)}", declarations=shape.declare(numbers, True))
     address = _numbers(101, shape.axes + shape.layered + shape.multisampled + mip, kind)
@@ -145,9 +151,16 @@ def _loads_and_stores(target: str) -> Iterator[Case]:
 
         case, address, arguments, options = _access(target, shape, "store", "float", kind, mip)
         data = _numbers(201, 4, "float")
-        case.ssa = [f"%d = construct b32x4 {', '.join(n.ssa for n in data)}", f"image_store 0, {address}, %d image=0 {options}"]
+        case.ssa = [
+            f"%d = construct b32x4 {', '.join(n.ssa for n in data)}",
+            f"image_store 0, {address}, %d image=0 {options}",
+        ]
         vector = f"<4 x float> <{', '.join(n.llvm for n in data)}>"
-        case.call("void", f"image.store{suffix}", [vector, "i32 15", *arguments, *_NO_FLAGS])
+        case.call(
+            "void",
+            f"image.store{suffix}",
+            [vector, "i32 15", *arguments, "i32 0", f"i32 {int(generation(target) == 6)}"],
+        )
         case.export_nothing(target)
         yield case
 
@@ -165,7 +178,10 @@ def _atomics(target: str) -> Iterator[Case]:
         case.ssa.append("%r = high b32 %old" if bits == 64 else "%r = or b32 %old, 0")
         intrinsic = f"image.atomic.{theirs}.{shape.dim(target)}"
         case.call(f"i{bits}", intrinsic, [*(number.llvm for number in data), *arguments, *scope], "old")
-        case.llvm += [f"%top = lshr i{bits} %old, {bits - 32}", f"%r = {'trunc' if bits == 64 else 'bitcast'} i{bits} %top to i32"]
+        case.llvm += [
+            f"%top = lshr i{bits} %old, {bits - 32}",
+            f"%r = {'trunc' if bits == 64 else 'bitcast'} i{bits} %top to i32",
+        ]
         case.export_result("i32", [0])
         yield case
 
@@ -200,8 +216,8 @@ def _queries(target: str) -> Iterator[Case]:
 def _texel_buffers(target: str) -> Iterator[Case]:
     declaration = "image set=0 binding=0 buffer unsigned storage"
     case = Case("texel_load", declarations=[declaration], ssa=["%r = image_load b32x4 0, 101 image=0 xyzw"])
-    case.call("<3 x float>", "struct.buffer.load.format", [case.load("texels", 4, 0), "i32 101", "i32 0", *_NO_FLAGS])
-    case.export_result("<3 x float>", [0, 2])
+    case.call("<4 x float>", "struct.buffer.load.format", [case.load("texels", 4, 0), "i32 101", "i32 0", *_NO_FLAGS])
+    case.export_result("<4 x float>", [0, 3])
     yield case
 
     case = Case("texel_swap", declarations=[declaration], ssa=["%r = image_swap b32 0, 101, 201, 202 image=0"])

@@ -78,10 +78,17 @@ def _vertex(target: str) -> Iterator[Case]:
     case.flags = (
         *("--stage", "vertex", "--user-data", "kind=vertex_buffers,sgpr=0,dwords=2"),
         *("--user-data", "kind=base_instance,sgpr=2"),
-        *("--fetch", "location=2,binding=3,offset=20,data_format=b8_8_8_8,number_format=unorm,per_instance=1,divisor=0"),
+        *(
+            "--fetch",
+            "location=2,binding=3,offset=20,data_format=b8_8_8_8,number_format=unorm,per_instance=1,divisor=0",
+        ),
     )
     case.parameters = ("ptr addrspace(4) inreg %table", "i32 inreg %first")
-    case.declarations = ["input location=2 b32 float xyzw", "output location=7 b32 float y", "output position b32 float xyzw"]
+    case.declarations = [
+        "input location=2 b32 float xyzw",
+        "output location=7 b32 float y",
+        "output position b32 float xyzw",
+    ]
     case.declarations += ["output point_size b32 float x"]
     for i in range(4):
         case.ssa += [f"%c{i} = input b32 location=2 component={i}", f"output %c{i} position component={i}"]
@@ -103,7 +110,8 @@ def _driver(target: str) -> Iterator[Case]:
         case.ssa = [f"%s{i} = input_sgpr b32 number={i}" for i in range(7, 12)]
         case.ssa += [f"%v{i} = input_vgpr b32 number={i}" for i in range(2)]
         case.llvm = [
-            f"%d{i} = insertelement <4 x i32> {f'%d{i - 1}' if i else 'poison'}, i32 %s{8 + i}, i32 {i}" for i in range(4)
+            f"%d{i} = insertelement <4 x i32> {f'%d{i - 1}' if i else 'poison'}, i32 %s{8 + i}, i32 {i}"
+            for i in range(4)
         ]
         return case
 

@@ -71,7 +71,9 @@ class _Tracer:
         mnemonic, _, rest = text.partition(" ")
         mnemonic = re.sub(r"_(e32|e64|dpp)$|(?<=^v_)dual_|_legacy(?=_f16)", "", mnemonic)
         parts = _OPERAND.findall(rest)
-        count = len(re.findall(",", re.sub(r"\[(?:[^][]|\[[^]]*\])*\]|\(.*\)", "", rest))) + 1 + mnemonic.startswith("exp")
+        count = (
+            len(re.findall(",", re.sub(r"\[(?:[^][]|\[[^]]*\])*\]|\(.*\)", "", rest))) + 1 + mnemonic.startswith("exp")
+        )
         operands = parts[:count]
         modifiers = tuple(sorted(part for part in parts[count:] if not part.startswith("wait_")))
         if _IS_IGNORED.match(mnemonic) or operands[0].startswith("exec"):
