@@ -80,6 +80,37 @@ Value add_saturating(ssa::detail::Emitter& out, Value a, Value b, bool is_signed
   return out.select(overflowed, out.op(Op::xor_, out.op(Op::shr_s, sum, bits(type) - 1), sign_bit(type)), sum);
 }
 
+Value subtract_saturating(ssa::detail::Emitter& out, Value a, Value b, bool is_signed) {
+  if (!is_signed) return out.op(Op::sub, out.op(Op::max_u, a, b), b);
+  // The complement is -1 - x, which maps the two limits to each other.
+  return out.op(Op::not_, add_saturating(out, out.op(Op::not_, a), b, true));
+}
+
+/// From OpAbsISubINTEL on, each signed function is followed by its unsigned twin.
+Value compute_intel_function(ssa::detail::Emitter& out, spv::Op op, Value a, Value b) {
+  const Type type = out.type(a);
+  if (op == OpUCountLeadingZerosINTEL) {
+    const Value highest = out.op(Op::find_msb, a);
+    return out.resize(out.op(Op::sub, out.word(bits(type) - 1), highest), type);
+  }
+  if (op == OpUCountTrailingZerosINTEL) {
+    return out.resize(out.op(Op::min_u, out.op(Op::find_lsb, a), bits(type)), type);
+  }
+  const bool is_signed = (static_cast<unsigned>(op) - static_cast<unsigned>(OpAbsISubINTEL)) % 2 == 0;
+  if (op <= OpAbsUSubINTEL) {
+    const Value larger = out.op(is_signed ? Op::max_s : Op::max_u, a, b);
+    return out.op(Op::sub, larger, out.op(is_signed ? Op::min_s : Op::min_u, a, b));
+  }
+  if (op <= OpUAddSatINTEL) return add_saturating(out, a, b, is_signed);
+  if (op <= OpUAverageRoundedINTEL) {
+    const Value half = out.op(is_signed ? Op::shr_s : Op::shr_u, out.op(Op::xor_, a, b), 1);
+    return op <= OpUAverageINTEL ? out.op(Op::add, out.op(Op::and_, a, b), half)
+                                 : out.op(Op::sub, out.op(Op::or_, a, b), half);
+  }
+  if (op <= OpUSubSatINTEL) return subtract_saturating(out, a, b, is_signed);
+  return out.op(Op::mul, a, out.resize(out.resize(b, Type::b16), type, is_signed));
+}
+
 }  // namespace
 
 bool Translator::translate_arithmetic(Words in) {
@@ -163,8 +194,18 @@ bool Translator::translate_special_arithmetic(Words in) {
     case OpSDotAccSat:
     case OpUDotAccSat:
     case OpSUDotAccSat: integer_dot(in); return true;
-    default: return false;
+    default:
+      if (in.op() < OpUCountLeadingZerosINTEL || in.op() > OpUMul32x16INTEL) return false;
+      intel_integer_function(in);
+      return true;
   }
+}
+
+void Translator::intel_integer_function(Words in) {
+  const TypeInfo& type = result_type(in, Kind::integer);
+  const Components a = operand(in, 3, type);
+  const Components b = in.op() <= OpUCountTrailingZerosINTEL ? a : operand(in, 4, type);
+  define_each(in, type, [&](std::uint32_t i) { return compute_intel_function(out_, in.op(), a[i], b[i]); });
 }
 
 void Translator::convert(Words in, Kind from, Kind to, Op op) {

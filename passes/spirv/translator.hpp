@@ -324,6 +324,7 @@ class Translator {
   void extended_arithmetic(Words in);
   void bit_field(Words in);
   void integer_dot(Words in);
+  void intel_integer_function(Words in);
 
   // glsl.cpp
   void extended_instruction(Words in);

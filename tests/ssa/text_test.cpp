@@ -55,10 +55,8 @@ TEST_CASE("another version or format is refused") {
   CHECK(!parse(""));
 }
 
-TEST_CASE("errors name their line and cause") {
-  const std::string header =
-      "gpuir ssa 1\nbuffer set=0 binding=0\nbuffer set=0 binding=1 read_only\nvariable b32 1\ncode\n";
-  const std::string cases = testing::read_file("tests/ssa/data/errors.txt");
+void check_errors(const std::string& header, const std::string& path) {
+  const std::string cases = testing::read_file(path);
   constexpr std::string_view mark = "; error: ";
   for (std::size_t start = cases.find("\n=="); start != std::string::npos;) {
     const std::size_t end = cases.find("\n==", start + 1);
@@ -77,6 +75,25 @@ TEST_CASE("errors name their line and cause") {
     CHECK(found == errors.size());
     start = end;
   }
+}
+
+TEST_CASE("errors name their line and cause") {
+  check_errors("gpuir ssa 1\nbuffer set=0 binding=0\nbuffer set=0 binding=1 read_only\nvariable b32 1\ncode\n",
+               "tests/ssa/data/errors.txt");
+  const std::string& fragment = samples()[1];
+  check_errors(fragment.substr(0, fragment.find('%')), "tests/ssa/data/graphics_errors.txt");
+}
+
+TEST_CASE("declarations must suit their stage") {
+  const auto error = [](const std::string& lines) {
+    return parse("gpuir ssa 1\n" + lines + "\ncode\n").error().message;
+  };
+  CHECK(error("stage vertex\nshared 4").ends_with("no shared memory"));
+  CHECK(error("stage vertex\noutput depth b32 float x") == "this stage has no such input or output");
+  CHECK(error("stage fragment\ninput location=0 b32 signed x") == "only floats can be interpolated");
+  CHECK(error("stage vertex\noutput point_size b32 float xy").ends_with("more than its slot"));
+  CHECK(error("image set=0 binding=0 3d float layered").ends_with("cube images layered"));
+  CHECK(error("sampler set=0 binding=0\nsampler set=0 binding=0").ends_with("the same set and binding"));
 }
 
 TEST_CASE("closed form needs a phi for each value that leaves a construct") {

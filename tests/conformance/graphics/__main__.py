@@ -30,9 +30,12 @@ def _failures(work: tuple[Path, list[str]], keep: Path | None) -> list[str | Non
     with tempfile.TemporaryDirectory() as temporary:
         folder = keep / path.name if keep else Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)
-        case = scene.load(path, folder)
-        (folder / "flags").write_text(" ".join(case.flags))
-        expected = case.run(lambda flags: lavapipe(case.modules, [*flags, "--spec=0=1"]), "lavapipe")
+        try:
+            case = scene.load(path, folder)
+            (folder / "flags").write_text(" ".join(case.flags))
+            expected = case.run(partial(lavapipe, case.reference_modules), "lavapipe")
+        except CheckError as error:
+            return [str(error)] * len(targets)
         for target in targets:
             try:
                 _check(case, expected, target)

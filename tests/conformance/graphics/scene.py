@@ -45,6 +45,7 @@ def _texel_count(settings: dict[str, str]) -> int:
 @dataclass
 class Scene:
     modules: list[Path]
+    reference_modules: list[Path]
     folder: Path
     flags: list[str] = field(default_factory=list)
     formats: dict[str, str] = field(default_factory=dict)
@@ -106,17 +107,22 @@ class Scene:
                 raise CheckError(f"{len(wrong)} numbers of {name} differ from lavapipe's: {first}")
 
 
+def _compile(sources: dict[str, str], folder: Path, macro: str) -> list[Path]:
+    prelude = f"{(DATA / 'prelude.glsl').read_text()}#define {macro}\n"
+    modules = glslang.link({stage: prelude + source for stage, source in sources.items()})
+    files = {folder / f"{macro.lower()}.{stage}.spv": module for stage, module in modules.items()}
+    for file, module in files.items():
+        file.write_bytes(module)
+    return list(files)
+
+
 def load(path: Path, folder: Path) -> Scene:
     """A fragment shader is drawn with the vertex shader of its name, or else with triangles.vert."""
     sources = {path.suffix[1:]: path.read_text()}
     if "frag" in sources:
         own = path.with_suffix(".vert")
         sources = {"vert": (own if own.exists() else DATA / "triangles.vert").read_text()} | sources
-    prelude = (DATA / "prelude.glsl").read_text()
-    modules = glslang.link({stage: prelude + source for stage, source in sources.items()})
-    scene = Scene([folder / f"{stage}.spv" for stage in modules], folder)
-    for file, module in zip(scene.modules, modules.values(), strict=True):
-        file.write_bytes(module)
+    scene = Scene(_compile(sources, folder, "GPUIR"), _compile(sources, folder, "LAVAPIPE"), folder)
     flags = " ".join(re.findall(r"^//! (.*)", "\n".join(sources.values()), re.M)).split()
     if "frag" in sources:
         targets = re.findall(r"location = (\d)\) out vec4", sources["frag"])

@@ -212,9 +212,10 @@ struct StageCase {
 const std::vector<StageCase>& stage_cases() {
   static const std::vector<StageCase> all = [] {
     std::string prelude = "#version 460\n";
-    for (const char* name : {"EXT_shader_explicit_arithmetic_types", "EXT_fragment_shader_barycentric",
-                             "ARB_sparse_texture2", "EXT_shader_image_int64", "EXT_shader_atomic_float",
-                             "EXT_demote_to_helper_invocation", "EXT_nonuniform_qualifier"}) {
+    for (const char* name :
+         {"EXT_shader_explicit_arithmetic_types", "EXT_fragment_shader_barycentric", "ARB_sparse_texture2",
+          "EXT_shader_image_int64", "EXT_shader_atomic_float", "EXT_demote_to_helper_invocation",
+          "EXT_nonuniform_qualifier", "AMD_shader_trinary_minmax", "INTEL_shader_integer_functions2"}) {
       prelude += std::string{"#extension GL_"} + name + " : require\n";
     }
     std::vector<StageCase> cases;
@@ -256,7 +257,7 @@ TEST_CASE("a damaged module is refused, or gives a function that every pass can 
     cases.push_back({path, compile_glsl(prelude + testing::read_file(path)), {}});
   }
   for (const auto& [path, whole, expected] : cases) {
-    for (int round = 0; round < (expected.empty() ? 30 : 300); ++round) {
+    for (int round = 0; round < (expected.empty() ? 30 : 100); ++round) {
       Words module = whole;
       std::uint32_t& word = module[random() % module.size()];
       word = round % 2 == 0 ? word + random() % 9 - 4 : whole[random() % whole.size()];

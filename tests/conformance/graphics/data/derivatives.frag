@@ -24,9 +24,12 @@ void main() {
   }
 
   float sum = 0;
-  // lavapipe ends a loop once only helpers are left in it, so there all lanes stay for the longest count.
   int trips = at.x % 4 + at.y % 3;
-  for (int i = 0; i < (is_reference ? 5 : trips); ++i) {
+#ifdef LAVAPIPE  // It ends a loop once only helpers are left in it.
+  for (int i = 0; i < 5; ++i) {
+#else
+  for (int i = 0; i < trips; ++i) {
+#endif
     if (i == at.y % 4 || i >= trips) continue;
     sum += i + pixel.y;
   }

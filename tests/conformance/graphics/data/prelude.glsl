@@ -5,5 +5,3 @@
 #extension GL_EXT_shader_image_int64 : require
 #extension GL_EXT_shader_atomic_float : require
 #extension GL_KHR_shader_subgroup_quad : require
-
-layout(constant_id = 0) const bool is_reference = false;
