@@ -53,8 +53,8 @@ DRAW = "run quad.spv textured.spv -t gfx1100 --rect=-1,-1,2,2 --size 2x2"
 PIXELS = bytes([255, 0, 0, 255, 0, 200, 0, 255, 0, 0, 100, 128, 7, 8, 9, 10])
 
 
-def png(width, height, pixels):
-    def chunk(kind, data):
+def png(width: int, height: int, pixels: bytes) -> bytes:
+    def chunk(kind: bytes, data: bytes) -> bytes:
         return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
     rows = b"".join(b"\0" + pixels[4 * width * y : 4 * width * (y + 1)] for y in range(height))
@@ -63,22 +63,22 @@ def png(width, height, pixels):
 
 
 class DrawingTest(ToolTest):
-    def stage(self, name, source):
+    def stage(self, name: str, source: str) -> None:
         self.write(name, source)
         compile_glsl(self.folder / name)
 
-    def textured(self):
+    def textured(self) -> None:
         self.stage("quad.vert", VERTEX)
         self.stage("textured.frag", TEXTURED)
         self.write("in.png", png(2, 2, PIXELS))
 
-    def test_a_png_is_sampled_and_written(self):
+    def test_a_png_is_sampled_and_written(self) -> None:
         self.textured()
         self.output(f"{DRAW} --image 0:0=file=in.png --dump color0=out.PNG")
         self.assertEqual(self.read("out.PNG")[:24], self.read("in.png")[:24])
         self.assertEqual(self.output(f"{DRAW} --image 0:0=file=out.PNG --dump color0=-"), PIXELS)
 
-    def test_compiled_shaders_draw_with_a_filter_and_a_scissor(self):
+    def test_compiled_shaders_draw_with_a_filter_and_a_scissor(self) -> None:
         self.textured()
         for name in ("quad", "textured"):
             self.output(f"compile {name}.spv -t gfx900 -o {name}.o")
@@ -92,13 +92,13 @@ class DrawingTest(ToolTest):
         self.assertIn("must be a vertex shader", self.error(1, "run textured.o quad.o --rect 0,0,1,1"))
         self.assertIn("a draw needs a vertex", self.error(1, "run textured.o"))
 
-    def test_instances_fill_several_groups_and_meet_the_depth_test(self):
+    def test_instances_fill_several_groups_and_meet_the_depth_test(self) -> None:
         self.stage("stripes.vert", STRIPES)
         self.stage("flat.frag", FLAT)
         self.write("corners", bytes([0, 0, 255, 0, 0, 255, 255, 255]))
         tints = [bytes([i, 2 * i, 3, 4 * i]) for i in range(64)]
         self.write("tints", b"".join(tints))
-        expected = b"".join(tints[i] if 2 <= i and 4 * i < 0.75 * 255 else bytes(4) for i in range(64))
+        expected = b"".join(tints[i] if i >= 2 and 4 * i < 0.75 * 255 else bytes(4) for i in range(64))
         for target in ("gfx803", "gfx1030", "gfx1200"):
             drawn = self.output(
                 f"run stripes.spv flat.spv -t {target} --size 64x1 --depth clear=0.75 --color 1 --dump color1=-"
@@ -108,7 +108,7 @@ class DrawingTest(ToolTest):
             )
             self.assertEqual(drawn, expected, target)
 
-    def test_a_kernel_takes_a_texel_buffer_and_a_storage_image(self):
+    def test_a_kernel_takes_a_texel_buffer_and_a_storage_image(self) -> None:
         self.shader("transpose", TRANSPOSE)
         self.write("source", bytes([1, 2, 3, 4]))
         line = "run transpose.spv -t gfx900 --image 0:0=type=buffer,format=r8_uint,size=4,file=source"
@@ -116,7 +116,7 @@ class DrawingTest(ToolTest):
         self.assertEqual(struct.unpack("<4H", result), (1, 3, 2, 4))
         self.assertIn("image 0:1 (not given)", self.error(1, line))
 
-    def test_a_compute_shader_runs_with_a_drivers_user_data(self):
+    def test_a_compute_shader_runs_with_a_drivers_user_data(self) -> None:
         self.shader("count", COUNT)
         self.write("zeros", bytes(32))
         self.write("push", struct.pack("<I", 100))
@@ -126,7 +126,7 @@ class DrawingTest(ToolTest):
             result = self.output(f"run count.spv {flags} --groups 1,2,2 --push push --buffer 0:0=zeros --dump 0:0=-")
             self.assertEqual(struct.unpack("<8I", result), tuple(range(200, 208)), flags)
 
-    def test_bad_files_are_named(self):
+    def test_bad_files_are_named(self) -> None:
         self.textured()
         self.write("cut.png", self.read("in.png")[:50])
         self.write("huge.png", png(60000, 60000, b""))
@@ -142,7 +142,7 @@ class DrawingTest(ToolTest):
             self.assertIn(message, self.error(1, f"{DRAW} {flags} --dump color0=out.png"))
         self.assertNotIn("out.png", self.files())
 
-    def test_bad_flags_are_usage_errors(self):
+    def test_bad_flags_are_usage_errors(self) -> None:
         for line, message in {
             "run a --rect 0,0,1,1": "two inputs",
             "run a b": "--draw or --rect",

@@ -34,6 +34,14 @@ void FragmentExports::reset() {
   is_done_ = false;
 }
 
+ExportFormat FragmentExports::format_of(unsigned output) const {
+  return output == export_target::mrtz ? launch_.depth_format : launch_.color_format(output);
+}
+
+bool FragmentExports::has_formats() const {
+  return launch_.color_formats != 0 || launch_.depth_format != ExportFormat::zero;
+}
+
 unsigned FragmentExports::wanted_channels(unsigned output) const {
   if (output == export_target::mrtz)
     return (launch_.writes_depth ? 1U << depth_channel : 0) | (launch_.writes_sample_mask ? 1U << mask_channel : 0);
@@ -65,7 +73,8 @@ void FragmentExports::accept(Wave& wave, const Export& exported, u64 covered) {
     for (const unsigned source : {0U, 1U})
       take(wave, exported, source, lanes & 0x5555'5555'5555'5555U << parity, source);
   } else if (target <= export_target::mrtz && (target == export_target::mrtz || !swaps_lanes || !has_data)) {
-    if (has_data) take(wave, exported, target, lanes);
+    // From GFX11 on, an empty export stands for a null one, and must go to a target that has a format if any has.
+    if (has_data || (is_modern && has_formats())) take(wave, exported, target, lanes);
     outputs_[target].lanes |= lanes;
   } else if (target != export_target::null) {
     stop("this fragment shader cannot export to this target");
@@ -74,7 +83,7 @@ void FragmentExports::accept(Wave& wave, const Export& exported, u64 covered) {
 
 void FragmentExports::take(Wave& wave, const Export& exported, unsigned output, u64 lanes,
                            std::optional<unsigned> source) {
-  const ExportFormat format = output == export_target::mrtz ? launch_.depth_format : launch_.color_format(output);
+  const ExportFormat format = format_of(output);
   if (format == ExportFormat::zero || format > ExportFormat::abgr32)
     stop("the shader's description has no format for this export");
   if (target_.generation < Generation::gfx11 && exported.fields.compressed != is_packed(format))
@@ -97,9 +106,8 @@ void FragmentExports::take(Wave& wave, const Export& exported, unsigned output, 
 }
 
 void FragmentExports::finish(u64 covered) {
-  const bool has_outputs = launch_.color_formats != 0 || launch_.depth_format != ExportFormat::zero;
   // From GFX10 on, a shader that has nothing to say need not export.
-  if (targets_ == 0 && !valid_ && !has_outputs && !launch_.kills && target_.generation >= Generation::gfx10) {
+  if (targets_ == 0 && !valid_ && !has_formats() && !launch_.kills && target_.generation >= Generation::gfx10) {
     valid_ = covered;
     return;
   }
@@ -108,6 +116,7 @@ void FragmentExports::finish(u64 covered) {
   if (const u64 killed = covered & ~*valid_; killed != 0 && !launch_.kills)
     stop("the pixel is left out of the exports, but the shader's description says that it kills none",
          std::countr_zero(killed));
+  if (*valid_ != covered && !has_formats()) stop("the hardware ignores a kill unless some export has a format");
   for (unsigned output = 0; output < outputs_.size(); ++output) {
     if (const u64 missing = *valid_ & ~outputs_[output].lanes; missing != 0 && wanted_channels(output) != 0) {
       stop(fmt::format("the wave ends without exporting the pixel to {}",

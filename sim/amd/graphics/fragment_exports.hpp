@@ -28,6 +28,8 @@ class FragmentExports {
     unsigned channels = 0;
   };
 
+  [[nodiscard]] ExportFormat format_of(unsigned output) const;
+  [[nodiscard]] bool has_formats() const;
   /// The channels of an output that go somewhere.
   [[nodiscard]] unsigned wanted_channels(unsigned output) const;
   /// `source` is the lane of each pair that holds the data, if it is not the pixel's own.

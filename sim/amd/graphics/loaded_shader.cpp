@@ -49,14 +49,15 @@ Descriptor describe_attribute_ring(const Target& target, std::size_t parameters)
   return words;
 }
 
+/// Code masks a sample's number to four bits, so there is room for that many.
 std::vector<u8> sample_positions(u32 samples) {
-  std::array<float, 16> positions{};
+  std::array<float, 32> positions{};
   for (std::size_t i = 0; i < samples; ++i) {
     const raster::Point offset = raster::sample_offset(samples, static_cast<u32>(i));
     positions[2 * i] = static_cast<float>(offset.x);
     positions[2 * i + 1] = static_cast<float>(offset.y);
   }
-  return first_bytes(positions, std::size_t{samples} * 8);
+  return first_bytes(positions, sizeof positions);
 }
 
 }  // namespace

@@ -83,7 +83,8 @@ void check_functions(const Bytes& object) {
         if (out[i] != expected)
           wrong = fmt::format("{:x} {:x} {:x} give {:x}, not {:x}", x[0], x[1], x[2], out[i], expected);
       }
-      CHECK(wrong == "");
+      INFO(wrong);
+      CHECK(wrong.empty());
     }
   }
 }

@@ -137,7 +137,7 @@ amd::Shader fragment_launch(const Settings& settings) {
   using Kind = amd::DescriptorPlace::Kind;
   amd::ExportFormat format = abgr32;
   for (const auto& [name, value] :
-       {std::pair{"ar32", ar32}, {"fp16", fp16}, {"snorm16", snorm16}, {"sint16", sint16}}) {
+       {std::pair{"ar32", ar32}, {"fp16", fp16}, {"snorm16", snorm16}, {"sint16", sint16}, {"no_color", zero}}) {
     if (settings.contains(name)) format = value;
   }
   const bool dual = settings.contains("dual");
@@ -148,7 +148,7 @@ amd::Shader fragment_launch(const Settings& settings) {
           .parameters = {{}, {.flat = true}, {.per_vertex = true}, {.index = 1, .half = true}},
           .fragment_inputs = 0xffff,
           .color_formats = static_cast<std::uint32_t>(format) * (dual ? 0x11 : 1),
-          .color_masks = 0xff,
+          .color_masks = format == zero ? 0U : 0xffU,
           .depth_format = settings.contains("depth") ? r32 : zero,
           .dual_source = dual,
           .writes_depth = settings.contains("depth"),
