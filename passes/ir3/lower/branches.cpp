@@ -19,6 +19,11 @@ std::optional<Opcode> opposite_branch(Opcode opcode) {
   }
 }
 
+// Two errata, which Mesa's freedreno_dev_info.h calls prede_nop_quirk and predtf_nop_quirk. The first came with the
+// scalar ALU, in a650, and the second with the subgroup instructions, in a660.
+unsigned nops_after_predication(const Target& target) { return target.has(Feature::scalar_alu) ? 6 : 0; }
+unsigned nops_between_arms(const Target& target) { return target.has(Feature::subgroups) ? 4 : 0; }
+
 class Layout {
  public:
   explicit Layout(Program& program) : program_(program), references_(program.blocks.size()) {}
@@ -86,8 +91,11 @@ class Layout {
       if (has_else) {
         code(block + 1).push_back(
             make(program_, true_first ? Opcode::predf : Opcode::predt, {}, {predicate}, branch->origin));
+        pad(block + 1, nops_between_arms(program_.target()));
       }
-      code(block + (has_else ? 2 : 1)).push_back(make(program_, Opcode::prede, {}, {}, branch->origin));
+      const std::uint32_t last = block + (has_else ? 2 : 1);
+      code(last).push_back(make(program_, Opcode::prede, {}, {}, branch->origin));
+      pad(last, nops_after_predication(program_.target()));
     }
   }
 
@@ -124,6 +132,11 @@ class Layout {
   }
   const Instruction* lone_jump(std::uint32_t block) {
     return code(block).size() == 1 && code(block)[0]->opcode == Opcode::jump ? code(block)[0] : nullptr;
+  }
+  void pad(std::uint32_t block, unsigned slots) {
+    if (slots == 0) return;
+    code(block).push_back(make(program_, Opcode::nop, {}, {}, code(block).back()->origin));
+    code(block).back()->fields.repeat = static_cast<std::uint8_t>(slots - 1);
   }
   void pop_branch(std::uint32_t block) {
     --references_[target(*code(block).back())];

@@ -56,6 +56,8 @@ class Folder {
         join(*instruction);
       }
     }
+    // What is dead must not get literals.
+    remove_dead_code(program_);
     for (block_.index = 0; block_.index < program_.blocks.size(); ++block_.index) {
       for (Instruction* const instruction : program_[block_].instructions) {
         if (is_alu(instruction->opcode) || is_pure_arithmetic(*instruction)) fold_sources(*instruction);
