@@ -10,7 +10,7 @@ _SUITES = {
     "kernels": ("--targets", "a630", "a740", "--on-each", "--count=3000"),
     "dialects": ("--targets", "a630", "a650", "a660", "a740"),
     "ggml": ("--targets", "a630", "a740"),
-    "modules": ("--targets", "a740"),
+    "modules": ("--targets", "a740", "--sets", "ggml", "mesa"),
 }
 
 

@@ -18,7 +18,7 @@ namespace {
 void assume_start(ir3::Kernel& kernel) {
   constexpr std::uint32_t usual_private_bytes = 4096;
   if (kernel.kind != ir3::ShaderKind::compute) return;
-  if (kernel.inputs.empty()) {
+  if (kernel.inputs.empty() && kernel.workgroup_size[0] == 0) {
     kernel.inputs = {{.number = 0, .mask = 7}, {.number = ir3::reg::first_shared, .mask = 7}};
     kernel.registers = std::max(kernel.registers, 1U);
     if (kernel.local_bytes == 0) kernel.local_bytes = ir3::Target::local_bytes;
