@@ -32,11 +32,13 @@ def _package_impl(ctx):
         ctx.symlink(prefix + "/include/" + path, "include/" + path)
     for library in ctx.attr.libraries:
         ctx.symlink(prefix + "/lib/" + library, library)
+    for source, text in ctx.attr.sources.items():
+        ctx.file(source, text)
     shared = [library for library in ctx.attr.libraries if not library.endswith(".a")]
     ctx.file("BUILD", _BUILD_HEADER + "".join([
         _BUILD_TARGET.format(
             name = repr(name),
-            libraries = ctx.attr.libraries,
+            libraries = ctx.attr.libraries + ctx.attr.sources.keys(),
             headers = ["include/" + path + ("" if "." in path else "/**") for path in paths],
             defines = ctx.attr.defines,
             # The shared libraries need the environment's C++ runtime, which is newer than the system's.
@@ -50,6 +52,7 @@ _package = repository_rule(
     attrs = {
         "defines": attr.string_list(),
         "libraries": attr.string_list(doc = "Files under lib/, in link order."),
+        "sources": attr.string_dict(doc = "The name and text of each source to compile."),
         "targets": attr.string_list_dict(doc = "For each target, its files and folders under include/."),
     },
 )
@@ -72,6 +75,18 @@ _BOOST_CONTAINERS = """
     mp11.hpp predef predef.h static_assert.hpp throw_exception.hpp type_traits unordered version.hpp
 """
 
+_FMT_SOURCE = """\
+#include <fmt/format-inl.h>
+
+#include <locale>
+
+template auto fmt::locale_ref::get<std::locale>() const -> std::locale;
+template auto fmt::detail::dragonbox::to_decimal(float) noexcept -> decimal_fp<float>;
+template auto fmt::detail::dragonbox::to_decimal(double) noexcept -> decimal_fp<double>;
+template auto fmt::detail::thousands_sep_impl(locale_ref) -> thousands_sep_result<char>;
+template auto fmt::detail::decimal_point_impl(locale_ref) -> char;
+"""
+
 def gpuir_dependencies():
     """Defines the repositories that gpuir's libraries and its tool need."""
     _library("boost", targets = {
@@ -80,11 +95,13 @@ def gpuir_dependencies():
         "mp11": ["boost/mp11", "boost/mp11.hpp"],
     })
     _library("cli11", ["CLI"])
-    _library("fmt", ["fmt"], libraries = ["libfmt.so.12"])
+
+    # Everything is linked statically, so that the tool runs without the environment, which has no such build of fmt.
+    _library("fmt", ["fmt"], sources = {"format.cpp": _FMT_SOURCE})
     _library("msgpack", ["msgpack", "msgpack.hpp"], defines = ["MSGPACK_NO_BOOST"])
-    _library("png", ["png.h", "pngconf.h", "pnglibconf.h"], libraries = ["libpng16.so.16"])
+    _library("png", ["png.h", "pngconf.h", "pnglibconf.h"], libraries = ["libpng16.a", "libz.a"])
     _library("spirv_headers", ["spirv"])
-    _library("yaml_cpp", ["yaml-cpp"], libraries = ["libyaml-cpp.so.0.8"])
+    _library("yaml_cpp", ["yaml-cpp"], libraries = ["libyaml-cpp.a"])
 
 def gpuir_test_dependencies():
     """Defines the repositories that only gpuir's tests and benchmarks need."""
