@@ -18,6 +18,9 @@ _OPTIMISED_COPTS = _COPTS + ["-fomit-frame-pointer"] + select({
 # Compiling a test takes far longer than running it.
 _TEST_COPTS = _COPTS + ["-O0", "-U_FORTIFY_SOURCE"]
 
+# A library is built for what depends on it. As a target of `//...` it would be compiled a second time, with -fPIC.
+_ONLY_AS_DEPENDENCY = ["manual"]
+
 def _with_units(name, srcs = [], deps = [], testonly = False, **kwargs):
     return dict(kwargs, name = name, testonly = testonly, **in_units(name, srcs, deps, testonly))
 
@@ -28,6 +31,7 @@ def gpuir_library(name, copts = [], **kwargs):
         copts = _OPTIMISED_COPTS + copts,
         include_prefix = package.removeprefix("include/") if package.startswith("include/") else "gpuir/" + package,
         strip_include_prefix = "/" + package,
+        tags = _ONLY_AS_DEPENDENCY,
         **_with_units(name, **kwargs)
     )
 
@@ -37,7 +41,7 @@ def gpuir_binary(name, copts = [], **kwargs):
 
 def gpuir_test_library(name, copts = [], **kwargs):
     """Code shared by tests. Its `hdrs` are included by their path in the repository."""
-    cc_library(copts = _TEST_COPTS + copts, **_with_units(name, testonly = True, **kwargs))
+    cc_library(copts = _TEST_COPTS + copts, tags = _ONLY_AS_DEPENDENCY, **_with_units(name, testonly = True, **kwargs))
 
 def gpuir_test(name, deps = [], copts = [], catch2 = True, **kwargs):
     """A Catch2 test or, with `catch2 = False`, a program with its own main() that passes by returning 0."""
