@@ -18,7 +18,7 @@ gpuir_test(
     catch2 = False,
     deps = [
         "//include/gpuir/ssa",
-        "//passes",
+        "//passes/amd",
         "//sim/amd",
     ],
 )
@@ -29,7 +29,7 @@ gpuir_test(
     catch2 = False,
     deps = [
         "//include/gpuir/ssa",
-        "//passes",
+        "//passes/amd",
         "//sim/amd",
     ],
 )

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <span>
 
-#include "gpuir/passes/compile.hpp"
+#include "gpuir/passes/amd/compile.hpp"
 #include "gpuir/sim/amd/simulator.hpp"
 #include "gpuir/ssa/builder.hpp"
 
@@ -40,7 +40,7 @@ Result<ssa::Function> build_kernel() {
 Status compile_and_run(const amd::Target& target, std::span<std::uint32_t> numbers) {
   const Result<ssa::Function> kernel = build_kernel();
   if (!kernel) return kernel.errors();
-  const Result<Compiled> compiled = compile(*kernel, {.target = &target});
+  const Result<amd::Compiled> compiled = amd::compile(*kernel, {.target = &target});
   if (!compiled) return compiled.errors();
 
   const std::span bytes{reinterpret_cast<std::uint8_t*>(numbers.data()), numbers.size_bytes()};

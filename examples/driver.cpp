@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <span>
 
-#include "gpuir/passes/compile.hpp"
+#include "gpuir/passes/amd/compile.hpp"
 #include "gpuir/sim/amd/simulator.hpp"
 #include "gpuir/ssa/graphics_builder.hpp"
 
@@ -63,10 +63,10 @@ amd::DriverAbi fragment_abi() {
           .color_formats = {amd::ExportFormat::fp16}};
 }
 
-Result<Compiled> compile_for(const amd::Target& target, const Result<ssa::Function>& shader,
-                             const amd::DriverAbi& abi) {
+Result<amd::Compiled> compile_for(const amd::Target& target, const Result<ssa::Function>& shader,
+                                  const amd::DriverAbi& abi) {
   if (!shader) return shader.errors();
-  return compile(*shader, {.target = &target, .abi = abi});
+  return amd::compile(*shader, {.target = &target, .abi = abi});
 }
 
 void print_registers(const object::CompiledShader& vertex, const object::CompiledShader& fragment) {
@@ -80,9 +80,9 @@ void print_registers(const object::CompiledShader& vertex, const object::Compile
 }
 
 Status draw(const amd::Target& target, Picture texels, Picture& pixels) {
-  const Result<Compiled> vertex = compile_for(target, vertex_shader(), vertex_abi(target));
+  const Result<amd::Compiled> vertex = compile_for(target, vertex_shader(), vertex_abi(target));
   if (!vertex) return vertex.errors();
-  const Result<Compiled> fragment = compile_for(target, fragment_shader(), fragment_abi());
+  const Result<amd::Compiled> fragment = compile_for(target, fragment_shader(), fragment_abi());
   if (!fragment) return fragment.errors();
   print_registers(*vertex->shader, *fragment->shader);
 

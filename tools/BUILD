@@ -26,7 +26,7 @@ gpuir_library(
     deps = [
         "//object",
         "//object/ir3",
-        "//passes",
+        "//passes/amd",
         "//passes/amd/check",
         "//passes/ir3",
         "//passes/ir3/check",

@@ -12,7 +12,7 @@ void check(const Options& options) {
   const Machine machine = adreno::chosen_target(options) != nullptr ? Machine{} : chosen_machine(options);
   const Input input = read_input(options.inputs.front());
   if (adreno::is_meant(input, options)) {
-    const object::ShaderAssembly assembly = adreno::read_shader(input, options);
+    const object::Ir3Assembly assembly = adreno::read_shader(input, options);
     return require(ir3::check(assembly.shader, assembly.places), input.name);
   }
   const amd::CheckOptions how{.wave = machine.wave, .generic_flat = options.generic_flat};

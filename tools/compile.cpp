@@ -38,7 +38,7 @@ Timed<How> compile_timed(const Input& input, const How& how, unsigned repeat) {
   return timed;
 }
 
-void add_statistics(JsonLine& line, const Compiled& compiled) {
+void add_statistics(JsonLine& line, const amd::Compiled& compiled) {
   const amd::Statistics& statistics = compiled.statistics;
   line.add("instructions", statistics.instructions);
   line.add("code_bytes", statistics.code_bytes);
@@ -76,12 +76,12 @@ std::string statistics_line(const Input& input, const Timed<How>& timed) {
   return line.finish();
 }
 
-std::string object_of(const Compiled& compiled) { return std::string(as_text(compiled.object)); }
+std::string object_of(const amd::Compiled& compiled) { return std::string(as_text(compiled.object)); }
 std::string object_of(const ir3::Compiled& compiled) {
-  return std::string(as_text(object::write_shader(compiled.shader)));
+  return std::string(as_text(object::write_ir3_shader(compiled.shader)));
 }
 
-std::string assembly_of(const Input& input, const Compiled& compiled) {
+std::string assembly_of(const Input& input, const amd::Compiled& compiled) {
   return take(object::disassemble(take(object::read_code_object(compiled.object), input.name)), input.name);
 }
 std::string assembly_of(const Input& /*input*/, const ir3::Compiled& compiled) {

@@ -54,18 +54,18 @@ spirv::Options spirv_options(const Options& options) {
   return result;
 }
 
-CompileOptions compile_options(const Options& options) {
+amd::CompileOptions compile_options(const Options& options) {
   const Machine machine = chosen_machine(options);
-  CompileOptions result{
+  amd::CompileOptions result{
       .target = machine.target, .wave = machine.wave, .spirv = spirv_options(options), .robust = options.robust};
-  result.pipeline.verify = options.verify;
-  result.pipeline.force_waits = options.force_waits;
-  amd::AllocationOptions& allocation = result.pipeline.allocation;
+  result.verify = options.verify;
+  result.force_waits = options.force_waits;
+  amd::AllocationOptions& allocation = result.allocation;
   allocation.vgprs = options.max_vgprs.value_or(allocation.vgprs);
   allocation.sgprs = options.max_sgprs.value_or(allocation.sgprs);
   allocation.waves = options.waves.value_or(allocation.waves);
   allocation.spill = !options.no_spill;
-  if (const Status status = check_skipped(options.skip); !status) usage_error("--skip: " + status.error().message);
+  if (const Status status = amd::check_skipped(options.skip); !status) usage_error("--skip: " + status.error().message);
   result.skip = options.skip;
   result.abi = driver_abi(options.driver);
   return result;

@@ -5,7 +5,7 @@
 #include "gpuir/amd/target.hpp"
 #include "gpuir/object/assembler.hpp"
 #include "gpuir/object/code_object.hpp"
-#include "gpuir/passes/compile.hpp"
+#include "gpuir/passes/amd/compile.hpp"
 #include "gpuir/tools/files.hpp"
 #include "gpuir/tools/options.hpp"
 
@@ -27,7 +27,7 @@ object::CodeObject read_object(const Input& input, const Machine& machine);
 object::Assembly read_assembly(const Input& input, const Machine& machine, const Options& options);
 
 spirv::Options spirv_options(const Options& options);
-CompileOptions compile_options(const Options& options);
+amd::CompileOptions compile_options(const Options& options);
 
 /// A flag that was given and means nothing to code that is already compiled.
 std::optional<std::string_view> compiler_only_flag(const Options& options);

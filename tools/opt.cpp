@@ -28,13 +28,13 @@ bool has_pass(std::span<const PassDescription> passes, std::string_view name) {
 std::string describe_passes() {
   const std::vector<PassDescription> adreno = ir3::pass_descriptions();
   const auto select = std::ranges::find(adreno, "select", &PassDescription::name);
-  return pass_list("Passes (* is optional, for --skip):", pass_descriptions()) +
+  return pass_list("Passes (* is optional, for --skip):", amd::pass_descriptions()) +
          pass_list("\nAfter select, Adreno has these instead:", {select + 1, adreno.end()});
 }
 
 void opt(const Options& options) {
   for (const std::string& name : options.passes) {
-    if (!has_pass(pass_descriptions(), name) && !has_pass(ir3::pass_descriptions(), name)) {
+    if (!has_pass(amd::pass_descriptions(), name) && !has_pass(ir3::pass_descriptions(), name)) {
       usage_error(fmt::format("unknown pass '{}'; `gpuir opt --help` lists them", name));
     }
   }

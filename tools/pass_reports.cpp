@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "gpuir/passes/compile.hpp"
+#include "gpuir/passes/amd/compile.hpp"
 #include "gpuir/passes/ir3/compile.hpp"
 #include "gpuir/tools/failure.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view every_pass = "all";
 
-std::vector<std::string_view> observable(const CompileOptions& /*how*/) { return observed_passes(); }
+std::vector<std::string_view> observable(const amd::CompileOptions& /*how*/) { return amd::observed_passes(); }
 std::vector<std::string_view> observable(const ir3::CompileOptions& /*how*/) { return ir3::observed_passes(); }
 
 }  // namespace
@@ -79,9 +79,9 @@ std::string listings_after(std::span<const std::string> names, const Input& inpu
   return text;
 }
 
-template PassTimes::PassTimes(const Input&, CompileOptions, unsigned);
-template void check_observed(std::span<const std::string>, const CompileOptions&);
-template std::string listings_after(std::span<const std::string>, const Input&, CompileOptions);
+template PassTimes::PassTimes(const Input&, amd::CompileOptions, unsigned);
+template void check_observed(std::span<const std::string>, const amd::CompileOptions&);
+template std::string listings_after(std::span<const std::string>, const Input&, amd::CompileOptions);
 template PassTimes::PassTimes(const Input&, ir3::CompileOptions, unsigned);
 template void check_observed(std::span<const std::string>, const ir3::CompileOptions&);
 template std::string listings_after(std::span<const std::string>, const Input&, ir3::CompileOptions);

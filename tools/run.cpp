@@ -20,7 +20,7 @@ struct Program {
   std::string kernel;  ///< Empty for the only one.
 };
 
-Program load_program(const Input& input, const CompileOptions& how, const Options& options) {
+Program load_program(const Input& input, const amd::CompileOptions& how, const Options& options) {
   const Machine machine{how.target, how.wave};
   const bool is_object = object::is_elf(input.bytes);
   const bool is_ir = is_ir_text(input.bytes);
@@ -56,7 +56,7 @@ sim::Statistics run_kernel(const Input& input, RunFiles& files, const Options& o
 }
 
 sim::Statistics run_draw(const Input& vertex, const Input& fragment, const RunFiles& files, const Options& options) {
-  CompileOptions how = compile_options(options);
+  amd::CompileOptions how = compile_options(options);
   amd::DriverAbi& abi = how.abi ? *how.abi : how.abi.emplace();
   if (abi.attributes.empty()) abi.attributes = sim::amd::vertex_layout(*files.draw);
   how.spirv.stage = ssa::Stage::vertex;

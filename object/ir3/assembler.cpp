@@ -109,7 +109,7 @@ class ShaderAssembler final : ir3::detail::text::Resolver {
  public:
   explicit ShaderAssembler(const ir3::Target& target) : target_(target) { result_.shader.target = &target; }
 
-  Result<ShaderAssembly> assemble(std::string_view text) && {
+  Result<Ir3Assembly> assemble(std::string_view text) && {
     Errors errors = for_each_line(text, [&](Line& line) { statement(line); });
     link(errors);
     ir3::Kernel& kernel = result_.shader.kernel;
@@ -223,7 +223,7 @@ class ShaderAssembler final : ir3::detail::text::Resolver {
   }
 
   const ir3::Target& target_;
-  ShaderAssembly result_;
+  Ir3Assembly result_;
   std::unordered_map<std::string_view, std::size_t> labels_;
   std::vector<Use> uses_;
   Needs needs_;
@@ -248,7 +248,7 @@ const ir3::Target* named_ir3_target(std::string_view text) {
   return nullptr;
 }
 
-Result<ShaderAssembly> assemble_shader(std::string_view text, const ir3::Target* target) {
+Result<Ir3Assembly> assemble_ir3(std::string_view text, const ir3::Target* target) {
   if (target == nullptr) target = named_ir3_target(text);
   if (target == nullptr) {
     return Error{ErrorCode::malformed, "the text names no Adreno target, as in '.target a740'",
@@ -257,7 +257,7 @@ Result<ShaderAssembly> assemble_shader(std::string_view text, const ir3::Target*
   return ShaderAssembler{*target}.assemble(text);
 }
 
-Result<std::vector<std::uint64_t>> parse_hex_words(std::string_view text) {
+Result<std::vector<std::uint64_t>> parse_ir3_hex(std::string_view text) {
   std::vector<std::uint64_t> code;
   const Errors errors = for_each_line(text, [&](Line& line) {
     while (!line.at_end()) {

@@ -38,7 +38,7 @@ std::string disassemble(std::span<const std::uint64_t> code, const ir3::Target& 
   return out.flush();
 }
 
-std::string disassemble(const Shader& shader) {
+std::string disassemble(const Ir3Shader& shader) {
   const std::vector<std::uint64_t>& code = shader.code;
   const ir3::Generation generation = shader.target->generation;
   std::vector<bool> has_label(code.size() + 1);

@@ -68,7 +68,7 @@ void add_port(Line& line, std::vector<Port>& ports, const Port& port) {
 
 class Comments {
  public:
-  explicit Comments(ShaderAssembly& assembly) : assembly_(assembly), kernel_(assembly.shader.kernel) {}
+  explicit Comments(Ir3Assembly& assembly) : assembly_(assembly), kernel_(assembly.shader.kernel) {}
 
   void read(Line& line) {
     const std::string_view key = line.word();
@@ -196,7 +196,7 @@ class Comments {
     if (reads_window && !target.has(ir3::Feature::stsc)) kernel_.consts.push_back(window);
   }
 
-  ShaderAssembly& assembly_;
+  Ir3Assembly& assembly_;
   ir3::Kernel& kernel_;
   std::optional<std::uint32_t> first_parameter_;
   std::uint32_t parameter_count_ = 0;
@@ -242,7 +242,7 @@ void read_at_line(Line& line, ir3::Kernel& kernel) {
   }
 }
 
-void read_listing_comments(std::string_view text, ShaderAssembly& assembly, Errors& errors) {
+void read_listing_comments(std::string_view text, Ir3Assembly& assembly, Errors& errors) {
   Comments comments{assembly};
   for_each_comment(text, [&](bool is_comment, Line& line) {
     if (is_comment) comments.read(line);

@@ -16,6 +16,6 @@ const ir3::Target* listing_target(std::string_view text);
 void read_at_line(gpuir::detail::machine_text::Line& line, ir3::Kernel& kernel);
 
 /// Adds what the comments say to a shader that has its code and its `@` lines.
-void read_listing_comments(std::string_view text, ShaderAssembly& assembly, Errors& errors);
+void read_listing_comments(std::string_view text, Ir3Assembly& assembly, Errors& errors);
 
 }  // namespace gpuir::object::detail

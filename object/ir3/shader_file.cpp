@@ -85,11 +85,11 @@ class ShaderReader {
 
 }  // namespace
 
-bool is_shader_file(std::span<const std::uint8_t> bytes) {
+bool is_ir3_shader(std::span<const std::uint8_t> bytes) {
   return bytes.size() >= shader_magic.size() && std::equal(shader_magic.begin(), shader_magic.end(), bytes.begin());
 }
 
-std::vector<std::uint8_t> write_shader(const Shader& shader) {
+std::vector<std::uint8_t> write_ir3_shader(const Ir3Shader& shader) {
   ShaderWriter out;
   out.number(shader_version);
   out.blob(shader.target->name);
@@ -105,14 +105,14 @@ std::vector<std::uint8_t> write_shader(const Shader& shader) {
   return std::move(out.bytes);
 }
 
-Result<Shader> read_shader(std::span<const std::uint8_t> bytes) {
-  if (!is_shader_file(bytes)) return Error{ErrorCode::malformed, "not an Adreno shader file", Location::at_byte(0)};
+Result<Ir3Shader> read_ir3_shader(std::span<const std::uint8_t> bytes) {
+  if (!is_ir3_shader(bytes)) return Error{ErrorCode::malformed, "not an Adreno shader file", Location::at_byte(0)};
   ShaderReader in{bytes};
   if (const std::uint32_t version = in.number("version"); version != shader_version) {
     in.fail(fmt::format("the file has version {}, and this release reads version {}", version, shader_version),
             ErrorCode::unsupported);
   }
-  Shader shader{ir3::find_target(in.text("target"))};
+  Ir3Shader shader{ir3::find_target(in.text("target"))};
   if (shader.target == nullptr) in.fail("the file is for an unknown target", ErrorCode::unsupported);
   ir3::Kernel& kernel = shader.kernel;
   kernel.name = in.text("name");
@@ -127,7 +127,7 @@ Result<Shader> read_shader(std::span<const std::uint8_t> bytes) {
   if (const std::string_view fault = description::fault_of_references(kernel); !fault.empty()) in.fail(fault);
   const std::span<const std::uint8_t> data = in.blob("constant_data");
   kernel.constant_data.assign(data.begin(), data.end());
-  Result<std::vector<std::uint64_t>> code = read_raw_words(in.blob("code"));
+  Result<std::vector<std::uint64_t>> code = read_ir3_words(in.blob("code"));
   if (!code) in.fail(code.error().message);
   if (!in.at_end()) in.fail("the file goes on after its code");
   if (in.error()) return *in.error();
@@ -141,7 +141,7 @@ std::vector<std::uint8_t> raw_code(std::span<const std::uint64_t> code) {
   return bytes;
 }
 
-Result<std::vector<std::uint64_t>> read_raw_words(std::span<const std::uint8_t> bytes) {
+Result<std::vector<std::uint64_t>> read_ir3_words(std::span<const std::uint8_t> bytes) {
   if (bytes.size() % 8 != 0) {
     return Error{ErrorCode::malformed, "the code ends inside an instruction; each has 8 bytes",
                  Location::at_byte(static_cast<std::uint32_t>(bytes.size() / 8 * 8))};

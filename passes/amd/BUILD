@@ -7,10 +7,13 @@ gpuir_library(
     visibility = ["//:passes_and_clients"],
     deps = [
         "//include/gpuir/amd",
+        "//include/gpuir/ssa",
         "//object",
         "//passes/amd/hazards",
         "//passes/amd/waits",
+        "//passes/driver",
         "//passes/machine",
+        "//passes/spirv",
         "//passes/ssa",
     ],
 )

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "gpuir/object/amd_codec.hpp"
+#include "gpuir/object/amd_machine_text.hpp"
 #include "gpuir/object/code_object.hpp"
 #include "gpuir/object/padding.hpp"
 #include "gpuir/passes/amd/abi.hpp"
@@ -15,7 +16,6 @@
 #include "gpuir/passes/amd/occupancy.hpp"
 #include "gpuir/passes/amd/passes.hpp"
 #include "gpuir/passes/amd/pipeline.hpp"
-#include "gpuir/passes/amd/validation.hpp"
 
 namespace gpuir::amd {
 namespace {
@@ -170,13 +170,13 @@ Result<object::CompiledShader> compiled_shader(const Program& program, const Cod
 
 }  // namespace
 
-Result<Compiled> make_object(Program& program) {
+Result<Compiled> detail::make_object(Program& program) {
   if (program.properties.stage != Stage::lowered)
     return Error{ErrorCode::illegal, "only a lowered program has an object"};
   RegisterUse use = register_use(program);
   if (program.kernel.shader) use = with_inputs(use, *program.kernel.shader, program.target());
   if (Status status = check_resources(program, use); !status) return status.errors();
-  if (Status status = detail::validate_input(program); !status) return status.errors();
+  if (Status status = object::validate_program(program, Stage::lowered); !status) return status.errors();
   Result<Code> code = encode_within_reach(program);
   while (code && pad_faulty_branches(program, *code)) code = encode_within_reach(program);
   if (!code) return code.errors();

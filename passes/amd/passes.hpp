@@ -1,10 +1,13 @@
-// The passes on AMD machine IR, each of which can be called alone. pipeline.hpp has them in order.
+// The passes on AMD machine IR, each of which can be called alone. docs/compiler.md has them in order.
 #pragma once
 
 #include <climits>
 
 #include "gpuir/amd/program.hpp"
 #include "gpuir/core/error.hpp"
+#include "gpuir/passes/amd/hazards/insert_hazard_cures.hpp"
+#include "gpuir/passes/amd/late/late.hpp"
+#include "gpuir/passes/amd/waits/insert_waits.hpp"
 
 namespace gpuir::amd {
 

@@ -2,35 +2,27 @@
 
 #include <array>
 
-#include "gpuir/passes/amd/hazards/insert_hazard_cures.hpp"
-#include "gpuir/passes/amd/late/late.hpp"
 #include "gpuir/passes/amd/passes.hpp"
-#include "gpuir/passes/amd/validation.hpp"
-#include "gpuir/passes/amd/waits/insert_waits.hpp"
 
-namespace gpuir::amd {
+namespace gpuir::amd::detail {
 namespace {
 
-template <void (*Pass)(Program&)>
-Status infallible(Program& program, const PipelineOptions& /*options*/) {
-  Pass(program);
-  return {};
-}
+using gpuir::detail::fallible;
+using gpuir::detail::infallible;
 
-Status lowering(Program& program, const PipelineOptions& /*options*/) { return lower(program); }
-Status hazards(Program& program, const PipelineOptions& /*options*/) { return insert_hazard_cures(program); }
+Status curing(Program& program, const CompileOptions& /*options*/) { return insert_hazard_cures(program); }
 
-Status scheduling(Program& program, const PipelineOptions& options) {
+Status scheduling(Program& program, const CompileOptions& options) {
   schedule(program, options.allocation);
   return {};
 }
 
-Status allocate(Program& program, const PipelineOptions& options) {
+Status allocating(Program& program, const CompileOptions& options) {
   const Status status = allocate_registers(program, options.allocation);
   return status && options.verify ? check_allocation(program) : status;
 }
 
-Status waits(Program& program, const PipelineOptions& options) {
+Status waiting(Program& program, const CompileOptions& options) {
   insert_waits(program, {.force = options.force_waits, .flat_is_global = program.kernel.lds_bytes == 0});
   return {};
 }
@@ -47,15 +39,15 @@ constexpr std::array pipeline{
   MachinePass{"schedule",    "move loads up, within the registers to spare",
               ssa,           scheduling, optional},
   MachinePass{"allocate",    "allocate registers, spilling what does not fit",
-              ssa,           allocate},
+              ssa,           allocating},
   MachinePass{"lower",       "replace pseudo instructions with real ones",
-              allocated,     lowering},
+              allocated,     fallible<lower>},
   MachinePass{"branches",    "remove needless blocks and branches",
               lowered,       infallible<simplify_branches>, optional},
   MachinePass{"peephole",    "rewrite what the chosen registers allow",
               lowered,       infallible<rewrite_locally>, optional},
   MachinePass{"waits",       "wait for the results of memory instructions",
-              lowered,       waits},
+              lowered,       waiting},
   MachinePass{"merge-waits", "join waits that are close together",
               lowered,       infallible<merge_waits>, optional},
   MachinePass{"pair",        "issue two instructions as one VOPD",
@@ -63,7 +55,7 @@ constexpr std::array pipeline{
   MachinePass{"reorder",     "hide the latency of the ALU",
               lowered,       infallible<reorder_for_latency>, optional},
   MachinePass{"hazards",     "pad and cure hardware hazards",
-              lowered,       hazards},
+              lowered,       curing},
   MachinePass{"clauses",     "group like loads under s_clause",
               lowered,       infallible<form_clauses>, optional},
   MachinePass{"delays",      "announce stalls with s_delay_alu",
@@ -75,18 +67,4 @@ constexpr std::array pipeline{
 
 std::span<const MachinePass> machine_passes() { return pipeline; }
 
-Status run_pass(const MachinePass& pass, Program& program, const PipelineOptions& options) {
-  if (Status status = pass.run(program, options); !status) return status;
-  if (options.observer) options.observer(pass.name, program);
-  return options.verify ? detail::validate_own_work(program, pass.name) : Status{};
-}
-
-Status run_pipeline(Program& program, const PipelineOptions& options) {
-  for (const MachinePass& pass : pipeline) {
-    if (pass.input != program.properties.stage) continue;
-    if (Status status = run_pass(pass, program, options); !status) return status;
-  }
-  return {};
-}
-
-}  // namespace gpuir::amd
+}  // namespace gpuir::amd::detail

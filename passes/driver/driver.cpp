@@ -1,5 +1,6 @@
 #include "gpuir/passes/driver/driver.hpp"
 
+#include "gpuir/core/machine_text/parse.hpp"
 #include "gpuir/ssa/parse.hpp"
 #include "gpuir/ssa/print.hpp"
 #include "gpuir/ssa/verify.hpp"
@@ -50,6 +51,12 @@ Status check_skipped(std::span<const std::string> names, std::vector<PassDescrip
   return {};
 }
 
+Status blame(std::string_view step, const Status& faults) {
+  Errors errors = faults.errors();
+  for (Error& error : errors) error = {ErrorCode::internal, "after " + std::string{step} + ": " + error.message};
+  return errors;
+}
+
 Error cannot_retarget(std::string_view target, unsigned wave_size) {
   return {ErrorCode::malformed, "this machine IR is for " + std::string{target} + " in wave" +
                                     std::to_string(wave_size) + ", and cannot be retargeted"};
@@ -62,3 +69,8 @@ Error misplaced_pass(const std::string& name, std::string_view level, std::span<
 }
 
 }  // namespace gpuir::detail
+
+bool gpuir::is_ir_text(std::span<const std::uint8_t> content) {
+  std::optional<detail::machine_text::Line> first = detail::machine_text::Lines{detail::as_text(content)}.next();
+  return detail::is_ssa_text(content) || (first && detail::machine_text::accept_signature(*first));
+}

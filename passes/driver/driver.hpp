@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "gpuir/core/error.hpp"
+#include "gpuir/passes/driver/machine_pass.hpp"
 #include "gpuir/passes/driver/steps.hpp"
 #include "gpuir/passes/spirv/translate.hpp"
 #include "gpuir/passes/ssa/prepare.hpp"
@@ -23,14 +24,13 @@ template <class B>
 concept BackEnd =
     requires(typename B::Options options, typename B::Program program, ssa::Function function, std::string_view text) {
       // The options have `skip`, an `observer` of snapshots, and a flag to validate after every pass.
-      { B::verifies(options) } -> std::same_as<bool&>;
+      { options.verify } -> std::same_as<bool&>;
       // Without a target, these give what any back end can select.
       { B::spirv_options(options) } -> std::same_as<spirv::Options>;
       { B::prepare_options(function, options) } -> std::same_as<ssa::PrepareOptions>;
-      // Prepares a verified function, by `Driver::prepare`, and selects its instructions.
+      // Prepares a verified function, by `Driver::prepare`, and selects its instructions. The options have a target.
       { B::select(function, options) } -> std::same_as<Result<typename B::Program>>;
-      // The machine passes in order, each with `name`, `summary`, `is_optional` and the stage that is its `input`.
-      { B::run_pass(B::passes()[0], program, options) } -> std::same_as<Status>;
+      { B::passes() } -> std::same_as<std::span<const MachinePass<typename B::Program, typename B::Options>>>;
       B::remove_dead_code(program);
       { B::encode(program) } -> std::same_as<Result<typename B::Compiled>>;
       // Machine IR as input. Parsing validates it.
@@ -55,6 +55,8 @@ Status verify_function(const ssa::Function& function, bool is_prepared = false);
 /// Those on SSA, then `select`.
 std::vector<PassDescription> describe_ssa_passes();
 Status check_skipped(std::span<const std::string> names, std::vector<PassDescription> known);
+/// The faults as internal errors of `step`.
+Status blame(std::string_view step, const Status& faults);
 Error cannot_retarget(std::string_view target, unsigned wave_size);
 /// Why `name` is not among the passes that run on `level`.
 Error misplaced_pass(const std::string& name, std::string_view level, std::span<const PassDescription> known);
@@ -93,7 +95,7 @@ struct Driver {
   static Status prepare(ssa::Function& function, const Options& options) {
     Status status = ssa::prepare(function, prepare_options(function, options));
     if (status) observe(options, "prepare", function);
-    return status && B::verifies(options) ? verify_function(function, true) : status;
+    return status && options.verify ? verify_function(function, true) : status;
   }
 
   static Result<Compiled> compile(std::span<const std::uint32_t> spirv_words, const Options& options) {
@@ -142,7 +144,7 @@ struct Driver {
 
   static Result<std::string> run_passes(std::span<const std::uint8_t> content, Options options,
                                         std::span<const std::string> names) {
-    B::verifies(options) = true;
+    options.verify = true;
     Result<Unit> unit = read(content, options);
     if (!unit) return unit.errors();
     for (const std::string& name : names) {
@@ -197,8 +199,27 @@ struct Driver {
     return function != nullptr ? print_function(*function) : B::print(*std::get_if<Program>(&unit));
   }
 
+  /// `step` made the program from a valid one, so any fault is gpuir's own.
+  static Status verify_after(std::string_view step, const Program& program, const Options& options) {
+    return options.verify ? blame(step, B::validate(program)) : Status{};
+  }
+
+  static Status run_pass(const MachinePass<Program, Options>& pass, Program& program, const Options& options) {
+    const Status status = pass.run(program, options);
+    return status ? verify_after(pass.name, program, options) : status;
+  }
+
+  static Result<Program> select(ssa::Function& function, const Options& options) {
+    if (options.target == nullptr) return Error{ErrorCode::malformed, "instruction selection needs a target"};
+    Result<Program> program = B::select(function, options);
+    if (!program) return program;
+    observe(options, select_name, *program);
+    if (Status status = verify_after(select_name, *program, options); !status) return status.errors();
+    return program;
+  }
+
   static Status select(Unit& unit, const Options& options) {
-    Result<Program> program = B::select(*std::get_if<ssa::Function>(&unit), options);
+    Result<Program> program = select(*std::get_if<ssa::Function>(&unit), options);
     if (!program) return program.errors();
     unit = *std::move(program);
     return {};
@@ -207,7 +228,7 @@ struct Driver {
   static Result<Compiled> compile_valid(Program& program, const Options& options) {
     for (const auto& pass : B::passes()) {
       if (pass.input != program.properties.stage || is_skipped(options, pass.name)) continue;
-      if (Status status = B::run_pass(pass, program, options); !status) return status.errors();
+      if (Status status = run_pass(pass, program, options); !status) return status.errors();
       observe(options, pass.name, program);
     }
     Result<Compiled> compiled = B::encode(program);
@@ -216,7 +237,7 @@ struct Driver {
   }
 
   static Result<Compiled> compile_valid(ssa::Function& function, const Options& options) {
-    Result<Program> program = B::select(function, options);
+    Result<Program> program = select(function, options);
     if (!program) return program.errors();
     return compile_valid(*program, options);
   }
@@ -236,7 +257,7 @@ struct Driver {
     constexpr std::array stages{"machine IR in SSA form", "allocated machine IR", "lowered machine IR"};
     for (const auto& pass : B::passes()) {
       if (pass.name != name) continue;
-      if (pass.input == program.properties.stage) return B::run_pass(pass, program, options);
+      if (pass.input == program.properties.stage) return run_pass(pass, program, options);
       return misplaced_pass(name, stages[static_cast<std::size_t>(program.properties.stage)], pass_descriptions());
     }
     return misplaced_pass(name, "machine IR", pass_descriptions());

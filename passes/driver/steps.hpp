@@ -1,7 +1,8 @@
-// How callers name the steps of a compilation, for any target.
+// What the compilers of all targets share: how callers name their steps, and tell their inputs apart.
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace gpuir {
@@ -16,5 +17,8 @@ struct PassDescription {
   std::string_view summary;
   bool is_optional = false;  ///< `CompileOptions::skip` may name it.
 };
+
+/// Whether a file starts like SSA text, or like the machine IR text of any target.
+bool is_ir_text(std::span<const std::uint8_t> content);
 
 }  // namespace gpuir

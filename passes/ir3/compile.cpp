@@ -14,12 +14,6 @@
 namespace gpuir::ir3 {
 namespace {
 
-Status validate_own_work(const Program& program, std::string_view step) {
-  Errors errors = object::validate_program(program, program.properties.stage).errors();
-  for (Error& error : errors) error = {ErrorCode::internal, "after " + std::string{step} + ": " + error.message};
-  return errors;
-}
-
 Statistics statistics_of(const Program& program) {
   Statistics statistics{.spills = program.properties.spills,
                         .waves = detail::waves_with(program, program.kernel.registers * 4)};
@@ -39,7 +33,6 @@ struct Adreno {
   using Program = ir3::Program;
   using Compiled = ir3::Compiled;
 
-  static auto& verifies(auto& options) { return options.verify; }
   static spirv::Options spirv_options(const Options& options) { return options.spirv; }
   static ssa::PrepareOptions prepare_options(const ssa::Function& function, const Options& options) {
     if (options.target == nullptr) return {};
@@ -48,10 +41,6 @@ struct Adreno {
   static Result<Program> select(ssa::Function& function, const Options& options);
 
   static std::span<const detail::MachinePass> passes() { return detail::machine_passes(); }
-  static Status run_pass(const detail::MachinePass& pass, Program& program, const Options& options) {
-    const Status status = pass.run(program, options);
-    return status && options.verify ? validate_own_work(program, pass.name) : status;
-  }
   static void remove_dead_code(Program& program) { detail::remove_dead_code(program); }
 
   static Result<Compiled> encode(Program& program) {
@@ -86,16 +75,12 @@ struct Adreno {
 using Driver = gpuir::detail::Driver<Adreno>;
 
 Result<Program> Adreno::select(ssa::Function& function, const Options& options) {
-  if (options.target == nullptr) return Error{ErrorCode::malformed, "instruction selection needs a target"};
   const Result<unsigned> wave = detail::choose_wave_size(function, options.wave);
   if (!wave) return wave.errors();
   if (Status status = Driver::prepare(function, options); !status) return status.errors();
   Result<Program> program = detail::select_instructions(function, *options.target, *wave);
   if (!program) return program;
   if (!options.wave) detail::narrow_wave_if_crowded(*program, options.allocation);
-  Driver::observe(options, gpuir::detail::select_name, *program);
-  if (Status status = options.verify ? validate_own_work(*program, "select") : Status{}; !status)
-    return status.errors();
   return program;
 }
 

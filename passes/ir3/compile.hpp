@@ -53,7 +53,7 @@ struct Statistics {
 };
 
 struct Compiled {
-  object::Shader shader;  ///< `object::write_shader` makes a file of it.
+  object::Ir3Shader shader;  ///< `object::write_ir3_shader` makes a file of it.
   Statistics statistics;
 };
 

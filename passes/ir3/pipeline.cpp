@@ -10,16 +10,8 @@
 namespace gpuir::ir3::detail {
 namespace {
 
-template <auto Pass>
-Status infallible(Program& program, const CompileOptions& /*options*/) {
-  Pass(program);
-  return {};
-}
-
-template <auto Pass>
-Status fallible(Program& program, const CompileOptions& /*options*/) {
-  return Pass(program);
-}
+using gpuir::detail::fallible;
+using gpuir::detail::infallible;
 
 Status scheduling(Program& program, const CompileOptions& options) {
   schedule(program, options.allocation);

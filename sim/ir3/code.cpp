@@ -47,7 +47,7 @@ auto executor_of(const Instruction& instruction) {
 
 }  // namespace
 
-Code::Code(const object::Shader& shader, std::span<const Location> places)
+Code::Code(const object::Ir3Shader& shader, std::span<const Location> places)
     : shader_(shader), places_(places), ops_(shader.code.size()) {}
 
 Op& Code::decode(u32 pc) {

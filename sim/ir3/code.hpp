@@ -33,7 +33,7 @@ struct Op {
 /// A shader's code. A word is decoded the first time that it runs.
 class Code {
  public:
-  Code(const object::Shader& shader, std::span<const Location> places);
+  Code(const object::Ir3Shader& shader, std::span<const Location> places);
 
   u32 size() const { return static_cast<u32>(ops_.size()); }
   Op& at(u32 pc) { return ops_[pc].execute != nullptr || ops_[pc].refusal ? ops_[pc] : decode(pc); }
@@ -50,7 +50,7 @@ class Code {
  private:
   Op& decode(u32 pc);
 
-  const object::Shader& shader_;
+  const object::Ir3Shader& shader_;
   std::span<const Location> places_;
   std::vector<Op> ops_;
 };

@@ -205,7 +205,7 @@ class CallRunner {
 }  // namespace
 }  // namespace detail
 
-Result<Statistics> draw(const object::Shader& vertex, const object::Shader& fragment, const Draw& draw,
+Result<Statistics> draw(const object::Ir3Shader& vertex, const object::Ir3Shader& fragment, const Draw& draw,
                         const Options& options) {
   using gpuir::ir3::ShaderKind;
   if (vertex.kernel.kind != ShaderKind::vertex || fragment.kernel.kind != ShaderKind::fragment) {

@@ -15,7 +15,7 @@ std::vector<u32> low_and_high(u64 value) { return {static_cast<u32>(value), stat
 
 }  // namespace
 
-Machine::Machine(const object::Shader& shader, std::span<const Location> places, const Dispatch& dispatch,
+Machine::Machine(const object::Ir3Shader& shader, std::span<const Location> places, const Dispatch& dispatch,
                  const Options& options)
     : target(*shader.target),
       kernel(shader.kernel),

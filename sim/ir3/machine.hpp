@@ -36,7 +36,7 @@ struct Parameters {
 class Machine {
  public:
   /// Of `dispatch`, a draw gives only the resources and the push constants.
-  Machine(const object::Shader& shader, std::span<const Location> places, const Dispatch& dispatch,
+  Machine(const object::Ir3Shader& shader, std::span<const Location> places, const Dispatch& dispatch,
           const Options& options);
 
   /// Checks the description, maps the buffers and fills the consts.

@@ -98,7 +98,7 @@ class Workgroup {
 }  // namespace
 }  // namespace detail
 
-Result<Statistics> run(const object::Shader& shader, const Dispatch& dispatch, const Options& options,
+Result<Statistics> run(const object::Ir3Shader& shader, const Dispatch& dispatch, const Options& options,
                        std::span<const Location> places) {
   if (shader.kernel.kind != gpuir::ir3::ShaderKind::compute) {
     return Error{ErrorCode::malformed, "only a compute shader can be dispatched"};

@@ -12,11 +12,11 @@ namespace gpuir::sim::ir3 {
 
 /// Runs a compute shader, filling its inputs, consts and descriptors as its description tells a driver to. `places`
 /// locates each word for messages; by default that is its byte offset in the code.
-Result<Statistics> run(const object::Shader& shader, const Dispatch& dispatch, const Options& options = {},
+Result<Statistics> run(const object::Ir3Shader& shader, const Dispatch& dispatch, const Options& options = {},
                        std::span<const Location> places = {});
 
 /// Runs a vertex and a fragment shader over the triangles of a draw.
-Result<Statistics> draw(const object::Shader& vertex, const object::Shader& fragment, const Draw& draw,
+Result<Statistics> draw(const object::Ir3Shader& vertex, const object::Ir3Shader& fragment, const Draw& draw,
                         const Options& options = {});
 
 }  // namespace gpuir::sim::ir3

@@ -14,7 +14,7 @@ const ir3::Target* chosen_target(const Options& options);
 bool is_meant(const Input& input, const Options& options);
 
 /// Reads a shader file or assembles text, for the chosen target and wave size if there are any.
-object::ShaderAssembly read_shader(const Input& input, const Options& options);
+object::Ir3Assembly read_shader(const Input& input, const Options& options);
 
 void assemble(const Input& input, const Options& options);
 void disassemble(const Input& input, const Options& options);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "gpuir/object/ir3/codec.hpp"
 #include "gpuir/sim/ir3/simulator.hpp"
 #include "gpuir/tools/failure.hpp"
 #include "gpuir/tools/inputs.hpp"
@@ -30,10 +29,10 @@ void assume_start(ir3::Kernel& kernel) {
   }
 }
 
-object::ShaderAssembly load_shader(const Input& input, const Options& options, std::optional<ssa::Stage> stage) {
-  const bool is_compiled = object::is_shader_file(input.bytes) || object::is_elf(input.bytes);
+object::Ir3Assembly load_shader(const Input& input, const Options& options, std::optional<ssa::Stage> stage) {
+  const bool is_compiled = object::is_ir3_shader(input.bytes) || object::is_elf(input.bytes);
   const bool is_binary = std::ranges::count(input.bytes, 0) != 0;
-  if (!is_compiled && (is_binary || is_ir_text(input.bytes) || object::is_ir3_machine_text(input.text()))) {
+  if (!is_compiled && (is_binary || is_ir_text(input.bytes))) {
     ir3::CompileOptions how = adreno::compile_options(options);
     if (stage) how.spirv.stage = *stage;
     return {take(ir3::compile_file(input.bytes, how), input.name).shader};
@@ -41,7 +40,7 @@ object::ShaderAssembly load_shader(const Input& input, const Options& options, s
   if (const std::optional<std::string_view> flag = compiler_only_flag(options)) {
     usage_error(fmt::format("{} is already compiled, so {} cannot apply", input.name, *flag));
   }
-  object::ShaderAssembly assembly = read_shader(input, options);
+  object::Ir3Assembly assembly = read_shader(input, options);
   assume_start(assembly.shader.kernel);
   if (!options.entry.empty() && options.entry != assembly.shader.kernel.name) {
     input_error(input.name, fmt::format("the shader is {}, not {}", assembly.shader.kernel.name, options.entry));
@@ -54,12 +53,12 @@ object::ShaderAssembly load_shader(const Input& input, const Options& options, s
 sim::Statistics run(const Input& input, RunFiles& files, const Options& options) {
   if (options.hidden) usage_error("--hidden is for AMD targets");
   if (!files.draw) {
-    const object::ShaderAssembly kernel = load_shader(input, options, std::nullopt);
+    const object::Ir3Assembly kernel = load_shader(input, options, std::nullopt);
     return take(sim::ir3::run(kernel.shader, files.dispatch, files.simulation, kernel.places), input.name);
   }
   const Input second = read_input(options.inputs.back());
-  const object::Shader vertex = load_shader(input, options, ssa::Stage::vertex).shader;
-  const object::Shader fragment = load_shader(second, options, ssa::Stage::fragment).shader;
+  const object::Ir3Shader vertex = load_shader(input, options, ssa::Stage::vertex).shader;
+  const object::Ir3Shader fragment = load_shader(second, options, ssa::Stage::fragment).shader;
   return take(sim::ir3::draw(vertex, fragment, *files.draw, files.simulation),
               fmt::format("{} and {}", input.name, second.name));
 }

@@ -11,11 +11,11 @@ namespace gpuir::ir3 {
 namespace {
 
 /// Encodes a program whose instructions have the steps of `decoded` as their origins.
-Result<object::ShaderAssembly> encode_fixed(const detail::DecodedShader& decoded) {
+Result<object::Ir3Assembly> encode_fixed(const detail::DecodedShader& decoded) {
   const Program& program = decoded.program;
   std::vector<std::uint32_t> starts{0};
   for (const Block& block : program.blocks) starts.push_back(starts.back() + block.instructions.size());
-  object::ShaderAssembly fixed{{&program.target(), program.kernel}};
+  object::Ir3Assembly fixed{{&program.target(), program.kernel}};
   for (const Block& block : program.blocks) {
     for (const Instruction* original : block.instructions) {
       InlineInstruction instruction{*original};
@@ -34,7 +34,7 @@ Result<object::ShaderAssembly> encode_fixed(const detail::DecodedShader& decoded
 
 }  // namespace
 
-Status check(const object::Shader& shader, std::span<const Location> places) {
+Status check(const object::Ir3Shader& shader, std::span<const Location> places) {
   detail::DecodedShader decoded{shader, places};
   const bool is_decoded = !decoded.has_findings();
   const detail::Steps steps{decoded.program, detail::RelativeReach::first_element};
@@ -49,7 +49,7 @@ Status check(const object::Shader& shader, std::span<const Location> places) {
   return decoded.take_findings();
 }
 
-Result<object::ShaderAssembly> fix(const object::ShaderAssembly& assembly) {
+Result<object::Ir3Assembly> fix(const object::Ir3Assembly& assembly) {
   detail::DecodedShader decoded{assembly.shader, assembly.places};
   // `check` words the faults that make this fail, since it knows the places.
   if (decoded.has_findings() || !detail::resolve_hazards(decoded.program)) {
@@ -59,13 +59,13 @@ Result<object::ShaderAssembly> fix(const object::ShaderAssembly& assembly) {
   }
   std::uint32_t& branch_stack = decoded.program.kernel.branch_stack;
   branch_stack = std::max(branch_stack, assembly.shader.kernel.branch_stack);
-  Result<object::ShaderAssembly> fixed = encode_fixed(decoded);
+  Result<object::Ir3Assembly> fixed = encode_fixed(decoded);
   if (!fixed) return fixed;
   if (const Status rest = check(fixed->shader, fixed->places); !rest) return rest.errors();
   return fixed;
 }
 
-Result<std::uint32_t> needed_branch_stack(const object::Shader& shader) {
+Result<std::uint32_t> needed_branch_stack(const object::Ir3Shader& shader) {
   detail::DecodedShader decoded{shader, {}};
   if (decoded.has_findings()) return decoded.take_findings();
   const detail::Paths paths = find_paths(detail::Steps{decoded.program, detail::RelativeReach::first_element});

@@ -8,7 +8,7 @@
 
 namespace gpuir::ir3::detail {
 
-DecodedShader::DecodedShader(const object::Shader& shader, std::span<const Location> places)
+DecodedShader::DecodedShader(const object::Ir3Shader& shader, std::span<const Location> places)
     : program(*shader.target), code_(shader.code), places_(places) {
   program.properties.stage = Stage::lowered;
   program.kernel = shader.kernel;

@@ -16,7 +16,7 @@ namespace gpuir::ir3::detail {
 class DecodedShader {
  public:
   /// A word that is no instruction is a finding, and stands as a `nop`.
-  DecodedShader(const object::Shader& shader, std::span<const Location> places);
+  DecodedShader(const object::Ir3Shader& shader, std::span<const Location> places);
 
   Program program;
 

@@ -15,13 +15,15 @@ using Catch::Matchers::Equals;
 using ir3::ConstRange;
 using ir3::Port;
 
-Shader assembled(std::string_view text, const ir3::Target* target = nullptr) {
-  const Result<ShaderAssembly> assembly = assemble_shader(text, target);
+Ir3Shader assembled(std::string_view text, const ir3::Target* target = nullptr) {
+  const Result<Ir3Assembly> assembly = assemble_ir3(text, target);
   REQUIRE_THAT(to_string(assembly.errors()), Equals(""));
   return assembly->shader;
 }
 
-Shader listing(const std::string& name) { return assembled(testing::read_file("tests/ir3/turnip/" + name + ".lst")); }
+Ir3Shader listing(const std::string& name) {
+  return assembled(testing::read_file("tests/ir3/turnip/" + name + ".lst"));
+}
 
 constexpr std::string_view every_directive = R"(.target a660
 .name "one\3btwo"
@@ -54,13 +56,14 @@ L5:
 )";
 
 TEST_CASE("text, shader and file keep each other") {
-  const Shader shader = assembled(every_directive);
+  const Ir3Shader shader = assembled(every_directive);
   CHECK(disassemble(shader) == every_directive);
-  CHECK(*read_shader(write_shader(shader)) == shader);
+  CHECK(*read_ir3_shader(write_ir3_shader(shader)) == shader);
   for (const std::string& path : testing::list_files("tests/ir3/turnip", ".lst")) {
     CAPTURE(path);
-    const Shader turnip = assembled(testing::read_file(path));
-    CHECK(write_shader(assembled(disassemble(*read_shader(write_shader(turnip))))) == write_shader(turnip));
+    const Ir3Shader turnip = assembled(testing::read_file(path));
+    CHECK(write_ir3_shader(assembled(disassemble(*read_ir3_shader(write_ir3_shader(turnip))))) ==
+          write_ir3_shader(turnip));
   }
 }
 
@@ -76,7 +79,7 @@ TEST_CASE("version 1 of the file keeps opening") {
       0,          8,          0,   0x03000000};                             // No constant data, and the code.
   std::vector<std::uint8_t> bytes(numbers.size() * 4);
   for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<std::uint8_t>(numbers[i / 4] >> i % 4 * 8);
-  const Result<Shader> shader = read_shader(bytes);
+  const Result<Ir3Shader> shader = read_ir3_shader(bytes);
   REQUIRE_THAT(to_string(shader.errors()), Equals(""));
   CHECK(*shader ==
         assembled(".target a740\n.name \"k\"\n.workgroup_size 8 1 1\n.wave_size 128\n.registers 2\n"
@@ -86,19 +89,19 @@ TEST_CASE("version 1 of the file keeps opening") {
                   ".consts kind:group_count first:c1.x words:3\n.literal const:c0.z value:99\n"
                   ".binding kind:uniform_buffer set:2 binding:3 array_size:4 base:5 index:6\nend\n"));
   bytes[8] = 2;
-  CHECK(to_string(read_shader(bytes).error(), "f") ==
+  CHECK(to_string(read_ir3_shader(bytes).error(), "f") ==
         "f:byte 8: error: the file has version 2, and this release reads version 1");
 }
 
 TEST_CASE("a damaged file is refused, or is a shader whose text gives it back") {
-  const std::vector<std::uint8_t> file = write_shader(assembled(every_directive));
-  for (std::size_t size = 0; size < file.size(); ++size) REQUIRE_FALSE(read_shader(std::span{file}.first(size)));
+  const std::vector<std::uint8_t> file = write_ir3_shader(assembled(every_directive));
+  for (std::size_t size = 0; size < file.size(); ++size) REQUIRE_FALSE(read_ir3_shader(std::span{file}.first(size)));
   std::mt19937 random{1};
   unsigned refused = 0;
   for (unsigned round = 0; round < 3000; ++round) {
     std::vector<std::uint8_t> damaged = file;
     damaged[random() % file.size()] = static_cast<std::uint8_t>(round % 2 == 0 ? random() : random() % 16);
-    const Result<Shader> shader = read_shader(damaged);
+    const Result<Ir3Shader> shader = read_ir3_shader(damaged);
     refused += shader ? 0 : 1;
     if (shader) REQUIRE(assembled(disassemble(*shader)) == *shader);
   }
@@ -141,7 +144,7 @@ TEST_CASE("what the text does not state follows from the code") {
 }
 
 TEST_CASE("every bad line is reported at its place") {
-  const auto errors = [](std::string_view text) { return to_string(assemble_shader(text, &ir3::a630).errors(), "f"); };
+  const auto errors = [](std::string_view text) { return to_string(assemble_ir3(text, &ir3::a630).errors(), "f"); };
   CHECK(errors("jump #out\n.target a740\na: a: nop\n  mov r0.x\n.wave_size 32\n.input size:1\n"
                "0000000000000001\tnop\n.registers 49\nend ; fine\n") ==
         "f:1:7: error: there is no label 'out'\n"
@@ -154,7 +157,7 @@ TEST_CASE("every bad line is reported at its place") {
         "f:8:12: error: expected a number from 0 to 48\n");
   CHECK_THAT(errors(".consts kind:buffer_size words:1"), ContainsSubstring("f:1:1: error: a range of consts names"));
   CHECK_THAT(errors(std::string{"n\0o\0p\0", 6}), ContainsSubstring("UTF-16"));
-  CHECK_THAT(assemble_shader("nop").error().message, ContainsSubstring(".target"));
+  CHECK_THAT(assemble_ir3("nop").error().message, ContainsSubstring(".target"));
 }
 
 TEST_CASE("a file as people save it gives the same shader") {
@@ -163,11 +166,11 @@ TEST_CASE("a file as people save it gives the same shader") {
 }
 
 TEST_CASE("bare code is whole words") {
-  CHECK(*parse_hex_words("0x00000000000000FF, 0300000000000000 ; end\r\n") ==
+  CHECK(*parse_ir3_hex("0x00000000000000FF, 0300000000000000 ; end\r\n") ==
         std::vector<std::uint64_t>{255, 0x0300000000000000});
-  CHECK(to_string(parse_hex_words("\n03000000").error(), "f") ==
+  CHECK(to_string(parse_ir3_hex("\n03000000").error(), "f") ==
         "f:2:1: error: expected an instruction as 16 hexadecimal digits");
-  CHECK(read_raw_words(std::vector<std::uint8_t>(12)).error().location == Location::at_byte(8));
+  CHECK(read_ir3_words(std::vector<std::uint8_t>(12)).error().location == Location::at_byte(8));
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ gpuir_test(
     linkopts = ["-pthread"],
     deps = [
         "//include/gpuir/ssa",
-        "//passes",
+        "//passes/amd",
         "//passes/ir3",
         "//passes/ir3/check",
         "//sim/amd",

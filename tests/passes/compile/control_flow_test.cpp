@@ -108,9 +108,9 @@ TEST_CASE("exec masks keep the results of any control flow") {
     CAPTURE(seed, machine.name());
     const Result<ssa::Function> function = RandomFlow{seed}.finish();
     REQUIRE(function);
-    CompileOptions options = machine.options();
-    if (seed % 7 == 0) options.pipeline.allocation = {.sgprs = 32, .vgprs = 12};
-    const Result<Compiled> compiled = compile(*function, options);
+    amd::CompileOptions options = machine.options();
+    if (seed % 7 == 0) options.allocation = {.sgprs = 32, .vgprs = 12};
+    const Result<amd::Compiled> compiled = amd::compile(*function, options);
     if (!compiled) FAIL(to_string(compiled.errors()) << print(*function));
     const Words expected = interpreted(*function, source);
     if (run_kernel(*compiled, source, expected.size()) != expected) FAIL(print(*function));

@@ -234,15 +234,16 @@ class RandomProgram {
   std::vector<Block> blocks_{1};
 };
 
-Compiled compile_text(const std::string& text, const CompileOptions& options) {
-  Result<Compiled> compiled = compile_file({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}, options);
+amd::Compiled compile_text(const std::string& text, const amd::CompileOptions& options) {
+  Result<amd::Compiled> compiled =
+      amd::compile_file({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}, options);
   if (!compiled) FAIL(to_string(compiled.errors()));
   return *std::move(compiled);
 }
 
 TEST_CASE("the optional passes keep what a lowered program computes") {
-  CompileOptions plain;
-  for (const PassDescription& pass : pass_descriptions()) {
+  amd::CompileOptions plain;
+  for (const PassDescription& pass : amd::pass_descriptions()) {
     if (pass.is_optional) plain.skip.emplace_back(pass.name);
   }
   constexpr std::array rewritten{Machine{&amd::gfx900, amd::wave64},  Machine{&amd::gfx942, amd::wave64},
@@ -256,7 +257,7 @@ TEST_CASE("the optional passes keep what a lowered program computes") {
     const std::string text = RandomProgram{rewritten[seed % rewritten.size()], seed}.text();
     CAPTURE(seed, text);
     const Words expected = run_kernel(compile_text(text, plain), source, 64 * vgprs);
-    REQUIRE((run_kernel(compile_text(text, {.pipeline = {.verify = true}}), source, 64 * vgprs) == expected));
+    REQUIRE((run_kernel(compile_text(text, {.verify = true}), source, 64 * vgprs) == expected));
   }
 }
 
@@ -266,7 +267,7 @@ TEST_CASE("far branches put no island into a clause") {
   text += "bb2: from(bb0, bb1)\ns_endpgm\n";
   unsigned jumps = 0;
   unsigned strays = 0;
-  const auto inspect = [&](const Snapshot& snapshot) {
+  const auto inspect = [&](const amd::Snapshot& snapshot) {
     if (snapshot.pass != "encode") return;
     unsigned members = 0;
     for (const amd::Block& block : snapshot.program->blocks) {
@@ -287,7 +288,7 @@ TEST_CASE("a clause holds at most 32 loads") {
   for (unsigned i = 0; i < 35; ++i) text += 'v' + std::to_string(i + 1) + " = global_load_b32 v0, s[0:1]\n";
   text += "s_endpgm\n";
   const std::array<std::string, 1> names{"clauses"};
-  const auto output = run_passes({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}, {}, names);
+  const auto output = amd::run_passes({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}, {}, names);
   REQUIRE(output);
   CHECK(output->find("s_clause 31\n  v1 =") != std::string::npos);
   CHECK(output->find("s_clause 2\n  v33 =") != std::string::npos);

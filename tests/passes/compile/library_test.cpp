@@ -22,7 +22,7 @@ TEST_CASE("compilations side by side give the bytes of one after another") {
   const auto compile_from = [&](std::size_t first, Objects& objects) {
     for (std::size_t step = 0; step < 3 * machines.size(); ++step) {
       const std::size_t i = (first + step) % machines.size();
-      if (const auto compiled = compile(spirv, machines[i].options())) objects[i] = compiled->object;
+      if (const auto compiled = amd::compile(spirv, machines[i].options())) objects[i] = compiled->object;
     }
   };
   std::array<Objects, 4> concurrent;
@@ -32,26 +32,26 @@ TEST_CASE("compilations side by side give the bytes of one after another") {
     for (Objects& objects : concurrent) threads.emplace_back(compile_from, threads.size(), std::ref(objects));
   }
   for (std::size_t i = 0; i < machines.size(); ++i) {
-    const Compiled serial = must_compile(spirv, machines[i].options());
+    const amd::Compiled serial = must_compile(spirv, machines[i].options());
     for (const Objects& objects : concurrent) CHECK(objects[i] == serial.object);
   }
 }
 
 TEST_CASE("each optional pass can be skipped, and no other") {
   const Words spirv = loop_kernel();
-  CompileOptions options{.target = &amd::gfx1100, .pipeline = {.verify = true}};
+  amd::CompileOptions options{.target = &amd::gfx1100, .verify = true};
   const Words expected = run_kernel(must_compile(spirv, options), test_words(64), 64);
   std::vector<std::string_view> seen;
-  options.observer = [&](const Snapshot& snapshot) { seen.push_back(snapshot.pass); };
-  for (const PassDescription& pass : pass_descriptions()) {
+  options.observer = [&](const amd::Snapshot& snapshot) { seen.push_back(snapshot.pass); };
+  for (const PassDescription& pass : amd::pass_descriptions()) {
     CAPTURE(pass.name);
     seen.clear();
     options.skip = {std::string{pass.name}};
-    const Result<Compiled> compiled = compile(spirv, options);
+    const Result<amd::Compiled> compiled = amd::compile(spirv, options);
     REQUIRE(static_cast<bool>(compiled) == pass.is_optional);
     if (!compiled) continue;
     CHECK(run_kernel(*compiled, test_words(64), 64) == expected);
-    std::vector<std::string_view> others = observed_passes();
+    std::vector<std::string_view> others = amd::observed_passes();
     std::erase(others, pass.name);
     CHECK(seen == others);
   }

@@ -59,7 +59,7 @@ TEST_CASE("a cooperative matrix that the chip cannot multiply is an error that s
         MATRIX(float, N, Accumulator) zero = MATRIX(float, N, Accumulator)(0);
         coopMatStore(coopMatMulAdd(MATRIX(FACTOR, N, A)(1), MATRIX(FACTOR, N, B)(2), zero), result, 0, 16, 0);
       })");
-    return to_string(compile(spirv, {.target = &target}).errors());
+    return to_string(amd::compile(spirv, {.target = &target}).errors());
   };
   CHECK(message("float16_t", 16, amd::gfx1100).empty());
   CHECK_THAT(message("float16_t", 16, amd::gfx1030), ContainsSubstring("need a target with WMMA or MFMA"));

@@ -15,7 +15,7 @@ void expect(std::string_view kernel, const Words& source, const Words& expected,
   for (const Machine& machine : machines) {
     for (const bool robust : {false, true}) {
       CAPTURE(machine.name(), robust);
-      CompileOptions options = machine.options();
+      amd::CompileOptions options = machine.options();
       options.robust = robust;
       REQUIRE(run_kernel(must_compile(spirv, options), source, expected.size(), groups) == expected);
     }
@@ -115,7 +115,7 @@ TEST_CASE("robust access reads zero and drops stores past the end") {
     void main() { result[gl_LocalInvocationIndex] = source[gl_LocalInvocationIndex] + source[gl_NumWorkGroups.x + 50] + 1; })");
   for (const Machine& machine : machines) {
     CAPTURE(machine.name());
-    CompileOptions options = machine.options();
+    amd::CompileOptions options = machine.options();
     options.robust = true;
     CHECK(run_kernel(must_compile(spirv, options), {10, 20, 30}, 5) == Words{11, 21, 31, 1, 1});
   }

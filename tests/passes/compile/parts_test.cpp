@@ -176,8 +176,8 @@ class Frame {
     static const Words spirv = compile_kernel(
         "layout(local_size_x = 8) in;"
         "void main() { result[gl_LocalInvocationIndex] = bitfieldReverse(source[gl_LocalInvocationIndex]); }");
-    const auto text = compile_to_text({reinterpret_cast<const std::uint8_t*>(spirv.data()), spirv.size() * 4},
-                                      machine.options(), Level::machine);
+    const auto text = amd::compile_to_text({reinterpret_cast<const std::uint8_t*>(spirv.data()), spirv.size() * 4},
+                                           machine.options(), Level::machine);
     REQUIRE(text);
     std::smatch line;
     REQUIRE(std::regex_search(*text, line, std::regex{"(%\\w+:v1) = v_bfrev_b32 (%\\w+)"}));
@@ -197,9 +197,9 @@ class Frame {
       text = head_ + shuffles.text + tail_;
     }
     CAPTURE(machine_.name(), seed, vgprs, text);
-    CompileOptions options = machine_.options();
-    options.pipeline.allocation.vgprs = vgprs;
-    const auto compiled = compile_file(bytes_of(text), options);
+    amd::CompileOptions options = machine_.options();
+    options.allocation.vgprs = vgprs;
+    const auto compiled = amd::compile_file(bytes_of(text), options);
     if (!compiled) FAIL(to_string(compiled.errors()));
     REQUIRE(compiled->statistics.vgprs <= vgprs);
     REQUIRE(run_kernel(*compiled, source, lanes) == expected);

@@ -47,9 +47,9 @@ TEST_CASE("spilled SGPRs and VGPRs keep their values") {
   const Words source = test_words(100);
   for (const Machine& machine : machines) {
     CAPTURE(machine.name());
-    CompileOptions options = machine.options();
-    options.pipeline.allocation = {.sgprs = 40, .vgprs = 24};
-    const Compiled compiled = must_compile(spirv, options);
+    amd::CompileOptions options = machine.options();
+    options.allocation = {.sgprs = 40, .vgprs = 24};
+    const amd::Compiled compiled = must_compile(spirv, options);
     CHECK(compiled.statistics.sgpr_spills > 0);
     CHECK(compiled.statistics.vgpr_spills > 0);
     CHECK(compiled.statistics.sgprs <= 40);
@@ -86,7 +86,7 @@ TEST_CASE("more phis than registers are spilled, also on the edge round an if") 
   const Words source = test_words(71);
   Words expected{0, 0};
   for (unsigned n = 0; n < 70; ++n) expected[1] = expected[1] * 3 + source[1 + n];
-  const CompileOptions options{.target = &amd::gfx900, .pipeline = {.allocation = {.vgprs = 64}, .verify = true}};
+  const amd::CompileOptions options{.target = &amd::gfx900, .allocation = {.vgprs = 64}, .verify = true};
   CHECK(run_kernel(must_compile(spirv, options), source, 2) == expected);
 }
 
@@ -112,8 +112,8 @@ TEST_CASE("a deep nest keeps its masks and outer values, which are spilled befor
     while (n-- > 0) expected[i] = expected[i] * 3 + source[i + n];
   }
   for (const amd::Target* const target : {&amd::gfx700, &amd::gfx1100}) {
-    const Compiled compiled =
-        must_compile(spirv, {.target = target, .pipeline = {.allocation = {.sgprs = 48, .vgprs = 48}, .verify = true}});
+    const amd::Compiled compiled =
+        must_compile(spirv, {.target = target, .allocation = {.sgprs = 48, .vgprs = 48}, .verify = true});
     CHECK(compiled.statistics.vgprs <= 48);
     CHECK(run_kernel(compiled, source, 40) == expected);
   }
@@ -121,13 +121,13 @@ TEST_CASE("a deep nest keeps its masks and outer values, which are spilled befor
 
 TEST_CASE("an occupancy target sets the register budget") {
   const Words spirv = compile_kernel(crowded_kernel(60));
-  CompileOptions options{.target = &amd::gfx900};
+  amd::CompileOptions options{.target = &amd::gfx900};
   CHECK(must_compile(spirv, options).statistics.waves < 8);
-  options.pipeline.allocation.waves = 8;
+  options.allocation.waves = 8;
   CHECK(must_compile(spirv, options).statistics.waves >= 8);
 
-  options.pipeline.allocation = {.vgprs = 32, .spill = false};
-  const auto refused = compile(spirv, options);
+  options.allocation = {.vgprs = 32, .spill = false};
+  const auto refused = amd::compile(spirv, options);
   REQUIRE_FALSE(refused);
   CHECK(refused.error().code == ErrorCode::limit);
   CHECK_THAT(refused.error().message, ContainsSubstring("VGPRs are live at once"));
@@ -139,7 +139,7 @@ TEST_CASE("a workgroup spans two compute units only where that fits more, and it
     const Words spirv = compile_kernel("layout(local_size_x = 128) in; shared uint pool[" + std::to_string(words) +
                                        "]; void main() { uint i = gl_LocalInvocationIndex; pool[source[i] & 127] = i;" +
                                        std::string{fence} + " barrier(); result[i] = pool[i]; }");
-    const Compiled compiled = must_compile(spirv, {.target = &target});
+    const amd::Compiled compiled = must_compile(spirv, {.target = &target});
     return std::pair{
         compiled.statistics.waves,
         object::find_kernels(*object::read_code_object(compiled.object))->at(0).descriptor.workgroup_processor_mode};
@@ -171,7 +171,7 @@ TEST_CASE("branches reach across more than 128 kB of code") {
   Words expected{0, 1};
   for (unsigned n = 0; n < 2 * steps; ++n) expected[1] = (expected[1] ^ (1000 + n % steps)) + 77777;
   for (const amd::Target* const target : {&amd::gfx900, &amd::gfx1100}) {
-    const Compiled compiled = must_compile(spirv, {.target = target, .pipeline = {.verify = true}});
+    const amd::Compiled compiled = must_compile(spirv, {.target = target, .verify = true});
     CHECK(compiled.statistics.code_bytes > 128 * 1024);
     CHECK(run_kernel(compiled, {0, 2}, 2) == expected);
   }
@@ -182,7 +182,7 @@ TEST_CASE("GFX10.1 gets no branch over exactly 63 words") {
     std::string text = "gpuir machine 1 " + target + "\nbb0:\ns_cbranch_execz bb2\nbb1: from(bb0)\n";
     for (int i = 0; i < words; ++i) text += "s0 = s_mov_b32 1\n";
     text += "bb2: from(bb0, bb1)\ns_endpgm\n";
-    const auto compiled = compile_file({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}, {});
+    const auto compiled = amd::compile_file({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}, {});
     REQUIRE(compiled);
     return compiled->statistics.code_bytes;
   };
@@ -192,8 +192,8 @@ TEST_CASE("GFX10.1 gets no branch over exactly 63 words") {
 }
 
 TEST_CASE("what the chip lacks is an error that names it") {
-  const auto message = [](std::string_view kernel, const CompileOptions& options) {
-    return to_string(compile(compile_kernel(kernel), options).errors());
+  const auto message = [](std::string_view kernel, const amd::CompileOptions& options) {
+    return to_string(amd::compile(compile_kernel(kernel), options).errors());
   };
   CHECK_THAT(message("shared uint all[10000]; void main() { result[0] = atomicAdd(all[source[0]], 1); }",
                      {.target = &amd::gfx600}),
@@ -209,7 +209,7 @@ TEST_CASE("what the chip lacks is an error that names it") {
 
 TEST_CASE("threads that compile the same module get the same bytes") {
   const Words spirv = compile_kernel(crowded_kernel(20));
-  const auto object = [&] { return compile(spirv, {.target = &amd::gfx1100})->object; };
+  const auto object = [&] { return amd::compile(spirv, {.target = &amd::gfx1100})->object; };
   auto other = std::async(std::launch::async, object);
   const auto own = object();
   CHECK(own.size() > 1000);

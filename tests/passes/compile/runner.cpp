@@ -34,13 +34,13 @@ Words compile_kernel(std::string_view source) {
   return compile_glsl(text + std::string{source});
 }
 
-Compiled must_compile(const Words& spirv, const CompileOptions& options) {
-  Result<Compiled> compiled = compile(spirv, options);
+amd::Compiled must_compile(const Words& spirv, const amd::CompileOptions& options) {
+  Result<amd::Compiled> compiled = amd::compile(spirv, options);
   if (!compiled) FAIL(to_string(compiled.errors()));
   return *std::move(compiled);
 }
 
-Words run_kernel(const Compiled& compiled, Words source, std::size_t result_size, std::uint32_t groups) {
+Words run_kernel(const amd::Compiled& compiled, Words source, std::size_t result_size, std::uint32_t groups) {
   Words result(result_size);
   const auto ran = sim::amd::run(compiled.object, dispatch_over(source, result, groups));
   if (!ran) FAIL(to_string(ran.errors()));

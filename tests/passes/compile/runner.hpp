@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gpuir/passes/compile.hpp"
+#include "gpuir/passes/amd/compile.hpp"
 #include "gpuir/passes/ir3/compile.hpp"
 #include "gpuir/sim/dispatch.hpp"
 
@@ -20,7 +20,7 @@ struct Machine {
   amd::WaveSize wave;
 
   std::string name() const { return std::string{target->name} + " wave" + std::to_string(lane_count(wave)); }
-  CompileOptions options() const { return {.target = target, .wave = wave, .pipeline = {.verify = true}}; }
+  amd::CompileOptions options() const { return {.target = target, .wave = wave, .verify = true}; }
 };
 
 inline constexpr std::array machines{
@@ -38,11 +38,11 @@ inline constexpr std::array adrenos{&ir3::a630, &ir3::a650, &ir3::a740};
 Words compile_kernel(std::string_view source);
 
 /// Fails the test if compilation does.
-Compiled must_compile(const Words& spirv, const CompileOptions& options);
+amd::Compiled must_compile(const Words& spirv, const amd::CompileOptions& options);
 ir3::Compiled must_compile(const Words& spirv, const ir3::Target& target, ir3::CompileOptions options = {});
 
 /// Gives `result`, which starts as `result_size` zeros. Fails the test if the simulator stops.
-Words run_kernel(const Compiled& compiled, Words source, std::size_t result_size, std::uint32_t groups = 1);
+Words run_kernel(const amd::Compiled& compiled, Words source, std::size_t result_size, std::uint32_t groups = 1);
 Words run_kernel(const ir3::Compiled& compiled, Words source, std::size_t result_size, std::uint32_t groups = 1);
 
 /// Fails the test if `check` has a finding or the simulator stops.

@@ -24,8 +24,8 @@ std::string last_write(const std::string& trace, const std::string& name) {
 }
 
 void check_case(const Case& each) {
-  const object::ShaderAssembly program = short_program(each.code, *each.target);
-  const Result<object::ShaderAssembly> fixed = ir3::fix(program);
+  const object::Ir3Assembly program = short_program(each.code, *each.target);
+  const Result<object::Ir3Assembly> fixed = ir3::fix(program);
   const ShortRun run = run_short_program(fixed ? *fixed : program, each.fibers);
   INFO(each.place << '\n' << to_string(fixed.errors()) << run.trace.substr(0, 4000));
   const std::string errors = to_string(run.status.errors());
@@ -49,7 +49,7 @@ TEST_CASE("short programs give their results, or stop") {
 
 TEST_CASE("a description that gives too little stops a run") {
   const auto error = [](std::string_view code, unsigned fibers, auto change) {
-    object::ShaderAssembly program = short_program(code, ir3::a630);
+    object::Ir3Assembly program = short_program(code, ir3::a630);
     change(program.shader.kernel);
     return to_string(run_short_program(program, fibers).status.errors());
   };

@@ -10,18 +10,18 @@
 namespace gpuir::testing {
 namespace {
 
-object::ShaderAssembly assembled(const std::string& text, const ir3::Target* target) {
-  Result<object::ShaderAssembly> assembly = object::assemble_shader(text, target);
+object::Ir3Assembly assembled(const std::string& text, const ir3::Target* target) {
+  Result<object::Ir3Assembly> assembly = object::assemble_ir3(text, target);
   if (!assembly) throw std::runtime_error(to_string(assembly.errors()) + text);
   return *std::move(assembly);
 }
 
 }  // namespace
 
-object::ShaderAssembly short_program(std::string_view code, const ir3::Target& target) {
+object::Ir3Assembly short_program(std::string_view code, const ir3::Target& target) {
   std::string text = std::string{code} + ";end;";
   std::ranges::replace(text, ';', '\n');
-  object::ShaderAssembly assembly = assembled(text, &target);
+  object::Ir3Assembly assembly = assembled(text, &target);
   assembly.shader.kernel = {
       .registers = 12,
       .const_length = 8,
@@ -35,7 +35,7 @@ object::ShaderAssembly short_program(std::string_view code, const ir3::Target& t
   return assembly;
 }
 
-ShortRun run_short_program(const object::ShaderAssembly& program, unsigned fibers) {
+ShortRun run_short_program(const object::Ir3Assembly& program, unsigned fibers) {
   std::vector<std::uint8_t> first(256);
   std::iota(first.begin(), first.end(), 0);
   std::vector<std::uint8_t> second = first;
@@ -86,7 +86,7 @@ std::vector<Case> read_cases(const std::string& path) {
   return cases;
 }
 
-object::ShaderAssembly turnip_listing(const std::string& name) {
+object::Ir3Assembly turnip_listing(const std::string& name) {
   return assembled(read_file("tests/ir3/turnip/" + name), nullptr);
 }
 

@@ -39,7 +39,7 @@ std::vector<float> random_eighths(std::size_t count) {
 void dispatch(const std::string& program, u32 local_size, const std::vector<std::span<std::uint8_t>>& buffers,
               Words push = {}, const std::vector<sim::BufferAddress>& addresses = {}) {
   const std::string chip = GENERATE("a630", "a740");
-  const object::ShaderAssembly listing = turnip_listing(program + '.' + chip + ".lst");
+  const object::Ir3Assembly listing = turnip_listing(program + '.' + chip + ".lst");
   sim::Dispatch how{.groups = {2, 1, 1}, .local = {{local_size, 1, 1}}, .addresses = addresses};
   for (u32 i = 0; i < buffers.size(); ++i) how.buffers.push_back({{0, i}, buffers[i]});
   std::ranges::copy(bytes_of(push), std::back_inserter(how.push));

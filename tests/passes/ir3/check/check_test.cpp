@@ -15,9 +15,9 @@ namespace gpuir::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
-using object::ShaderAssembly;
+using object::Ir3Assembly;
 
-Errors findings_of(const ShaderAssembly& program) { return ir3::check(program.shader, program.places).errors(); }
+Errors findings_of(const Ir3Assembly& program) { return ir3::check(program.shader, program.places).errors(); }
 
 void check_finding(const Errors& findings, const std::string& expectation) {
   INFO(to_string(findings));
@@ -29,8 +29,8 @@ void check_finding(const Errors& findings, const std::string& expectation) {
 }
 
 /// The fixed program must satisfy both the checker and the simulator.
-ShaderAssembly checked_fix(const ShaderAssembly& program, unsigned fibers) {
-  const Result<ShaderAssembly> fixed = ir3::fix(program);
+Ir3Assembly checked_fix(const Ir3Assembly& program, unsigned fibers) {
+  const Result<Ir3Assembly> fixed = ir3::fix(program);
   INFO(to_string(fixed.errors()));
   REQUIRE(fixed);
   INFO(object::disassemble(fixed->shader));
@@ -39,7 +39,7 @@ ShaderAssembly checked_fix(const ShaderAssembly& program, unsigned fibers) {
   return *fixed;
 }
 
-std::string code_of(const object::Shader& shader) {
+std::string code_of(const object::Ir3Shader& shader) {
   std::string text;
   for (const std::uint64_t word : shader.code) {
     text += (text.empty() ? "" : "; ") + object::to_string(*object::decode(word, *shader.target), *shader.target);
@@ -50,8 +50,8 @@ std::string code_of(const object::Shader& shader) {
 TEST_CASE("the checker and the simulator find each hazard, and fix cures it") {
   for (const Case& each : read_cases("tests/passes/ir3/check/data/hazards.cases")) {
     INFO(each.place);
-    const ShaderAssembly program = short_program(each.code, *each.target);
-    const ShaderAssembly fixed = checked_fix(program, each.fibers);
+    const Ir3Assembly program = short_program(each.code, *each.target);
+    const Ir3Assembly fixed = checked_fix(program, each.fibers);
     if (each.expectation == "ok") {
       CHECK(code_of(fixed.shader) == code_of(program.shader));
       continue;
@@ -66,14 +66,14 @@ TEST_CASE("the checker and the simulator find each hazard, and fix cures it") {
 TEST_CASE("what no flag cures is a finding, and an error of fix") {
   for (const Case& each : read_cases("tests/passes/ir3/check/data/incurable.cases")) {
     INFO(each.place);
-    const ShaderAssembly program = short_program(each.code, *each.target);
+    const Ir3Assembly program = short_program(each.code, *each.target);
     check_finding(findings_of(program), each.expectation);
     check_finding(ir3::fix(program).errors(), each.expectation);
   }
 }
 
 TEST_CASE("the description and the words are checked") {
-  ShaderAssembly program = short_program("getone #3; nop; jump #2; (jp)nop; (jp)bar.g; (sy)(ss)nop", ir3::a650);
+  Ir3Assembly program = short_program("getone #3; nop; jump #2; (jp)nop; (jp)bar.g; (sy)(ss)nop", ir3::a650);
   ir3::Kernel& kernel = program.shader.kernel;
   CHECK(*ir3::needed_branch_stack(program.shader) == 2);
   kernel.branch_stack = 1;
@@ -89,11 +89,11 @@ TEST_CASE("the description and the words are checked") {
   program.shader.code[1] = ~std::uint64_t{0};
   CHECK(ir3::check(program.shader).error().location == Location::at_byte(8));
 
-  ShaderAssembly early = short_program("shps #4; getone #3; mov.u32u32 r1.x, 0; (sy)(ss)shpe; (jp)nop", ir3::a740);
+  Ir3Assembly early = short_program("shps #4; getone #3; mov.u32u32 r1.x, 0; (sy)(ss)shpe; (jp)nop", ir3::a740);
   early.shader.kernel.early_preamble = true;
   check_finding(findings_of(early), "3: is in an early preamble");
 
-  ShaderAssembly outputs = short_program("rcp r1.y, r0.x", ir3::a740);
+  Ir3Assembly outputs = short_program("rcp r1.y, r0.x", ir3::a740);
   outputs.shader.kernel.outputs = {{ir3::Port::Kind::color, 4, false, 15}};
   check_finding(findings_of(outputs), "2: reads r1.y");
 }
@@ -109,8 +109,8 @@ TEST_CASE("fix adds as few words as it can") {
 }
 
 /// Every shader that differs by one delay slot or flag less, with the kind of what it lacks.
-std::vector<std::pair<std::string, object::Shader>> with_one_less(const object::Shader& shader) {
-  std::vector<std::pair<std::string, object::Shader>> variants;
+std::vector<std::pair<std::string, object::Ir3Shader>> with_one_less(const object::Ir3Shader& shader) {
+  std::vector<std::pair<std::string, object::Ir3Shader>> variants;
   const auto decoded = [&](std::size_t i) { return *object::decode(shader.code[i], *shader.target); };
   for (std::size_t i = 0; i < shader.code.size(); ++i) {
     const ir3::InlineInstruction original = decoded(i);
@@ -140,7 +140,7 @@ TEST_CASE("Turnip's listings pass, and few of their delay slots and flags can go
   CHECK(paths.size() == 28);
   std::map<std::string, std::pair<unsigned, unsigned>> caught_of_all;
   for (const std::string& path : paths) {
-    const ShaderAssembly listing = turnip_listing(path.substr(path.rfind('/') + 1));
+    const Ir3Assembly listing = turnip_listing(path.substr(path.rfind('/') + 1));
     CHECK(to_string(findings_of(listing), path) == "");
     for (const auto& [kind, variant] : with_one_less(listing.shader)) {
       caught_of_all[kind].first += ir3::check(variant) ? 0 : 1;
@@ -242,7 +242,7 @@ TEST_CASE("the simulator runs what fix makes of random programs, and the checker
   for (unsigned seed = 0; seed < 60; ++seed) {
     INFO("seed " << seed);
     const ir3::Target& target = seed % 2 == 0 ? ir3::a630 : ir3::a740;
-    const ShaderAssembly fixed = checked_fix(short_program(ProgramMaker{seed, target}.make(), target), 5);
+    const Ir3Assembly fixed = checked_fix(short_program(ProgramMaker{seed, target}.make(), target), 5);
     CHECK(ir3::fix(fixed)->shader == fixed.shader);
     const auto variants = with_one_less(fixed.shader);
     for (std::size_t i = seed % 7; i < variants.size(); i += variants.size() / 3 + 1) {

@@ -54,7 +54,7 @@ unsigned size_of(const Program& program) {
 std::vector<std::uint8_t> results_of(const Program& program) {
   const Result<std::vector<std::uint64_t>> code = object::encode(program);
   REQUIRE_THAT(to_string(code.errors()), Equals(""));
-  const object::Shader shader{&program.target(), program.kernel, *code};
+  const object::Ir3Shader shader{&program.target(), program.kernel, *code};
   REQUIRE_THAT(to_string(check(shader).errors()), Equals(""));
   std::vector<std::uint8_t> buffer(std::size_t{fibers} * words_per_fiber * 4);
   std::minstd_rand random{7};
