@@ -1,5 +1,6 @@
-"""The libraries that gpuir uses, each a repository made from the environment that ./dev installs.
+"""The libraries that gpuir uses, each a repository made from a conda environment.
 
+That is the one that GPUIR_ENV names, as under ./dev, or else one of just these libraries, installed on first use.
 A repository that the workspace has already defined is left alone, which is how a user supplies their own.
 """
 
@@ -20,18 +21,48 @@ cc_library(
 )
 """
 
-def _prefix(ctx):
-    prefix = ctx.getenv("GPUIR_ENV")
-    if not prefix:
-        fail("GPUIR_ENV must name an environment made from environment.yml; `./dev bazel` makes one and sets it")
+# The packages of environment.yml that gpuir_dependencies() draws on.
+_CONDA_PACKAGES = ["cli11", "fmt", "libboost-headers", "libpng", "msgpack-cxx", "spirv-headers", "yaml-cpp-static", "zlib"]
+
+_NO_INSTALLER = """\
+gpuir needs {packages} from conda-forge, and found no micromamba, mamba or conda on PATH. Do one of these:
+- Put one on PATH. micromamba is one file, and needs no root.
+- Pass --repo_env=GPUIR_ENV=FOLDER, where FOLDER has those libraries in include/ and lib/.
+- Define your own repositories before gpuir_dependencies(); gpuir's docs/installing.md lists them."""
+
+def _install(ctx):
+    rows = [line.strip(" -\r") for line in ctx.read(Label("//:environment.yml")).split("\n")]
+    packages = [row for row in rows if row.partition("=")[0] in _CONDA_PACKAGES]
+    installer = ctx.which("micromamba") or ctx.which("mamba") or ctx.which("conda")
+    if not installer:
+        fail(_NO_INSTALLER.format(packages = ", ".join(packages)))
+    prefix = str(ctx.path("environment"))
+    ctx.report_progress("Installing " + ", ".join(packages))
+    create = [installer, "create", "--yes", "--quiet", "--override-channels", "--channel=conda-forge", "--prefix", prefix]
+    result = ctx.execute(create + packages, timeout = 3600)
+    if result.return_code:
+        fail("%s could not install gpuir's dependencies:\n%s" % (installer, result.stderr or result.stdout))
     return prefix
 
+def _environment_impl(ctx):
+    prefix = ctx.getenv("GPUIR_ENV") or _install(ctx)
+    ctx.file("BUILD", "")
+    ctx.file("prefix", prefix)
+    ctx.file("prefix.bzl", "PREFIX = %r\n" % prefix)
+
+_environment = repository_rule(implementation = _environment_impl)
+
+def _link(ctx, target, name):
+    if not ctx.path(target).exists:
+        fail("gpuir needs %s, which does not exist; check GPUIR_ENV, or unset it" % target)
+    ctx.symlink(target, name)
+
 def _package_impl(ctx):
-    prefix = _prefix(ctx)
+    prefix = ctx.read(Label("@gpuir_environment//:prefix"))
     for path in {path: None for paths in ctx.attr.targets.values() for path in paths}:
-        ctx.symlink(prefix + "/include/" + path, "include/" + path)
+        _link(ctx, prefix + "/include/" + path, "include/" + path)
     for library in ctx.attr.libraries:
-        ctx.symlink(prefix + "/lib/" + library, library)
+        _link(ctx, prefix + "/lib/" + library, library)
     for source, text in ctx.attr.sources.items():
         ctx.file(source, text)
     shared = [library for library in ctx.attr.libraries if not library.endswith(".a")]
@@ -56,12 +87,6 @@ _package = repository_rule(
         "targets": attr.string_list_dict(doc = "For each target, its files and folders under include/."),
     },
 )
-
-def _environment_impl(ctx):
-    ctx.file("BUILD", "")
-    ctx.file("prefix.bzl", "PREFIX = %r\n" % _prefix(ctx))
-
-_environment = repository_rule(implementation = _environment_impl)
 
 def _library(name, headers = None, **kwargs):
     if not native.existing_rule(name):
@@ -89,6 +114,8 @@ template auto fmt::detail::decimal_point_impl(locale_ref) -> char;
 
 def gpuir_dependencies():
     """Defines the repositories that gpuir's libraries and its tool need."""
+    if not native.existing_rule("gpuir_environment"):
+        _environment(name = "gpuir_environment")
     _library("boost", targets = {
         "containers": ["boost/" + path for path in _BOOST_CONTAINERS.replace("\n", " ").split(" ") if path],
         "hana": ["boost/hana", "boost/hana.hpp"],
@@ -105,6 +132,5 @@ def gpuir_dependencies():
 
 def gpuir_test_dependencies():
     """Defines the repositories that only gpuir's tests and benchmarks need."""
-    _environment(name = "environment")
     _library("catch2", ["catch2"], libraries = ["libCatch2Main.a", "libCatch2.a"])
     _library("vulkan", ["vk_video", "vulkan"], libraries = ["libvulkan.so.1"])

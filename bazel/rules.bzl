@@ -3,8 +3,11 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 load(":units.bzl", "in_units")
 
+# A new compiler's warnings must not break the build of a workspace that depends on gpuir.
+_STRICT = [] if Label("//:BUILD").workspace_name else ["-Werror"]
+
 # g++ 12 takes the payload of an empty std::optional for an uninitialised read, and the sources in a unit for headers.
-_COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Werror"] + select({
+_COPTS = ["-std=c++20", "-Wall", "-Wextra"] + _STRICT + select({
     Label("//bazel:gcc"): ["-Wno-maybe-uninitialized", "-Wno-subobject-linkage"],
     "//conditions:default": [],
 })

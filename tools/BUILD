@@ -9,7 +9,10 @@ gpuir_library(
         "-O0",
         "-U_FORTIFY_SOURCE",
     ],
-    deps = ["@cli11"],
+    deps = [
+        "//include/gpuir:version",
+        "@cli11",
+    ],
 )
 
 gpuir_library(

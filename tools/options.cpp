@@ -5,6 +5,8 @@
 #include <CLI/CLI.hpp>
 #include <map>
 
+#include "gpuir/version.hpp"
+
 namespace gpuir::tools {
 namespace {
 
@@ -198,6 +200,9 @@ std::variant<Options, int> parse_command_line(int argc, char** argv, std::string
   Options options;
   CLI::App app{"A GPU back end: assembler, checker, compiler and simulator.", "gpuir"};
   app.footer("An input named - is standard input. `gpuir COMMAND --help` lists a command's options.");
+  app.set_version_flag("--version", "gpuir " + std::to_string(GPUIR_VERSION_MAJOR) + '.' +
+                                        std::to_string(GPUIR_VERSION_MINOR) + '.' +
+                                        std::to_string(GPUIR_VERSION_PATCH));
   app.require_subcommand(0, 1);
   app.failure_message([](const CLI::App*, const CLI::Error& error) {
     return "gpuir: error: " + std::string(error.what()) + "\nRun with --help for the commands and their options.\n";

@@ -1,4 +1,4 @@
-load("@environment//:prefix.bzl", "PREFIX")
+load("@gpuir_environment//:prefix.bzl", "PREFIX")
 load("//bazel:rules.bzl", "gpuir_test", "gpuir_test_library")
 
 package(default_visibility = ["//:clients"])

@@ -16,6 +16,9 @@ class UsageTest(ToolTest):
         self.assertEqual(rows["gfx942"], ["CDNA3", "wave64"])
         self.assertEqual(rows["gfx1100"], ["GFX11", "wave32", "wave64"])
 
+    def test_version_has_three_numbers(self) -> None:
+        self.assertRegex(self.text("--version"), r"^gpuir \d+\.\d+\.\d+\n$")
+
     def test_help_names_each_command(self) -> None:
         for command in ("targets", "asm", "disasm", "check", "compile", "opt", "run"):
             self.assertIn(f"  {command} ", self.text("--help"))
