@@ -28,7 +28,7 @@ cc_library(
     name = "passes",
     deps = [
         ":object",
-        "//passes",
+        "//passes/amd",
         "//passes/amd/check",
         "//passes/ir3",
         "//passes/ir3/check",
