@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from benchmarks.compile_time import plot
 from benchmarks.compile_time.measurement import Row, Settings, measure_row, shaders
@@ -38,6 +38,9 @@ def print_summary(target: str, rows: list[Row]) -> None:
     compare_means("microseconds, to ACO's", [(row.ours.compile_us, row.aco.compile_us) for row in rows])
     if with_llvm := [(row.ours.compile_us, row.llvm_us) for row in rows if row.llvm_us]:
         compare_means("microseconds, to LLVM's", with_llvm)
+        print(f"  LLVM failed on {len(rows) - len(with_llvm)} shaders, which that mean leaves out")
+    speedups = [row.aco.compile_us / row.ours.compile_us for row in rows]
+    print(f"  times as fast as ACO: {median(speedups):.1f} for the median shader, {min(speedups):.1f} for the worst")
     compare_means("instructions, to ACO's", [(row.ours.instructions, row.aco.instructions) for row in rows])
     counts = {
         "as each compiler reports them": sum(row.ours.waves >= row.aco.waves for row in rows),

@@ -1,6 +1,7 @@
 """Compiles one shader with gpuir and with RADV, and puts their figures in the same terms."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -95,5 +96,8 @@ def measure_row(name: str, flags: list[str], settings: Settings) -> Row:
         raise CheckError(
             f"{name}: RADV reports {aco.waves} waves for ACO's code, but our copy of its rule gives {counted}"
         )
-    llvm_us = _radv_report(module, flags, settings, llvm=True)["compile_us"] if settings.llvm else None
+    llvm_us = None
+    if settings.llvm:
+        with suppress(CheckError):  # LLVM 15 crashes on some shaders, and the summary counts them.
+            llvm_us = _radv_report(module, flags, settings, llvm=True)["compile_us"]
     return Row(name, ours, our_waves_by_radv, usage.peak_kb, aco, llvm_us)
