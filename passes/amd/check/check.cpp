@@ -32,6 +32,12 @@ class Places {
     return found != nullptr && found->first == address ? std::optional{found->second} : std::nullopt;
   }
 
+  /// Whether the text has an instruction from `first` up to `end`.
+  bool has_statement_between(Address first, Address end) const {
+    const auto found = std::lower_bound(statements_.begin(), statements_.end(), Statement{first, 0});
+    return found != statements_.end() && found->first < end;
+  }
+
   Location location(Address address) const {
     if (!is_text()) return Location::at_byte(address.offset);
     const Statement* const found = last_statement_to(address);
@@ -62,6 +68,17 @@ class Places {
   std::vector<Statement> statements_;
 };
 
+/// What a text writes as instructions is code, even after the stated end of a routine.
+void extend_over_statements(std::vector<Routine>& routines, const Places& places) {
+  for (auto routine = routines.begin(); routine != routines.end(); ++routine) {
+    const auto [section, offset] = routine->start;
+    const Address next = routine + 1 != routines.end() ? (routine + 1)->start : Address{section + 1, 0};
+    if (places.has_statement_between({section, offset + routine->size}, std::min(next, Address{section + 1, 0}))) {
+      routine->size = 0;
+    }
+  }
+}
+
 using PlacedFindings = std::vector<std::pair<Address, Finding>>;
 
 /// Runs the analyses on the code of one wave size, each on the code as the one before has cured it.
@@ -74,7 +91,7 @@ class Analysis {
 
   Status load(std::span<const Routine> routines) {
     Errors errors;
-    for (DeadEnd& end : recover_graph(object_, routines, !places_.is_text(), graph_, addresses_)) {
+    for (DeadEnd& end : recover_graph(object_, routines, graph_, addresses_)) {
       errors.push_back({end.code, std::move(end.message), places_.location(end.address)});
     }
     for (const Step& step : graph_.steps) originals_.push_back(step.instruction);
@@ -217,9 +234,10 @@ Status analyse(const object::CodeObject& object, const object::Assembly* assembl
   if (usual_wave && !object.target->supports(*usual_wave)) {
     return Error{ErrorCode::unsupported, fmt::format("{} has no wave32", object.target->name)};
   }
-  const auto routines = find_routines(object, usual_wave);
+  auto routines = find_routines(object, usual_wave);
   if (!routines) return routines.errors();
   const Places places{*routines, assembly};
+  extend_over_statements(*routines, places);
   for (const WaveSize wave : {wave32, wave64}) {
     if (std::none_of(routines->begin(), routines->end(), [&](const Routine& r) { return r.wave == wave; })) continue;
     Analysis analysis{object, wave, places, options};

@@ -94,8 +94,8 @@ class GraphRecovery {
                 std::vector<Address>& addresses)
       : object_(object), routines_(routines), graph_(graph), addresses_(addresses) {}
 
-  std::vector<DeadEnd> run(bool skip_gaps) {
-    decode(skip_gaps);
+  std::vector<DeadEnd> run() {
+    decode();
     find_direct_targets();
     find_computed_targets();
     find_open_functions();
@@ -121,7 +121,7 @@ class GraphRecovery {
     dead_ends_.push_back({address, code, std::move(message)});
   }
 
-  void decode(bool skip_gaps) {
+  void decode() {
     const object::InstructionDecoder decoder{graph_.target(), graph_.program->wave()};
     std::vector<std::uint32_t> words;
     for (std::uint32_t r = 0; r < routines_.size(); ++r) {
@@ -130,7 +130,7 @@ class GraphRecovery {
       const object::Bytes& bytes = object_.sections[routine.start.section].bytes;
       const bool is_last = r + 1 == routines_.size() || routines_[r + 1].start.section != routine.start.section;
       std::size_t size = (is_last ? bytes.size() : routines_[r + 1].start.offset) - routine.start.offset;
-      if (skip_gaps && routine.size != 0) size = std::min<std::size_t>(size, routine.size);
+      if (routine.size != 0) size = std::min<std::size_t>(size, routine.size);
       words.resize(size / 4);
       if (!words.empty()) std::memcpy(words.data(), bytes.data() + routine.start.offset, words.size() * 4);
       decode_routine(decoder, r, words);
@@ -388,9 +388,9 @@ Result<std::vector<Routine>> find_routines(const object::CodeObject& object, std
   return routines;
 }
 
-std::vector<DeadEnd> recover_graph(const object::CodeObject& object, std::span<const Routine> routines, bool skip_gaps,
-                                   Graph& graph, std::vector<Address>& addresses) {
-  return GraphRecovery{object, routines, graph, addresses}.run(skip_gaps);
+std::vector<DeadEnd> recover_graph(const object::CodeObject& object, std::span<const Routine> routines, Graph& graph,
+                                   std::vector<Address>& addresses) {
+  return GraphRecovery{object, routines, graph, addresses}.run();
 }
 
 }  // namespace gpuir::amd::detail::flow

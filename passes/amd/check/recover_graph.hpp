@@ -41,9 +41,9 @@ struct DeadEnd {
 };
 
 /// Decodes the functions, and the kernels that have the program's wave size, and follows their branches, calls and
-/// returns. The origin of each instruction is its index into `addresses`. With `skip_gaps`, bytes after the stated end
-/// of a routine are not code.
-std::vector<DeadEnd> recover_graph(const object::CodeObject& object, std::span<const Routine> routines, bool skip_gaps,
-                                   Graph& graph, std::vector<Address>& addresses);
+/// returns. The origin of each instruction is its index into `addresses`. Bytes after the stated end of a routine are
+/// not code.
+std::vector<DeadEnd> recover_graph(const object::CodeObject& object, std::span<const Routine> routines, Graph& graph,
+                                   std::vector<Address>& addresses);
 
 }  // namespace gpuir::amd::detail::flow
