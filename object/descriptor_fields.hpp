@@ -11,6 +11,9 @@
 
 namespace gpuir::object::detail {
 
+/// What every wave must be given on a processor with `Feature::sgpr_init_bug`.
+inline constexpr std::uint32_t sgprs_with_init_bug = 96;
+
 using DescriptorMember = std::uint32_t KernelDescriptor::*;
 
 /// One member of a KernelDescriptor: its directive, its bits in the stored form, and the targets that have it.

@@ -43,7 +43,6 @@ constexpr Bits sgpr_granules{rsrc1 + 6, 4};
 constexpr Bits accum_granules{rsrc3 + 0, 6};
 constexpr std::uint32_t sgpr_granule = 8;
 constexpr std::uint32_t accum_granule = 4;
-constexpr std::uint32_t sgprs_with_init_bug = 96;
 constexpr std::uint32_t inputs_with_init_bug = 16;
 
 #define FIELD(member) #member, &KernelDescriptor::member

@@ -135,7 +135,7 @@ void describe_kernel(Writer& out, const CodeObject& object, const KernelDefiniti
   const bool has_wgp = target.has(amd::Feature::workgroup_processor);
   const std::uint32_t extra = extra_sgprs(target, descriptor.reserve_vcc != 0, descriptor.reserve_flat_scratch != 0,
                                           may_replay(target, object.xnack));
-  out.map(14 + count_set({has_agprs, x != 0, has_wgp}));
+  out.map(14 + count_set({has_agprs, x != 0, x != 0, has_wgp}));
   if (has_agprs) out.text(".agpr_count").number(kernel.agprs);
   out.text(".args").array(kernel.arguments.size());
   for (const Argument& argument : kernel.arguments) describe_argument(out, argument);
@@ -146,9 +146,12 @@ void describe_kernel(Writer& out, const CodeObject& object, const KernelDefiniti
   out.text(".name").text(kernel.name);
   out.text(".private_segment_fixed_size").number(descriptor.private_segment_fixed_size);
   if (x != 0) out.text(".reqd_workgroup_size").array(3).number(x).number(y).number(z);
-  out.text(".sgpr_count").number(descriptor.next_free_sgpr + extra);
+  out.text(".sgpr_count")
+      .number(target.has(amd::Feature::sgpr_init_bug) ? sgprs_with_init_bug : descriptor.next_free_sgpr + extra);
   out.text(".sgpr_spill_count").number(kernel.sgpr_spills);
   out.text(".symbol").text(kernel.name + std::string{descriptor_suffix});
+  // Without this, HIP may launch a last workgroup that is smaller than required.
+  if (x != 0) out.text(".uniform_work_group_size").number(1);
   out.text(".uses_dynamic_stack").boolean(descriptor.uses_dynamic_stack != 0);
   out.text(".vgpr_count").number(descriptor.next_free_vgpr);
   out.text(".vgpr_spill_count").number(kernel.vgpr_spills);

@@ -43,7 +43,7 @@ std::string compile_opencl(Variant variant, const std::string& path, std::string
                            const char* flag = "-g0") {
   return compile(variant,
                  {"-target", "amdgcn-amd-amdhsa", fmt::format("-mcpu={}", variant.target->name), flag, "-cl-std=CL2.0",
-                  "-x", "cl", path},
+                  "-cl-uniform-work-group-size", "-x", "cl", path},
                  input);
 }
 
