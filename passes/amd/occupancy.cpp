@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <array>
 
+#include "gpuir/object/descriptor_fields.hpp"
+
 namespace gpuir::amd {
 namespace {
 
+using object::detail::sgprs_with_init_bug;
+
 constexpr unsigned largest_workgroup = 1024;
+constexpr unsigned gcn3_sgpr_file = 800;
 
 constexpr unsigned divide_up(unsigned a, unsigned b) { return (a + b - 1) / b; }
 
@@ -21,7 +26,9 @@ unsigned waves_per_workgroup(const Program& program) {
 
 unsigned workgroups_by_lds(const Program& program, unsigned units) {
   const Target& target = program.target();
-  const unsigned granule = target.generation >= Generation::gfx10_3 ? 1024 : 512;
+  unsigned granule = target.generation >= Generation::gfx10_3 ? 1024 : 512;
+  if (target.generation == Generation::gfx6) granule = 256;
+  if (target.has(Feature::cdna4)) granule = 1280;
   return units * std::max(target.lds_bytes(), 64U * 1024) / (divide_up(program.kernel.lds_bytes, granule) * granule);
 }
 
@@ -71,7 +78,9 @@ unsigned sgprs_for_waves(const Program& program, unsigned waves) {
   if (target.generation >= Generation::gfx10) return target.sgpr_count;
   const bool is_gcn3 = target.generation >= Generation::gfx8;
   const unsigned granule = is_gcn3 ? 16 : 8;
-  const unsigned share = target.has(Feature::sgpr_init_bug) ? 96 : (is_gcn3 ? 800 : 512) / waves / granule * granule;
+  const unsigned share = target.has(Feature::sgpr_init_bug)
+                             ? sgprs_with_init_bug
+                             : (is_gcn3 ? gcn3_sgpr_file : 512) / waves / granule * granule;
   return std::min<unsigned>(share - (is_gcn3 ? 6 : 4), is_gcn3 ? target.sgpr_count : target.sgpr_count - 4);
 }
 
@@ -88,6 +97,7 @@ unsigned waves_by_vgprs(const Program& program, const RegisterUse& use) {
 unsigned waves_per_simd(const Program& program, const RegisterUse& use) {
   const Target& target = program.target();
   unsigned waves = std::min<unsigned>(target.waves_per_simd, waves_by_vgprs(program, use));
+  if (target.has(Feature::sgpr_init_bug)) waves = std::min(waves, gcn3_sgpr_file / sgprs_with_init_bug);
   while (waves > 1 && sgprs_for_waves(program, waves) < use.sgprs) --waves;
   if (program.kernel.lds_bytes != 0) {
     const unsigned units = units_of(program);

@@ -1,18 +1,38 @@
 #include "gpuir/passes/amd/whole_wave.hpp"
 
+#include <algorithm>
 #include <string>
 
 namespace gpuir::amd::detail {
+namespace {
+
+bool is_exec_mask(const Operand& slot) {
+  return slot.has_register() && slot.reg().index() / 2 == reg::exec.index() / 2;
+}
+
+}  // namespace
 
 Status WholeWaveValues::separate(Program& program) {
   first_stand_in_ = static_cast<std::uint32_t>(program.value_count());
   std::vector<Value> stand_ins;
   for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
     bool is_inside = false;
+    bool has_all_lanes = false;
     for (Instruction* const instruction : program[block].instructions) {
       if (instruction->opcode == Opcode::p_whole_wave_begin || instruction->opcode == Opcode::p_whole_wave_end) {
         is_inside = instruction->opcode == Opcode::p_whole_wave_begin;
+        has_all_lanes = false;
       }
+      // Reloading or moving an ordinary value here would overwrite what the other lanes keep in its new register.
+      for (const Operand& operand : has_all_lanes ? instruction->operands() : std::span<Operand>{}) {
+        if (!operand.is_value() || !operand.is_in(file::vector)) continue;
+        if (!stand_ins.empty() && stand_ins[operand.id().index]) continue;
+        return Error{ErrorCode::illegal,
+                     "%" + std::to_string(operand.id().index) +
+                         " must be copied after `p_whole_wave_begin` and before `exec` changes, to be read here",
+                     program.properties.location(instruction->origin)};
+      }
+      has_all_lanes |= is_inside && std::ranges::any_of(instruction->definitions(), is_exec_mask);
       for (const Operand& definition : is_inside ? instruction->definitions() : std::span<Operand>{}) {
         if (!definition.is_value() || !definition.is_in(file::vector) || definition.has_register()) continue;
         stand_ins.resize(first_stand_in_);

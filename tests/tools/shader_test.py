@@ -104,6 +104,11 @@ class ShaderTest(ToolTest):
         for part in ("stage: compute", "kind: buffer", "buffer_store_dword", "amdhsa.kernels: []"):
             self.assertIn(part, text)
 
+    def test_a_target_without_a_colour_has_a_format_where_the_hardware_needs_one(self) -> None:
+        for body, formats in (("", 0x1), ("c = vec4(1);", 0x911)):
+            self.glsl("frag", f"layout(location = 2) out vec4 c; void main() {{ {body} }}")
+            self.assertIn(f"color_formats: {formats}\n", self.text("compile frag.spv -t gfx1100 --emit asm"))
+
     def test_vertex_formats(self) -> None:
         self.pair(
             f"layout(location = 3) in vec4 a; layout(location = 0) flat out vec4 v; void main() {{ v = a; {_COVER} }}",

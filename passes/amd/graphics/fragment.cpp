@@ -21,6 +21,11 @@ constexpr bool is_derivative(Op op) {
   return op == Op::ddx || op == Op::ddy || op == Op::ddx_fine || op == Op::ddy_fine;
 }
 
+constexpr bool spans_subgroup(Op op) {
+  return op == Op::ballot || op == Op::read_first || op == Op::read_lane || op == Op::reduce ||
+         op == Op::scan_inclusive || op == Op::scan_exclusive;
+}
+
 class FragmentStage final : public GraphicsStage {
  public:
   explicit FragmentStage(const StageContext& context)
@@ -70,7 +75,7 @@ class FragmentStage final : public GraphicsStage {
 
   void finish_early() override {
     s_.set_exec(mask::move, {s_.no_lanes()});
-    emit_export(s_, null_export(s_.target(), shader_));
+    emit_export(s_, make_null_export(s_.target(), shader_));
   }
 
  private:
@@ -89,6 +94,7 @@ class FragmentStage final : public GraphicsStage {
   void survey() {
     std::uint32_t outermost_end = 0;  // of the constructs around the instruction
     std::uint32_t outermost_begin = 0;
+    std::uint32_t subgroups_end = 0;
     for (const ssa::Value value : function_.values()) {
       const ssa::Instruction& instruction = function_[value];
       if (value.index >= outermost_end) {
@@ -99,11 +105,14 @@ class FragmentStage final : public GraphicsStage {
       if (ssa::needs_helpers(instruction) ||
           (inputs_.needs_whole_quads() && FragmentInputs::reads_varying(instruction.op)))
         quads_end_ = outermost_end;
+      if (spans_subgroup(instruction.op)) subgroups_end = outermost_end;
       if (instruction.op == Op::demote) demotes_from_ = std::min(demotes_from_, outermost_begin);
       if (writes_memory(instruction)) last_write_ = outermost_begin;
     }
     if (exports_need_whole_quads(s_)) quads_end_ = nowhere;
     in_whole_quads_ = quads_end_ != 0;
+    // Under maximal reconvergence, no subgroup operation may see helpers leave.
+    quads_end_ = std::max(quads_end_, subgroups_end);
     shader_.kills = demotes_from_ != nowhere;
   }
 

@@ -42,11 +42,7 @@ class FragmentExports {
     for (unsigned target = 0; target < color_targets && shader_.color_formats >> 4 * target != 0; ++target) {
       if (shader_.color_format(target) == ExportFormat::zero) set_format(target, ExportFormat::r32);
     }
-    if (exports_.empty()) {
-      // With no room for any export, the hardware would not look at which pixels survive.
-      set_format(0, ExportFormat::r32);
-      return {null_export(s_.target(), shader_)};
-    }
+    if (exports_.empty()) return {make_null_export(s_.target(), shader_)};
     exports_.back().fields.done = true;
     exports_.back().fields.valid_mask = has_valid_mask(s_.target());
     return std::move(exports_);
@@ -165,7 +161,10 @@ std::vector<Export> make_fragment_exports(Selection& s, const Outputs& outputs, 
   return FragmentExports{s, outputs, shader}.run();
 }
 
-Export null_export(const Target& target, const Shader& shader) {
+Export make_null_export(const Target& target, Shader& shader) {
+  // With no room for any export, the hardware would not look at which pixels survive.
+  if (shader.color_formats == 0 && shader.depth_format == ExportFormat::zero)
+    shader.color_formats = static_cast<std::uint32_t>(ExportFormat::r32);
   if (has_valid_mask(target)) return {{.target = export_target::null, .done = true, .valid_mask = true}};
   return {{.target = shader.color_formats != 0 ? export_target::mrt(0) : export_target::mrtz, .done = true}};
 }

@@ -13,6 +13,6 @@ bool exports_need_whole_quads(const Selection& s);
 std::vector<Export> make_fragment_exports(Selection& s, const Outputs& outputs, Shader& shader);
 
 /// A last export of nothing, which only tells which pixels survive.
-Export null_export(const Target& target, const Shader& shader);
+Export make_null_export(const Target& target, Shader& shader);
 
 }  // namespace gpuir::amd::detail

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 #include "gpuir/amd/memory.hpp"
+#include "gpuir/passes/amd/isel/lanes.hpp"
 #include "gpuir/passes/amd/isel/regions.hpp"
 #include "gpuir/ssa/image.hpp"
 
@@ -34,8 +36,10 @@ class ImageSelector {
       elements[1] = element(in_.sampler_element, s_.function.interface.samplers[instruction_.sampler()].array_size);
     const bool is_volatile = (instruction_.flags & ssa::flag::volatile_) != 0;
     if (is_volatile) s_.pseudo(p_use, 0, 0);
-    const Words words = std::ranges::all_of(elements, is_scalar) ? issue(elements) : issue_for_each(elements);
+    Words words = std::ranges::all_of(elements, is_scalar) ? issue(elements) : issue_for_each(elements);
     if (is_refused_) return s_.refuse(value_);
+    if (instruction_.op == Op::image_lod && (instruction_.channels() & 0b10) != 0)
+      words[words.size() - 1] = unclamped_level(words[words.size() - 1]);
     if (is_volatile)
       std::ranges::copy(std::span<const Operand>{words}, s_.pseudo(p_use, 0, words.size()).operands().begin());
     s_.define(value_, words);
@@ -135,6 +139,9 @@ class ImageSelector {
       if (!operand.is_none()) made.operand(next++) = operand;
     }
     for (std::size_t i = 0; i < request.operands.size(); ++i) made.operand(next++) = request.operands[i];
+    // On gfx90a even an address of one register must be aligned like a tuple, which only a pin can ask for.
+    if (Operand& address = made.operand(next - 1); s_.target().has(Feature::aligned_vgprs) && address.dwords() == 1)
+      address.set_register(reg::vgpr(0));
     made.fields.image = request.fields;
     made.fields.image.dmask = static_cast<std::uint8_t>(channels);
     made.fields.image.cache = cache_policy(s_.target(), request.opcode, instruction_.flags);
@@ -150,6 +157,25 @@ class ImageSelector {
     const Operand data = s_.join(texel_data(s_, instruction_), file::vector);
     request_->fields.d16 = as_halves;
     return emit(*request_, (1U << (as_halves ? ssa::components(texel_type()) : data.dwords())) - 1, image, {}, data);
+  }
+
+  // Where no coordinate changes within the quad, the hardware gives 0 for the logarithm of zero (Mesa's
+  // `lower_lod_zero_width`).
+  Operand unclamped_level(const Operand& given) {
+    const Operand lowest = float_constant(std::numeric_limits<float>::lowest());
+    Operand changes;
+    for (const ssa::Value coordinate : in_.coordinates) {
+      if (!coordinate || is_scalar(s_.word(coordinate))) continue;
+      const bool is_half = s_.function.type(coordinate) == ssa::Type::b16;
+      const Operand own = is_half ? widen(s_, s_.part(coordinate), ssa::Numbers::float_) : s_.word(coordinate);
+      for (const unsigned step : {1U, 2U}) {
+        const Operand change = result(s_.valu(v_sub_f32, {swizzle_lanes(s_, own, {.flip = step}), own}));
+        changes = changes.is_none() ? change : binary(s_, Op::or_, changes, change);
+      }
+    }
+    if (changes.is_none()) return lowest;
+    const Operand moves = result(s_.valu(v_cmp_neq_f32, {Operand::constant(0), changes}));
+    return result(s_.valu(v_cndmask_b32, {lowest, given, moves}));
   }
 
   // A multisampled image has the logarithm of its samples where others have their last level.

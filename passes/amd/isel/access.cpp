@@ -31,13 +31,20 @@ Operand pointer_plus(Emitter& out, const Operand& pointer, const Operand& offset
 }
 
 /// The last word of a raw buffer descriptor: a 32-bit format, and bounds checked in bytes.
-std::uint32_t raw_descriptor_flags(const Emitter& out) {
+Operand raw_descriptor_flags(Emitter& out) {
   const Target& target = out.target();
-  if (target.generation >= Generation::gfx11) return 0x30014000;
-  if (target.generation >= Generation::gfx10) return 0x31014000;
-  // Before GFX9 the addresses of an HSA process go through the translation cache.
-  constexpr std::uint32_t translated = 1U << 24;
-  return 0x00020000 | (target.generation < Generation::gfx9 && !out.is_shader() ? translated : 0);
+  if (target.generation >= Generation::gfx11) return Operand::constant(0x30014000);
+  if (target.generation >= Generation::gfx10) return Operand::constant(0x31014000);
+  constexpr std::uint32_t format = 0x00020000;
+  if (out.is_shader() || !target.has(Feature::flat) || target.has(Feature::global)) return Operand::constant(format);
+  // Between dispatches, HSA on GFX7 and GFX8 need invalidate only the cache lines of a volatile MTYPE. This one, NC, is
+  // what amdkfd gives FLAT instructions and ROCr its texel buffers.
+  const Operand flags = Operand::constant(format | 1U << 27);
+  if (target.name != gfx700.name && target.name != gfx801.name) return flags;
+  // These two APUs may take pointers through the IOMMU. ROCr then sets ATC in the descriptor of scratch.
+  const Operand translated = Operand::constant(1U << 24);
+  const Operand atc = result(out.salu(s_and_b32, {physical(scratch_descriptor.reg() + 3), translated}));
+  return result(out.salu(s_or_b32, {atc, flags}));
 }
 
 }  // namespace
@@ -71,7 +78,7 @@ Operand make_descriptor(Emitter& out, const Operand& pointer, const Operand& siz
   const Instruction& halves = out.split(pointer);
   // Above the 48 bits of the address stands a stride, which must be 0.
   const Operand high = bit_field(out, result(halves, 1), 0, 16, false);
-  return out.join(std::array{result(halves, 0), high, size, Operand::constant(raw_descriptor_flags(out))});
+  return out.join(std::array{result(halves, 0), high, size, raw_descriptor_flags(out)});
 }
 
 // An access that other workgroups take part in must get past the caches that only this one's compute unit has.
@@ -119,7 +126,7 @@ VectorAccess VectorAccess::to_pointer(Emitter& out, Address address, std::uint32
   access.address_ = out.in_vgpr(pointer_plus(out, address.base, access.address_));
   if (access.path_ == Path::buffer) {
     const Operand zero = Operand::constant(0);
-    access.base_ = out.join(std::array{zero, zero, zero, Operand::constant(raw_descriptor_flags(out))});
+    access.base_ = out.join(std::array{zero, zero, zero, raw_descriptor_flags(out)});
     access.is_addr64_ = true;
   }
   return access;

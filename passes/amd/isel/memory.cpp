@@ -251,9 +251,10 @@ class MemorySelector {
   }
 
   void set_cache_policy(Instruction& instruction, const VectorAccess& access) const {
-    if (instruction_.space != Space::buffer && instruction_.space != Space::global) return;
+    if (access.path() == Path::lds) return;
+    const bool is_shared = instruction_.space == Space::buffer || instruction_.space == Space::global;
     (access.path() == Path::buffer ? instruction.fields.buffer.cache : instruction.fields.flat.cache) =
-        cache_policy(s_.target(), instruction.opcode, instruction_.flags);
+        cache_policy(s_.target(), instruction.opcode, is_shared ? instruction_.flags : 0);
   }
 
   Selection& s_;

@@ -209,7 +209,7 @@ def _queries(target: str) -> Iterator[Case]:
     case.ssa = [f"%r = image_lod b32x2 0, 0, {', '.join(number.ssa for number in place)} image=0 sampler=0 xy"]
     descriptors = [case.load("image", 8, 0), case.load("sampler", 4, 32)]
     case.call("<2 x float>", "image.getlod.3d", ["i32 3", *(n.llvm for n in place), *descriptors, "i1 0", *_NO_FLAGS])
-    case.export_result("<2 x float>", [0, 1])
+    case.export_result("<2 x float>", [0])  # The unclamped level of a constant point is itself a constant.
     yield case
 
 
