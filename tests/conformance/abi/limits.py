@@ -12,7 +12,7 @@ from tests.support.harness import CheckError, build, run, tool
 _REGISTERS = [f"v{count - 1}" for count in (24, 25, 33, 41, 49, 65, 73, 85, 97, 121, 129, 169, 193, 256)]
 """Each is just past a multiple of some granule."""
 _REGISTERS += [f"s{count - 1}" for count in (40, 74, 90)]
-_TOO_MUCH = 1 << 20
+_TOO_MUCH = 1 << 22
 _ONE_WORKGROUP = '"amdgpu-flat-work-group-size"="256,256"'
 
 
