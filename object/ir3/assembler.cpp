@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "gpuir/ir3/decoder.hpp"
+#include "gpuir/ir3/fragment.hpp"
 #include "gpuir/ir3/parser.hpp"
 #include "gpuir/ir3/text/directives.hpp"
 #include "gpuir/object/ir3/listing.hpp"
@@ -56,6 +57,7 @@ struct Needs {
   unsigned registers = 0;
   unsigned consts = 0;  ///< In components.
   unsigned push_words = 0;
+  ir3::FragmentEffects effects;
 
   void add_registers(unsigned number, unsigned count, bool half) {
     if (number >= ir3::reg::general_count) return;
@@ -64,6 +66,7 @@ struct Needs {
 
   void add(const ir3::Instruction& instruction) {
     const ir3::Fields& fields = instruction.fields;
+    effects.add(instruction.opcode);
     for (std::size_t i = 0; i < instruction.slot_count(); ++i) {
       const Operand slot = instruction.slots()[i];
       const unsigned steps = i < instruction.definition_count || slot.has(ir3::modifier::increment) ? fields.repeat : 0;
@@ -125,6 +128,7 @@ class ShaderAssembler final : ir3::detail::text::Resolver {
     std::ranges::stable_sort(errors, {}, [](const Error& error) { return error.location.line; });
     if (!errors.empty()) return errors;
     needs_.add(kernel);
+    needs_.effects.describe(kernel);
     if (!states_registers_) kernel.registers = needs_.registers;
     if (!states_consts_) kernel.const_length = (std::min(needs_.consts, ir3::const_count) + 3) / 4;
     if (!states_push_) kernel.push_constant_bytes = std::min(needs_.push_words, ir3::const_count) * 4;

@@ -14,7 +14,7 @@ namespace {
 namespace description = ir3::detail::description;
 
 constexpr std::array<std::uint8_t, 8> shader_magic{0x89, 'I', 'R', '3', '\r', '\n', 0x1a, '\n'};
-constexpr std::uint32_t shader_version = 1;
+constexpr std::uint32_t shader_version = 2;
 
 class ShaderWriter {
  public:
@@ -52,9 +52,10 @@ class ShaderReader {
     fail(fmt::format("'{}' is {}, but can be at most {}", name, value, most));
     return 0;
   }
+  std::uint32_t read_version() { return version_ = number("version"); }
   void record(auto& each) {
     description::for_each_member(each, [&]<class Value>(Value& value, description::Member member) {
-      value = static_cast<Value>(number(member.name, member.most));
+      if (member.first_version <= version_) value = static_cast<Value>(number(member.name, member.most));
     });
     if (const std::string_view fault = description::fault_of(each); !fault.empty()) fail(fault);
   }
@@ -80,6 +81,7 @@ class ShaderReader {
   std::span<const std::uint8_t> bytes_;
   std::size_t position_ = shader_magic.size();
   std::size_t last_ = 0;  ///< Where what was read last starts.
+  std::uint32_t version_ = shader_version;
   std::optional<Error> error_;
 };
 
@@ -108,8 +110,9 @@ std::vector<std::uint8_t> write_ir3_shader(const Ir3Shader& shader) {
 Result<Ir3Shader> read_ir3_shader(std::span<const std::uint8_t> bytes) {
   if (!is_ir3_shader(bytes)) return Error{ErrorCode::malformed, "not an Adreno shader file", Location::at_byte(0)};
   ShaderReader in{bytes};
-  if (const std::uint32_t version = in.number("version"); version != shader_version) {
-    in.fail(fmt::format("the file has version {}, and this release reads version {}", version, shader_version),
+  const std::uint32_t version = in.read_version();
+  if (version == 0 || version > shader_version) {
+    in.fail(fmt::format("the file has version {}, and this release reads versions 1 to {}", version, shader_version),
             ErrorCode::unsupported);
   }
   Ir3Shader shader{ir3::find_target(in.text("target"))};
@@ -118,6 +121,9 @@ Result<Ir3Shader> read_ir3_shader(std::span<const std::uint8_t> bytes) {
   kernel.name = in.text("name");
   for (std::uint32_t& size : kernel.workgroup_size) size = in.number("workgroup_size", description::most_fibers);
   in.record(kernel);
+  if (version == 1 && kernel.kind == ir3::ShaderKind::fragment) {
+    kernel.whole_quads = kernel.kills = kernel.writes_memory = true;
+  }
   if (const std::string_view fault = description::fault_of_sizes(kernel); !fault.empty()) in.fail(fault);
   description::for_each_list(kernel, [&](auto& list, std::string_view name) {
     for (std::uint32_t left = in.number(name, description::most_records); left != 0 && !in.error(); --left) {

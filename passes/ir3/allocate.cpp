@@ -164,7 +164,7 @@ class Allocation {
     if (Status status = fit_general(); !status) return status;
 
     const std::vector<std::uint8_t> may_predicate = find_predicates_of_plain_ifs(program_);
-    const Model model{may_predicate};
+    const Model model{may_predicate, program_.kernel.kind};
     program_.properties.stage = Stage::allocated;
     program_.properties.spills = pressure_.spills(file::full).values;
     Status status = machine::detail::Allocator<Model>{model, program_, pressure_.liveness(), banks()}.run();

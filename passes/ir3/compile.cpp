@@ -36,7 +36,7 @@ struct Adreno {
   static spirv::Options spirv_options(const Options& options) { return options.spirv; }
   static ssa::PrepareOptions prepare_options(const ssa::Function& function, const Options& options) {
     if (options.target == nullptr) return {};
-    return detail::prepare_options(*options.target, function.interface, options.robust);
+    return detail::prepare_options(*options.target, function, options.robust);
   }
   static Result<Program> select(ssa::Function& function, const Options& options);
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "gpuir/ir3/fragment.hpp"
 #include "gpuir/passes/ir3/code.hpp"
 #include "gpuir/passes/machine/model.hpp"
 #include "gpuir/passes/machine/spilling/crowding.hpp"
@@ -18,7 +19,8 @@ class Model {
   using Pseudo = machine::detail::Pseudo;
 
   /// `may_predicate` says, for each value, whether it is a predicate that had better be in `p0.x`.
-  explicit Model(std::span<const std::uint8_t> may_predicate = {}) : may_predicate_(may_predicate) {}
+  explicit Model(std::span<const std::uint8_t> may_predicate = {}, ShaderKind kind = ShaderKind::compute)
+      : may_predicate_(may_predicate), splits_gradients_(kind == ShaderKind::vertex) {}
 
   static Pseudo pseudo(const Instruction& instruction) {
     switch (instruction.opcode) {
@@ -62,7 +64,11 @@ class Model {
     if (instruction.definition_count == 0) return {};
     if (instruction.opcode == Opcode::atomic_b) return {.tied_operand = 0};
     if (instruction.opcode == Opcode::brcst_active && instruction.operand_count > 1) return {.tied_operand = 1};
-    if (instruction.opcode == Opcode::p_scan) return {.early_clobber = true};
+    // These become several instructions, each of which reads the sources.
+    if (instruction.opcode == Opcode::p_scan || (instruction.opcode == Opcode::samgq && splits_gradients_) ||
+        is_fine_derivative(instruction.opcode)) {
+      return {.early_clobber = true};
+    }
     const Operand& result = instruction.definition(0);
     if (!result.is_value() || result.file() != file::predicate) return {};
     const bool wants_first = result.id().index < may_predicate_.size() && may_predicate_[result.id().index] != 0;
@@ -78,6 +84,7 @@ class Model {
 
  private:
   std::span<const std::uint8_t> may_predicate_;
+  bool splits_gradients_;
 };
 
 /// Whether so many values pass through so many blocks that exact liveness would cost too much.

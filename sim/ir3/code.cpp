@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gpuir/ir3/fragment.hpp"
 #include "gpuir/object/ir3/codec.hpp"
 
 namespace gpuir::sim::ir3::detail {
@@ -62,11 +63,20 @@ Op& Code::decode(u32 pc) {
   if (const Violation violation = object::find_violation(*decoded, target)) {
     op.refusal = {violation.rule == Rule::meaning_must_be_known ? ErrorCode::unsupported : ErrorCode::fault,
                   fmt::format("it is illegal on {}: {}", target.name, violation.message)};
+  } else if (is_fine_derivative(decoded->opcode) && !has_other_half(pc, *decoded)) {
+    op.refusal = {ErrorCode::unsupported, "it is known only in a pair: without `.p`, and at once the same with it"};
   } else {
     choose_timing(op, target);
     op.execute = executor_of(*decoded);
   }
   return op;
+}
+
+bool Code::has_other_half(u32 pc, const Instruction& half) const {
+  const u32 other_pc = half.fields.projected ? pc - 1 : pc + 1;
+  if (other_pc >= size()) return false;
+  const Result<InlineInstruction> other = object::decode(shader_.code[other_pc], *shader_.target);
+  return other && (half.fields.projected ? completes_derivative(*other, half) : completes_derivative(half, *other));
 }
 
 std::string Code::text(u32 pc) const {

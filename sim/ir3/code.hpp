@@ -49,6 +49,7 @@ class Code {
 
  private:
   Op& decode(u32 pc);
+  bool has_other_half(u32 pc, const Instruction& half) const;
 
   const object::Ir3Shader& shader_;
   std::span<const Location> places_;

@@ -9,8 +9,11 @@ namespace gpuir::sim::ir3::detail {
 using BindingKind = gpuir::ir3::Binding::Kind;
 
 /// Calls `visit` with each resource that the lanes at work name by a component of `operand`, and with those lanes.
+/// `base` stands in for the instruction's own.
 template <class Visit>
-void for_each_descriptor(Wave& wave, const Fields& fields, Operand operand, unsigned component, const Visit& visit) {
+void for_each_descriptor(Wave& wave, const Fields& fields, Operand operand, unsigned component, const Visit& visit,
+                         std::optional<u32> base = std::nullopt) {
+  if (!base) base = fields.base;
   if (!fields.bindless) return wave.refuse("only bindless descriptors, with .base<N>, are modelled");
   Row indices;
   wave.read_defined(operand, component, indices, "the descriptor's index");
@@ -22,8 +25,8 @@ void for_each_descriptor(Wave& wave, const Fields& fields, Operand operand, unsi
     if (left != 0 && fields.mode != Mode::nonuniform) {
       return wave.fail("the descriptor's index differs between fibers; it needs .nonuniform", left);
     }
-    const std::optional<Resource> resource = wave.machine.resource(fields.base, index);
-    if (!resource) return wave.fail(fmt::format("base {} has no descriptor {}", fields.base, index), alike);
+    const std::optional<Resource> resource = wave.machine.resource(*base, index);
+    if (!resource) return wave.fail(fmt::format("base {} has no descriptor {}", *base, index), alike);
     visit(*resource, alike);
   }
 }

@@ -19,6 +19,23 @@ Lanes holds(Wave& wave, Operand predicate) {
   return found;
 }
 
+/// For `brao`, which `decisive` true decides, and `braa`. Once one predicate decides, the other may be undefined.
+Lanes both_hold(Wave& wave, const Instruction& instruction, bool decisive) {
+  Lanes decided = 0;
+  Row row;
+  for (const Operand predicate : instruction.operands().first(2)) {
+    wave.read(predicate, {}, row);
+    for_each_lane(wave.lanes, [&](unsigned lane) {
+      const bool value = (row[lane].bits != 0) != predicate.has(modifier::neg);
+      if (row[lane].undefined == 0 && value == decisive) decided |= lane_bit(lane);
+    });
+  }
+  const Lanes all = std::exchange(wave.lanes, wave.lanes & ~decided);
+  for (const Operand predicate : instruction.operands().first(2)) wave.read_defined(predicate, 0, row, "the condition");
+  wave.lanes = all;
+  return decisive ? decided : all & ~decided;
+}
+
 /// In the first group of eight that has an active fiber, all of them but the last.
 Lanes before_last_of_first_eight(Lanes active) {
   const unsigned first = lowest_lane(active) / 8 * 8;
@@ -30,8 +47,8 @@ Lanes taken_by(Wave& wave, const Instruction& instruction) {
   const Lanes active = wave.active;
   switch (instruction.opcode) {
     case Opcode::br: return holds(wave, instruction.operand(0));
-    case Opcode::brao: return holds(wave, instruction.operand(0)) | holds(wave, instruction.operand(1));
-    case Opcode::braa: return holds(wave, instruction.operand(0)) & holds(wave, instruction.operand(1));
+    case Opcode::brao: return both_hold(wave, instruction, true);
+    case Opcode::braa: return both_hold(wave, instruction, false);
     case Opcode::bany: return holds(wave, instruction.operand(0)) != 0 ? active : 0;
     case Opcode::ball: return holds(wave, instruction.operand(0)) == active ? active : 0;
     case Opcode::getone: return active & (active - 1);
@@ -115,6 +132,7 @@ void execute_flow(Wave& wave, const Instruction& instruction) {
     case Opcode::end: return end_fibers(wave);
     case Opcode::kill:
       if (wave.machine.kernel.kind != ShaderKind::fragment) return wave.fail("only a fragment shader can discard");
+      if (!wave.machine.kernel.kills) return wave.fail("the description says that the shader kills no pixel");
       wave.helpers |= holds(wave, instruction.operand(0));
       return;
     case Opcode::predt:

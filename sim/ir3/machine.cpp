@@ -38,6 +38,9 @@ Status Machine::check_description() const {
   if (kernel.wave_size != 64 && kernel.wave_size != max_lanes) {
     return Error{ErrorCode::malformed, fmt::format("a wave has 64 or 128 fibers, not {}", kernel.wave_size)};
   }
+  if (kernel.kind == ShaderKind::vertex && kernel.wave_size != 64) {
+    return Error{ErrorCode::malformed, "a wave of a vertex shader has 64 fibers, not 128"};
+  }
   const u32 most_registers = std::min(reg::general_count / 4, target.register_budget / (kernel.wave_size / 64));
   for (const auto& [what, wanted, most] : std::initializer_list<std::tuple<const char*, u32, u32>>{
            {"vec4 registers", kernel.registers, most_registers},
@@ -115,6 +118,8 @@ std::vector<u32> Machine::source_words(const ConstRange& range, const Parameters
   switch (range.kind) {
     case group_count: return {dispatch.groups.begin(), dispatch.groups.end()};
     case base_instance: return {parameters.first_instance};
+    case base_vertex: return {parameters.first_vertex};
+    case draw_index: return {0};
     case base_group: return {0, 0, 0};
     case local_size: return {parameters.local_size.begin(), parameters.local_size.end()};
     case wave_size: return {kernel.wave_size};

@@ -29,6 +29,7 @@ struct TrackedBytes {
 /// What a driver knows of a launch, beyond its `Dispatch`.
 struct Parameters {
   Extent local_size{1, 1, 1};
+  u32 first_vertex = 0;
   u32 first_instance = 0;
 };
 
@@ -57,6 +58,7 @@ class Machine {
   Memory memory;
   std::vector<Word> consts;
   bool has_run_preamble = false;
+  u32 samples = 1;  ///< Of a draw's targets.
 
  private:
   Status check_description() const;

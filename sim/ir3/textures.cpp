@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "gpuir/ir3/fragment.hpp"
 #include "gpuir/sim/image/sampling.hpp"
 #include "gpuir/sim/ir3/descriptors.hpp"
 #include "gpuir/sim/ir3/numbers.hpp"
+#include "gpuir/sim/raster/triangle.hpp"
 
 namespace gpuir::sim::ir3::detail {
 namespace {
@@ -24,7 +26,17 @@ class TextureAccess {
       : wave_(wave), instruction_(instruction), fields_(instruction.fields), axes_(fields_.three_d ? 3 : 2) {}
 
   void execute() {
-    if (fields_.a1) return wave_.refuse("how a1.x extends the index of a descriptor is not known");
+    if (fields_.a1 && fields_.mode == Mode::imm) {
+      return wave_.refuse("how a1.x extends the index of a descriptor is not known");
+    }
+    if (opcode() == Opcode::samgq && wave_.machine.kernel.kind == ShaderKind::vertex) {
+      return wave_.fail("it does not work in a vertex shader");
+    }
+    // Only what the four give together is known. Each is taken to serve one fiber of every quad.
+    if (opcode() >= Opcode::samgp0) {
+      const Lanes first_of_quads = all_lanes / 15;
+      wave_.lanes &= first_of_quads << (static_cast<unsigned>(opcode()) - static_cast<unsigned>(Opcode::samgp0));
+    }
     for (unsigned source = 0; source < 2; ++source) {
       const Operand operand = instruction_.operand(source);
       if (operand.is_none()) continue;
@@ -59,11 +71,20 @@ class TextureAccess {
       return wave_.fail("its .3d and .a do not suit the type of its image", lanes);
     }
     const bool in_pair = fields_.mode != Mode::imm;
-    for_each_descriptor(wave_, fields_, instruction_.operand(in_pair ? 3 : 2), in_pair ? 1 : 0,
-                        [&](const Resource& resource, Lanes with_sampler) {
-                          sampling_ = find_sampling(wave_, resource);
-                          give(lanes & with_sampler, [&](unsigned lane) { return sample(lane); });
-                        });
+    const auto with_sampler = [&](const Resource& resource, Lanes alike) {
+      sampling_ = find_sampling(wave_, resource);
+      give(lanes & alike, [&](unsigned lane) { return sample(lane); });
+    };
+    for_each_descriptor(wave_, fields_, instruction_.operand(in_pair ? 3 : 2), in_pair ? 1 : 0, with_sampler,
+                        sampler_base(lanes));
+  }
+
+  /// Beside a pair of indices, `a1.x` holds the base of the sampler.
+  u32 sampler_base(Lanes lanes) const {
+    if (!fields_.a1) return fields_.base;
+    Row bases;
+    wave_.read_defined(Operand::physical(reg::a1, address_class), 0, bases, "the base of the sampler");
+    return bases[lowest_lane(lanes)].bits;
   }
 
   template <class Compute>
@@ -121,7 +142,7 @@ class TextureAccess {
   /// How the coordinates change toward the next pixel in x (0) or y (1).
   std::optional<Coordinates> gradient(unsigned lane, unsigned direction) const {
     Coordinates change{};
-    if (opcode() == Opcode::samgq) {
+    if (opcode() == Opcode::samgq || opcode() >= Opcode::samgp0) {
       const std::size_t first = first_.size() - (2 - direction) * axes_;
       for (unsigned axis = 0; axis < axes_; ++axis) change[axis] = real(first_[first + axis], lane);
       return change;
@@ -180,10 +201,6 @@ class TextureAccess {
       const unsigned channel = static_cast<unsigned>(opcode()) - static_cast<unsigned>(gather4r);
       return image::gather(*view_, sampling_, lookup(lane), 0, channel);
     }
-    if (opcode() >= samgp0) {
-      wave_.refuse("it is not modelled");
-      return std::nullopt;
-    }
     std::optional<double> lod = 0;
     if (opcode() == getlod || (opcode() != saml && image::depends_on_lod(*view_, sampling_)))
       lod = lod_of_gradients(lane);
@@ -210,6 +227,8 @@ class TextureAccess {
 /// `dsx` and `dsy` take the differences at the quad's first pixel; the others, in a pixel's own row or column.
 void differentiate(Wave& wave, const Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
+  // The first of a pair has done the work of both.
+  if (is_fine_derivative(opcode) && instruction.fields.projected) return;
   const unsigned step = opcode == Opcode::dsx || opcode == Opcode::dsxpp_1 ? 1 : 2;
   const unsigned shared_bits = opcode == Opcode::dsx || opcode == Opcode::dsy ? 3 : step;
   const bool half = is_half(instruction.operand(0));
@@ -230,6 +249,25 @@ void differentiate(Wave& wave, const Instruction& instruction) {
       result[lane] = {rounded_bits(float_value(b.bits, half) - float_value(a.bits, half), to_half), 0};
     });
     wave.write(instruction.definition(0), {i}, result);
+  });
+}
+
+/// `rgetpos` counts from the centre of the pixel.
+void locate_sample(Wave& wave, const Instruction& instruction) {
+  if (instruction.fields.type != Type::f32 || instruction.fields.mask > 3 || is_half(instruction.operand(0))) {
+    return wave.refuse("it is known only with a full source, and for x and y as f32");
+  }
+  Row samples;
+  Row result;
+  wave.read(instruction.operand(0), {}, samples);
+  for_each_bit(instruction.fields.mask, [&](unsigned axis) {
+    for_each_lane(wave.lanes, [&](unsigned lane) {
+      result[lane] = undefined_word;
+      if (samples[lane].undefined != 0 || samples[lane].bits >= wave.machine.samples) return;
+      const auto [x, y] = sim::detail::raster::sample_offset(wave.machine.samples, samples[lane].bits);
+      result[lane] = {rounded_bits((axis == 0 ? x : y) - 0.5, false), 0};
+    });
+    wave.write(instruction.definition(0), {axis}, result);
   });
 }
 
@@ -260,6 +298,7 @@ Sampling find_sampling(Wave& wave, const Resource& resource) {
 
 void execute_texture(Wave& wave, const Instruction& instruction) {
   if (info(instruction.opcode).has(flag::texture)) return TextureAccess{wave, instruction}.execute();
+  if (instruction.opcode == Opcode::rgetpos) return locate_sample(wave, instruction);
   if (!info(instruction.opcode).has(flag::cross_lane)) return wave.refuse("it is not modelled");
   differentiate(wave, instruction);
 }
@@ -269,6 +308,8 @@ void execute_varying(Wave& wave, const Instruction& instruction) {
   const bool is_load = instruction.opcode == Opcode::ldlv;
   const bool interpolates = instruction.opcode == Opcode::bary_f;
   const bool half = is_half(instruction.definition(0));
+  if (wave.has_freed_varyings) return wave.fail("an earlier (ei) has freed the varyings");
+  wave.has_freed_varyings = fields.ei;
   if (instruction.definition(0).reg() == reg::null) return;
   if (!is_load && !instruction.operand(0).is_constant()) return wave.refuse("its location must be an immediate");
   std::array<Row, 2> weights;

@@ -368,7 +368,13 @@ void execute_memory(Wave& wave, const Instruction& instruction) {
   if (may_prefetch && instruction.definition(0).reg() == reg::null) return;
   if (instruction.fields.type == Type::u8_32) return wave.refuse("u8_32 is not known");
   if (row.has(flag::texture) && !fetches_from_buffer(wave, instruction)) return execute_texture(wave, instruction);
-  if (row.has(flag::store | flag::atomic) && instruction.opcode != Opcode::stp) wave.lanes &= ~wave.helpers;
+  if (row.has(flag::store | flag::atomic) && instruction.opcode != Opcode::stp) {
+    const Kernel& kernel = wave.machine.kernel;
+    if (kernel.kind == ShaderKind::fragment && !kernel.writes_memory) {
+      return wave.fail("the description says that the shader writes no memory");
+    }
+    wave.lanes &= ~wave.helpers;
+  }
   Transfer{wave, instruction}.execute();
 }
 

@@ -72,6 +72,7 @@ class Wave {
   Lanes helpers = 0;                              ///< They compute, but never write memory.
   std::span<const std::array<Word, 3>> varyings;  ///< At each vertex, by packed location.
   std::vector<Row> outputs;                       ///< Four for each port, as `end` finds them.
+  bool has_freed_varyings = false;
 
   bool in_preamble = false;
   std::vector<std::pair<u32, Word>> staged_consts;  ///< They arrive at `shpe`.

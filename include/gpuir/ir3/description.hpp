@@ -2,7 +2,7 @@
 
 // The members of a `Kernel`, each once, with its name and its limit. The directives of assembly text and of machine IR
 // text, and the shader file, all walk these lists. The file stores members in this order, so changing it, or adding
-// one, makes a new version of the file.
+// one, makes a new version of the file. An added member says which.
 
 #include <bit>
 #include <concepts>
@@ -26,19 +26,29 @@ struct Member {
   constexpr Member(std::string_view name, Names names)
       : name(name), most(static_cast<std::uint32_t>(names.size() - 1)), names(names) {}
 
+  constexpr Member since(std::uint32_t version) const {
+    Member later = *this;
+    later.first_version = version;
+    return later;
+  }
+
   std::string_view name;
   std::uint32_t most;
   Names names{};
+  std::uint32_t first_version = 1;  ///< Of the file.
 };
 
 inline constexpr auto flag_names = words("off", "on");
 inline constexpr auto shader_kind_names = words("compute", "vertex", "fragment");
 inline constexpr auto port_names =
     words("unknown", "local_id", "workgroup_id", "attribute", "vertex_id", "instance_id", "barycentrics", "frag_coord",
-          "front_face", "position", "point_size", "varying", "color", "depth", "sample_mask");
+          "front_face", "position", "point_size", "varying", "color", "depth", "sample_mask",
+          "centroid_barycentrics", "sample_barycentrics", "linear_barycentrics", "linear_centroid_barycentrics",
+          "linear_sample_barycentrics", "sample_id", "view_index", "clip_distance", "cull_distance", "layer",
+          "viewport", "primitive_id", "point_coord", "second_color", "stencil");
 inline constexpr auto const_names =
     words("push_constants", "group_count", "base_group", "local_size", "wave_size", "wave_size_log2",
-          "constant_data_address", "buffer_address", "buffer_size", "base_instance");
+          "constant_data_address", "buffer_address", "buffer_size", "base_instance", "base_vertex", "draw_index");
 inline constexpr auto binding_names =
     words("storage_buffer", "uniform_buffer", "storage_image", "sampled_image", "sampler");
 
@@ -61,6 +71,12 @@ void for_each_member(Is<Kernel> auto& kernel, auto&& visit) {
   visit(kernel.private_bytes, {"private_bytes", most_private_bytes});
   visit(kernel.push_constant_bytes, {"push_constant_bytes", const_count * 4});
   visit(kernel.early_preamble, {"early_preamble", flag_names});
+  visit(kernel.early_tests, Member{"early_tests", flag_names}.since(2));
+  visit(kernel.post_depth_coverage, Member{"post_depth_coverage", flag_names}.since(2));
+  visit(kernel.per_sample, Member{"per_sample", flag_names}.since(2));
+  visit(kernel.whole_quads, Member{"whole_quads", flag_names}.since(2));
+  visit(kernel.kills, Member{"kills", flag_names}.since(2));
+  visit(kernel.writes_memory, Member{"writes_memory", flag_names}.since(2));
 }
 
 void for_each_member(Is<Port> auto& port, auto&& visit) {
@@ -76,6 +92,7 @@ void for_each_member(Is<Varying> auto& varying, auto&& visit) {
   visit(varying.packed_location, {"packed_location", 1023});
   visit(varying.mask, {"mask", 15});
   visit(varying.flat, {"flat", flag_names});
+  visit(varying.source, Member{"source", port_names}.since(2));
 }
 
 void for_each_member(Is<ConstRange> auto& range, auto&& visit) {

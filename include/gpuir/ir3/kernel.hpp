@@ -19,7 +19,7 @@ struct Port {
     attribute,  ///< At `location`.
     vertex_id,
     instance_id,
-    barycentrics,
+    barycentrics,  ///< With perspective, at the centre of the pixel.
     frag_coord,
     front_face,
     position,
@@ -27,7 +27,22 @@ struct Port {
     varying,  ///< At `location`.
     color,    ///< At `location`.
     depth,
-    sample_mask,
+    sample_mask,  ///< As an input, all the samples of the pixel that are covered.
+    centroid_barycentrics,
+    sample_barycentrics,
+    linear_barycentrics,
+    linear_centroid_barycentrics,
+    linear_sample_barycentrics,
+    sample_id,
+    view_index,
+    clip_distance,  ///< Four of them, from four times `location` on.
+    cull_distance,  ///< Likewise.
+    layer,
+    viewport,
+    primitive_id,
+    point_coord,
+    second_color,  ///< For dual-source blending.
+    stencil,
   };
 
   Kind kind = Kind::unknown;
@@ -45,6 +60,7 @@ struct Varying {
   std::uint32_t packed_location = 0;
   std::uint32_t mask = 1;
   bool flat = false;
+  Port::Kind source = Port::Kind::varying;  ///< The output of the vertex shader, or what the rasteriser makes.
 
   friend bool operator==(const Varying&, const Varying&) = default;
 };
@@ -62,6 +78,8 @@ struct ConstRange {
     buffer_address,         ///< Of `Kernel::bindings[binding]`: low word, high word.
     buffer_size,            ///< Of `Kernel::bindings[binding]`, in bytes.
     base_instance,          ///< What `instance_id` leaves out.
+    base_vertex,            ///< What `vertex_id` includes.
+    draw_index,
   };
 
   Kind kind = Kind::push_constants;
@@ -107,6 +125,15 @@ struct Kernel {
   std::uint32_t private_bytes = 0;  ///< For each fiber.
   std::uint32_t push_constant_bytes = 0;
   bool early_preamble = false;
+
+  // Of a fragment shader.
+  bool early_tests = false;          ///< The depth and stencil tests come before it.
+  bool post_depth_coverage = false;  ///< The sample mask that it reads is that after those tests.
+  bool per_sample = false;           ///< It runs once for each sample.
+  bool whole_quads = false;          ///< Helper fibers must run.
+  bool kills = false;
+  bool writes_memory = false;
+
   std::vector<Port> inputs{};
   std::vector<Port> outputs{};
   std::vector<Varying> varyings{};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gpuir/ir3/fragment.hpp"
 #include "gpuir/ir3/occupancy.hpp"
 #include "gpuir/object/ir3/codec.hpp"
 #include "gpuir/passes/ir3/check/decoded.hpp"
@@ -61,13 +62,98 @@ void check_preamble(DecodedShader& shader, const Steps& steps, std::uint32_t ste
   }
 }
 
+void check_stage(DecodedShader& shader, const Steps& steps, std::uint32_t step) {
+  const Opcode opcode = steps.instruction(step).opcode;
+  const Kernel& kernel = steps.kernel();
+  if (opcode == Opcode::bar && kernel.kind != ShaderKind::compute) {
+    shader.report(step, "waits for a workgroup, which only a compute shader has");
+  }
+  if (opcode == Opcode::samgq && kernel.kind == ShaderKind::vertex) {
+    shader.report(step, "does not work in a vertex shader; use `samgp0` to `samgp3` in turn");
+  }
+  if (kernel.kind != ShaderKind::fragment) {
+    if (opcode == Opcode::kill) shader.report(step, "discards, which only a fragment shader can");
+    if (info(opcode).has(flag::varying)) shader.report(step, "reads a varying, which only a fragment shader has");
+    return;
+  }
+  FragmentEffects effects;
+  // A prefetch of a descriptor reads no neighbour.
+  if (!steps[step].in_preamble) effects.add(opcode);
+  const char* const lacking = effects.whole_quads && !kernel.whole_quads       ? "whole_quads"
+                              : effects.kills && !kernel.kills                 ? "kills"
+                              : effects.writes_memory && !kernel.writes_memory ? "writes_memory"
+                                                                               : nullptr;
+  if (lacking != nullptr) shader.report(step, fmt::format("needs `{}` in the description", lacking));
+}
+
+/// What the description asks of the chip. A finding stands at the step that needs the most.
+void check_launch(DecodedShader& shader, const Steps& steps, std::uint32_t most_registers, std::uint32_t most_consts) {
+  const Kernel& kernel = steps.kernel();
+  if (kernel.kind == ShaderKind::compute && kernel.const_length > Target::compute_consts) {
+    shader.report(most_consts, fmt::format("is in a compute shader with {} vec4 consts, which can have {}",
+                                           kernel.const_length, Target::compute_consts));
+  }
+  if (kernel.kind == ShaderKind::vertex && kernel.wave_size != 64) {
+    shader.report(0, "starts a vertex shader, whose waves have 64 fibers, not 128");
+  } else if (resident_waves(steps.target(), kernel.registers, kernel.wave_size, 0) == 0) {
+    shader.report(most_registers, fmt::format("is in a shader with {} vec4 registers, but a wave of {} fibers can have "
+                                              "{} on {}",
+                                              kernel.registers, kernel.wave_size,
+                                              steps.target().register_budget / (kernel.wave_size / 64),
+                                              steps.target().name));
+  }
+}
+
+/// Instructions that need a partner, and what may not follow `(ei)`.
+void check_pairs(DecodedShader& shader, const Steps& steps) {
+  const auto is = [&](std::uint32_t step, Opcode opcode) {
+    return step < steps.size() && steps.instruction(step).opcode == opcode;
+  };
+  const auto are_halves = [&](std::uint32_t first, std::uint32_t second) {
+    return std::max(first, second) < steps.size() &&
+           completes_derivative(steps.instruction(first), steps.instruction(second));
+  };
+  std::uint32_t locked = no_step;
+  std::uint32_t released = no_step;
+  for (std::uint32_t step = 0; step < steps.size(); ++step) {
+    const Instruction& instruction = steps.instruction(step);
+    if (is(step, Opcode::shps)) {
+      const std::uint32_t target = steps[step].target;
+      if (target < steps.size() && (target <= step || steps[target].in_preamble))
+        shader.report(step, "starts a preamble that has no `shpe` before the target");
+    }
+    if (is(step, Opcode::unlock) && std::exchange(locked, no_step) == no_step) {
+      shader.report(step, "has no `lock` before it");
+    } else if (is(step, Opcode::lock) || is(step, Opcode::end)) {
+      const std::uint32_t open = std::exchange(locked, is(step, Opcode::lock) ? step : no_step);
+      if (open != no_step) shader.report(open, "has no `unlock`");
+    }
+    if (is_fine_derivative(instruction.opcode)) {
+      if (!instruction.fields.projected && !are_halves(step, step + 1))
+        shader.report(step, "needs the same instruction with `.p` right after it");
+      if (instruction.fields.projected && !are_halves(step - 1, step))
+        shader.report(step, "needs the same instruction without `.p` right before it");
+    }
+    if (info(instruction.opcode).has(flag::varying)) {
+      if (released != no_step)
+        shader.report(step, fmt::format("reads a varying after the (ei) of {} has freed it", shader.mention(released)));
+      if (instruction.fields.ei) released = step;
+    }
+    // What follows may be another path.
+    if (info(instruction.opcode).has(flag::branch | flag::ends_program) &&
+        !info(instruction.opcode).has(flag::conditional)) {
+      released = no_step;
+    }
+  }
+}
+
 }  // namespace
 
 void check_instructions(DecodedShader& shader, const Steps& steps) {
   const Kernel& kernel = steps.kernel();
   // Only the first instruction that needs the most of something is named.
-  std::pair<unsigned, std::uint32_t> registers{kernel.registers, no_step};
-  std::pair<unsigned, std::uint32_t> consts{kernel.const_length, no_step};
+  std::pair<unsigned, std::uint32_t> registers{0, 0};
+  std::pair<unsigned, std::uint32_t> consts{0, 0};
   for (std::uint32_t step = 0; step < steps.size(); ++step) {
     const Instruction& instruction = steps.instruction(step);
     if (const Violation violation = object::find_violation(instruction, steps.target())) {
@@ -75,15 +161,18 @@ void check_instructions(DecodedShader& shader, const Steps& steps) {
       continue;
     }
     check_preamble(shader, steps, step);
+    check_stage(shader, steps, step);
     if (const unsigned count = registers_touched(steps, step); count > registers.first) registers = {count, step};
     if (const unsigned count = (consts_touched(instruction, kernel) + 3) / 4; count > consts.first)
       consts = {count, step};
   }
-  if (registers.second != no_step) {
+  if (steps.size() != 0) check_launch(shader, steps, registers.second, consts.second);
+  check_pairs(shader, steps);
+  if (registers.first > kernel.registers) {
     shader.report(registers.second, fmt::format("needs {} vec4 registers, but the description gives {}",
                                                 registers.first, kernel.registers));
   }
-  if (consts.second != no_step) {
+  if (consts.first > kernel.const_length) {
     shader.report(consts.second,
                   fmt::format("needs {} vec4 consts, but the description gives {}", consts.first, kernel.const_length));
   }

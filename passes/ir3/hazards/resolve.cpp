@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "gpuir/ir3/fragment.hpp"
 #include "gpuir/passes/ir3/hazards/needs.hpp"
 
 namespace gpuir::ir3::detail {
@@ -82,6 +83,10 @@ Status resolve_hazards(Program& program) {
       append_cured(program, block, instruction, step == stretch->begin ? nullptr : previous, needs[step], parked);
       previous = instruction;
       ++step;
+      if (!is_fine_derivative(instruction->opcode) || instruction->fields.projected) continue;
+      if (step < steps.size() && completes_derivative(*instruction, steps.instruction(step))) continue;
+      previous = block.instructions.emplace_back(program.clone(*instruction));
+      previous->fields = second_half(instruction->fields);
     }
   }
   program.kernel.branch_stack = paths.branch_stack;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gpuir/ir3/fragment.hpp"
+
 namespace gpuir::ir3::detail {
 
 Steps::Steps(const Program& program, RelativeReach reach) : program_(program), reach_(reach) {
@@ -36,6 +38,8 @@ void Steps::add_range(Access access, unsigned first, unsigned count) {
 }
 
 void Steps::add_accesses(const Instruction& instruction) {
+  // The first of the pair stands for both.
+  if (is_fine_derivative(instruction.opcode) && instruction.fields.projected) return;
   if (std::ranges::any_of(instruction.slots(), is_relative)) add_range({.half = true}, unit::of(reg::a0), 1);
   if (instruction.fields.a1 || instruction.opcode == Opcode::ldc_k) add_range({.half = true}, unit::of(reg::a1), 1);
   if (instruction.opcode == Opcode::end) {

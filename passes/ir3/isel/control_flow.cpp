@@ -35,11 +35,6 @@ void ControlFlow::select(ssa::Value marker) {
 
 void ControlFlow::finish() {
   if (!is_reachable_) s_.block = s_.program.add_block();
-  if (s_.has(Feature::lock)) {
-    s_.emit(Opcode::lock, {}, {});
-    s_.emit(Opcode::unlock, {}, {});
-  }
-  s_.emit(Opcode::end, {}, {});
 }
 
 ControlFlow::Frame& ControlFlow::open(const ssa::Construct& construct) {
@@ -54,6 +49,7 @@ void ControlFlow::begin_if(ssa::Value marker) {
   Frame& frame = open(s_.function[s_.function[marker].construct()]);
   frame.branch = &branch_unless(s_.function[marker].args[0]);
   if (!s_.divergent[marker]) frame.branch->promises = promise::uniform;
+  frame.was_helper = s_.is_helper;
   frame.head = std::exchange(s_.block, s_.program.add_block());
   connect(s_.program, frame.head, s_.block);
   s_.open_arm();
@@ -89,6 +85,7 @@ void ControlFlow::begin_else(const ssa::Construct& construct) {
   s_.block = s_.program.add_block();
   frame.branch->operands().back() = Operand::label(s_.block);
   connect(s_.program, frame.head, s_.block);
+  s_.is_helper = frame.was_helper;
   is_reachable_ = true;
 }
 
@@ -156,24 +153,27 @@ void ControlFlow::collect(ssa::ValueRange phis, std::uint32_t operand, std::vect
       row.push_back(s_.in_own_register(s_.word(s_.function.operands(phi)[operand], i)));
     }
   }
+  if (carries_helpers()) row.push_back(s_.in_own_register(s_.is_helper));
 }
 
 void ControlFlow::make_phis(ssa::ValueRange phis, std::span<const Operand> rows, std::size_t row_count) {
   const std::size_t width = rows.size() / row_count;
   std::size_t column = 0;
+  const auto merge_column = [&](ssa::Type type) {
+    Instruction* const merge = s_.program.make(Opcode::p_phi, 1, row_count);
+    merge->origin = s_.origin;
+    merge->promises = type == ssa::Type::b1 ? promise::boolean : 0;
+    for (std::size_t row = 0; row < row_count; ++row) merge->operand(row) = rows[row * width + column];
+    ++column;
+    return s_.program[s_.block].instructions.emplace_back(merge)->definition(0) = s_.fresh(word_class(type));
+  };
   for (const ssa::Value phi : phis) {
     const ssa::Type type = s_.function.type(phi);
     Words words;
-    for (unsigned i = 0; i < word_count(type); ++i, ++column) {
-      Instruction* const merge = s_.program.make(Opcode::p_phi, 1, row_count);
-      merge->origin = s_.origin;
-      merge->promises = type == ssa::Type::b1 ? promise::boolean : 0;
-      words[i] = merge->definition(0) = s_.fresh(word_class(type));
-      for (std::size_t row = 0; row < row_count; ++row) merge->operand(row) = rows[row * width + column];
-      s_.program[s_.block].instructions.push_back(merge);
-    }
+    for (unsigned i = 0; i < word_count(type); ++i) words[i] = merge_column(type);
     s_.define(phi, words);
   }
+  if (carries_helpers()) s_.is_helper = merge_column(ssa::Type::b1);
 }
 
 }  // namespace gpuir::ir3::detail

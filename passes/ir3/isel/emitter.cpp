@@ -84,6 +84,11 @@ Operand Emitter::in_own_register(Operand source) {
   return emit(Opcode::mov, {fresh(is_half(source) ? half_class() : full_class())}, {source}).definition(0);
 }
 
+Operand Emitter::small_or_in_register(Operand source) {
+  constexpr std::uint32_t largest_immediate = 255;
+  return source.is_constant() && source.bits() <= largest_immediate ? source : in_register(source);
+}
+
 Operand Emitter::vector(std::span<const Operand> words) {
   if (words.size() == 1) return in_register(words[0]);
   Instruction* const creation = program.make(Opcode::p_create_vector, 1, words.size());

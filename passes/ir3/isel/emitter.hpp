@@ -39,6 +39,8 @@ class Emitter {
   Operand in_register(Operand source);
   /// The same, but a constant gets a register that nothing else reads, which can then be where its user wants it.
   Operand in_own_register(Operand source);
+  /// The same, but for an immediate that an instruction of category 6 can hold.
+  Operand small_or_in_register(Operand source);
   Operand vector(std::span<const Operand> words);
   /// A vector of two that stays in reach to the end of the block.
   Operand pointer(Operand low, Operand high);

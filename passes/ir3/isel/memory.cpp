@@ -48,22 +48,6 @@ Operand buffer_property(Selection& s, ConstRange::Kind kind, std::uint32_t buffe
   return indexed_const(s, s.driver_consts(kind, words * length, buffer), {index, word});
 }
 
-std::optional<Atomic> atomic_of(const ssa::Instruction& instruction) {
-  if (instruction.op == ssa::Op::compare_swap) return Atomic::cmpxchg;
-  switch (instruction.combine()) {
-    case ssa::Combine::add: return Atomic::add;
-    case ssa::Combine::min_u:
-    case ssa::Combine::min_s: return Atomic::min;
-    case ssa::Combine::max_u:
-    case ssa::Combine::max_s: return Atomic::max;
-    case ssa::Combine::and_: return Atomic::bit_and;
-    case ssa::Combine::or_: return Atomic::bit_or;
-    case ssa::Combine::xor_: return Atomic::bit_xor;
-    case ssa::Combine::exchange: return Atomic::xchg;
-    default: return std::nullopt;
-  }
-}
-
 class Access {
  public:
   Access(Selection& s, ssa::Value value)
@@ -152,8 +136,7 @@ class Access {
     fields.count = static_cast<std::uint16_t>(ssa::components(type_));
     fields.offset = static_cast<std::int16_t>(offset);
     if (is_atomic()) fields.atomic = *atomic_of(access_);
-    const bool is_signed = access_.combine() == ssa::Combine::min_s || access_.combine() == ssa::Combine::max_s;
-    if (access_.op == ssa::Op::atomic && is_signed) fields.type = Type::s32;
+    if (is_signed_atomic(access_)) fields.type = Type::s32;
     const bool is_volatile = (access_.flags & ssa::flag::volatile_) != 0;
     if ((access_.flags & ssa::flag::read_only) != 0 && !is_volatile) instruction.promises = promise::read_only;
     if (instruction.definition_count == 0) return;
@@ -219,30 +202,10 @@ class Access {
     return component + ssa::components(type_) <= 4 ? std::optional{component} : std::nullopt;
   }
 
-  Operand small_or_in_register(Operand operand) {
-    constexpr std::uint32_t largest_immediate = 255;
-    return operand.is_constant() && operand.bits() <= largest_immediate ? operand : s_.in_register(operand);
-  }
-
-  Operand descriptor() {
-    const Binding& binding = s_.program.kernel.bindings[access_.index];
-    const Operand element = binding.array_size == 1 ? immediate(0) : s_.word(args_[1]);
-    const Operand index = Offset{element, binding.index}.fitted(s_, 0).variable;
-    return is_atomic() ? s_.in_register(index) : small_or_in_register(index);
-  }
-
-  Instruction& with_descriptor(Instruction& instruction) {
-    Fields& fields = instruction.fields;
-    fields.bindless = true;
-    fields.base = static_cast<std::uint8_t>(s_.program.kernel.bindings[access_.index].base);
-    if (!instruction.operands().back().is_constant())
-      fields.mode = s_.divergent[args_[1]] ? Mode::nonuniform : Mode::uniform;
-    return instruction;
-  }
-
   void in_uniform_buffer(unsigned component) {
-    const Operand row = small_or_in_register(in_units(4).fitted(s_, 0).variable);
-    Instruction& load = with_descriptor(s_.emit(Opcode::ldc, {new_result()}, {row, descriptor()}));
+    const Operand row = s_.small_or_in_register(in_units(4).fitted(s_, 0).variable);
+    const Descriptor descriptor{s_, access_.index, args_[1]};
+    Instruction& load = descriptor.describe(s_.emit(Opcode::ldc, {new_result()}, {row, descriptor.operand(s_, false)}));
     load.fields.component = static_cast<std::uint8_t>(component);
     finish(load);
   }
@@ -251,16 +214,17 @@ class Access {
     const std::uint32_t largest_offset = s_.has(Feature::buffer_offsets) && !is_atomic() ? 127 : 0;
     const auto [variable, constant] = in_units(is_narrow(type_) ? 1 : 2).fitted(s_, largest_offset);
     const Operand where = s_.in_register(variable);
-    const Operand index = descriptor();
+    const Descriptor descriptor{s_, access_.index, args_[1]};
+    const Operand index = descriptor.operand(s_, is_atomic());
     if (access_.op == ssa::Op::load) {
-      return finish(with_descriptor(s_.emit(Opcode::ldib_b, {new_result()}, {where, index})), constant);
+      return finish(descriptor.describe(s_.emit(Opcode::ldib_b, {new_result()}, {where, index})), constant);
     }
     if (access_.op == ssa::Op::store) {
-      return finish(with_descriptor(s_.emit(Opcode::stib_b, {}, {data(), where, index})), constant);
+      return finish(descriptor.describe(s_.emit(Opcode::stib_b, {}, {data(), where, index})), constant);
     }
     const Words words{Operand::undefined(full_class()), s_.word(args_[2]), s_.word(args_.back())};
     const Operand vector = s_.vector(std::span{words}.first(args_.size() - 1));
-    finish(with_descriptor(s_.emit(Opcode::atomic_b, {s_.fresh(vector.register_class())}, {vector, where, index})));
+    finish(descriptor.describe(s_.emit(Opcode::atomic_b, {s_.fresh(vector.register_class())}, {vector, where, index})));
   }
 
   Selection& s_;
@@ -294,6 +258,27 @@ void select_barrier(Selection& s) {
 }
 
 }  // namespace
+
+std::optional<Atomic> atomic_of(const ssa::Instruction& instruction) {
+  if (instruction.op == ssa::Op::compare_swap || instruction.op == ssa::Op::image_swap) return Atomic::cmpxchg;
+  switch (instruction.combine()) {
+    case ssa::Combine::add: return Atomic::add;
+    case ssa::Combine::min_u:
+    case ssa::Combine::min_s: return Atomic::min;
+    case ssa::Combine::max_u:
+    case ssa::Combine::max_s: return Atomic::max;
+    case ssa::Combine::and_: return Atomic::bit_and;
+    case ssa::Combine::or_: return Atomic::bit_or;
+    case ssa::Combine::xor_: return Atomic::bit_xor;
+    case ssa::Combine::exchange: return Atomic::xchg;
+    default: return std::nullopt;
+  }
+}
+
+bool is_signed_atomic(const ssa::Instruction& instruction) {
+  return (instruction.op == ssa::Op::atomic || instruction.op == ssa::Op::image_atomic) &&
+         (instruction.combine() == ssa::Combine::min_s || instruction.combine() == ssa::Combine::max_s);
+}
 
 std::array<std::uint32_t, 2> shuffle_area(const ssa::Interface& interface) {
   const auto [x, y, z] = interface.workgroup_size;

@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "gpuir/passes/ir3/isel/selection.hpp"
+#include "gpuir/passes/ir3/isel/stage.hpp"
 
 namespace gpuir::ir3::detail {
 namespace {
@@ -16,8 +16,8 @@ bool sees_subgroups(const ssa::Instruction& instruction) {
 
 Status check_interface(const ssa::Interface& interface, const Target& target) {
   const std::string chip{target.name};
-  if (interface.stage != ssa::Stage::compute) {
-    return Error{ErrorCode::unsupported, "only compute shaders can be compiled for " + chip + ", no graphics stage"};
+  if (interface.stage == ssa::Stage::driver) {
+    return Error{ErrorCode::unsupported, "a driver's own stage is made of AMD's operations, which " + chip + " lacks"};
   }
   for (const unsigned bits : {16, 32}) {
     const ssa::FloatControls& controls = interface.controls_for(bits);
@@ -31,32 +31,6 @@ Status check_interface(const ssa::Interface& interface, const Target& target) {
   }
   if (Status status = check_size(interface.shared_bytes, Target::local_bytes, "shared memory"); !status) return status;
   return check_size(interface.push_constant_bytes, ConstSpace::capacity * 4, "push constants");
-}
-
-/// Each set has its own base, but for those beyond the bases that every chip has, which share the last.
-std::vector<Binding> bindings_of(const ssa::Interface& interface) {
-  std::array<std::uint32_t, 5> next_index{};
-  std::vector<Binding> bindings;
-  for (const ssa::Buffer& buffer : interface.buffers) {
-    const std::uint32_t base = std::min<std::uint32_t>(buffer.set, next_index.size() - 1);
-    bindings.push_back({buffer.uniform ? Binding::Kind::uniform_buffer : Binding::Kind::storage_buffer, buffer.set,
-                        buffer.binding, buffer.array_size, base, next_index[base]});
-    next_index[base] += buffer.array_size;
-  }
-  return bindings;
-}
-
-void start(Selection& s) {
-  s.block = s.program.add_block();
-  Instruction* const inputs = s.program[s.block].instructions.emplace_back(s.program.make(Opcode::p_start, 6, 0));
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    s.local_id[axis] = s.fresh(full_class());
-    s.workgroup_id[axis] = s.fresh(shared_class());
-    inputs->definition(axis) = {s.local_id[axis].value(), reg::full(axis)};
-    inputs->definition(3 + axis) = {s.workgroup_id[axis].value(), reg::shared(axis)};
-  }
-  s.program.kernel.inputs = {{.kind = Port::Kind::local_id, .number = 0, .mask = 7},
-                             {.kind = Port::Kind::workgroup_id, .number = reg::first_shared, .mask = 7}};
 }
 
 bool select_leaf(Selection& s, ssa::Value value) {
@@ -88,7 +62,7 @@ std::uint8_t promises_of(const ssa::Function& function, const ssa::Instruction& 
 }
 
 void select_all(Selection& s) {
-  start(s);
+  ShaderStage stage{s};
   ControlFlow control_flow{s};
   for (const ssa::Value value : s.function.values()) {
     const ssa::Instruction& instruction = s.function[value];
@@ -98,11 +72,13 @@ void select_all(Selection& s) {
     if (ssa::has(instruction.op, ssa::trait::control)) {
       control_flow.select(value);
     } else if (!select_leaf(s, value) && !select_bit_layout(s, value) && !select_float(s, value) &&
-               !select_integer(s, value) && !select_memory(s, value) && !select_subgroup(s, value)) {
-      s.refuse(value, ssa::name(instruction.op).starts_with("image") ? "images cannot be compiled for Adreno" : "");
+               !select_integer(s, value) && !select_memory(s, value) && !select_subgroup(s, value) &&
+               !select_image(s, value) && !stage.select(value)) {
+      s.refuse(value);
     }
   }
   control_flow.finish();
+  stage.finish();
 }
 
 }  // namespace
@@ -112,10 +88,14 @@ Result<unsigned> choose_wave_size(const ssa::Function& function, std::optional<u
   if (wanted && *wanted != subgroup_size && *wanted != wide) {
     return Error{ErrorCode::unsupported, "an Adreno wave has 64 or 128 fibers, not " + std::to_string(*wanted)};
   }
+  const ssa::Stage stage = function.interface.stage;
+  if (stage == ssa::Stage::vertex && wanted == wide) {
+    return Error{ErrorCode::unsupported, "a vertex shader has waves of 64 fibers, not 128"};
+  }
   const auto witness = std::ranges::find_if(function.instructions, sees_subgroups);
   if (witness == function.instructions.end()) {
     const auto [x, y, z] = function.interface.workgroup_size;
-    return wanted.value_or(x * y * z > subgroup_size ? wide : subgroup_size);
+    return wanted.value_or(stage == ssa::Stage::fragment || x * y * z > subgroup_size ? wide : subgroup_size);
   }
   if (wanted != wide) return subgroup_size;
   return Error{ErrorCode::unsupported,
@@ -123,7 +103,11 @@ Result<unsigned> choose_wave_size(const ssa::Function& function, std::optional<u
                function.location(witness->place)};
 }
 
-ssa::PrepareOptions prepare_options(const Target& target, const ssa::Interface& interface, bool robust) {
+ssa::PrepareOptions prepare_options(const Target& target, const ssa::Function& function, bool robust) {
+  // Only a compute shader has local memory to shuffle through.
+  const bool shuffles = function.interface.stage == ssa::Stage::compute
+                            ? shuffle_area(function.interface)[1] <= Target::local_bytes
+                            : only_shuffles_in_quads(function);
   return {.subgroup_size = subgroup_size,
           .int16 = true,
           .float16 = true,
@@ -131,7 +115,7 @@ ssa::PrepareOptions prepare_options(const Target& target, const ssa::Interface& 
           .dot4_mixed = target.has(Feature::dp2acc),
           .robust = robust,
           .wide_alu = false,
-          .shuffle = shuffle_area(interface)[1] <= Target::local_bytes,
+          .shuffle = shuffles,
           .any_reduction = false,
           .any_access = false};
 }
@@ -142,7 +126,6 @@ Result<Program> select_instructions(const ssa::Function& function, const Target&
   Program program{target};
   program.properties.places = function.places;
   program.kernel = {.name = interface.name,
-                    .workgroup_size = interface.workgroup_size,
                     .wave_size = wave_size,
                     .local_bytes = interface.shared_bytes,
                     .private_bytes = (interface.private_bytes + 3) / 4 * 4,

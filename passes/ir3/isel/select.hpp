@@ -15,7 +15,7 @@ inline constexpr unsigned subgroup_size = 64;
 /// The wave size of a function that has not been prepared yet.
 Result<unsigned> choose_wave_size(const ssa::Function& function, std::optional<unsigned> wanted);
 
-ssa::PrepareOptions prepare_options(const Target& target, const ssa::Interface& interface, bool robust);
+ssa::PrepareOptions prepare_options(const Target& target, const ssa::Function& function, bool robust);
 
 /// `function` must be prepared with those options. Every source of the result is a register, for later passes to fold.
 Result<Program> select_instructions(const ssa::Function& function, const Target& target, unsigned wave_size);

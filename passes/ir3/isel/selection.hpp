@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -39,6 +40,11 @@ class Selection : public Emitter {
   Errors errors;
   Words local_id;
   Words workgroup_id;
+  /// Whether the fiber is a helper, if the shader asks. It passes through phis if the shader also demotes.
+  Operand is_helper;
+  bool demotes = false;
+
+  bool is_compute() const { return function.interface.stage == ssa::Stage::compute; }
 
   ssa::detail::Range range(ssa::Value value) { return ranges_(function, value); }
   bool has_one_use(ssa::Value value) const { return selected_[value.index].uses == 1; }
@@ -77,6 +83,7 @@ class ControlFlow {
   explicit ControlFlow(Selection& s) : s_(s) {}
 
   void select(ssa::Value marker);
+  /// Starts the last block, which is left for the outputs and `end`.
   void finish();
 
  private:
@@ -89,10 +96,12 @@ class ControlFlow {
   struct Frame {
     BlockId head;                   ///< Where an if branches, or a loop repeats.
     Instruction* branch = nullptr;  ///< To the else arm.
+    Operand was_helper;             ///< At the branch.
     std::vector<Arrival> arrivals;
     std::vector<Operand> rows;  ///< For each arrival, the words of all phis.
   };
 
+  bool carries_helpers() const { return s_.demotes && !s_.is_helper.is_none(); }
   Frame& open(const ssa::Construct& construct);
   void begin_if(ssa::Value marker);
   Instruction& branch_unless(ssa::Value condition);
@@ -116,12 +125,38 @@ std::array<std::uint32_t, 2> shuffle_area(const ssa::Interface& interface);
 Operand load_local(Selection& s, Operand address, std::uint32_t offset);
 void store_local(Selection& s, Operand address, std::uint32_t offset, Operand data);
 void fence_local(Selection& s);
+/// None for what the chip cannot do at once.
+std::optional<Atomic> atomic_of(const ssa::Instruction& instruction);
+bool is_signed_atomic(const ssa::Instruction& instruction);
+
+// descriptors.cpp
+/// The buffers of the interface, then its images, then its samplers.
+std::vector<Binding> bindings_of(const ssa::Interface& interface);
+
+/// Where the descriptor of one element of a binding is.
+struct Descriptor {
+  Descriptor(Selection& s, std::size_t binding, ssa::Value element);
+
+  /// The last operand of an instruction of category 6. Atomics take no immediate.
+  Operand operand(Emitter& out, bool for_atomic) const;
+  /// Fills in the fields of that instruction.
+  Instruction& describe(Instruction& instruction) const;
+
+  std::uint8_t base;
+  Operand index;
+  bool is_divergent;
+};
+
+// subgroup.cpp
+/// Whether the function has shuffles, and `quad_shuffle` can do them all.
+bool only_shuffles_in_quads(const ssa::Function& function);
 
 // Each is false if the operation is not of its kind.
 bool select_integer(Selection& s, ssa::Value value);
 bool select_bit_layout(Selection& s, ssa::Value value);
 bool select_float(Selection& s, ssa::Value value);
 bool select_memory(Selection& s, ssa::Value value);
+bool select_image(Selection& s, ssa::Value value);
 bool select_subgroup(Selection& s, ssa::Value value);
 
 }  // namespace gpuir::ir3::detail

@@ -26,7 +26,10 @@ Operand within_wave(Emitter& out, Operand lane) {
   return out.reused(Opcode::and_b, lane, immediate(subgroup_size - 1));
 }
 
-Operand own_lane(Selection& s) { return is_one_wave(s) ? local_index(s) : within_wave(s, local_index(s)); }
+Operand own_lane(Selection& s) {
+  if (!s.is_compute()) return s.emit(Opcode::getfiberid, {s.fresh(full_class())}, {}).definition(0);
+  return is_one_wave(s) ? local_index(s) : within_wave(s, local_index(s));
+}
 
 Operand lane_named(Selection& s, ssa::Value lane) {
   return s.range(lane).max < subgroup_size ? s.word(lane) : within_wave(s, s.word(lane));
@@ -61,11 +64,40 @@ std::optional<Opcode> quad_shuffle_for(const ssa::Function& function, ssa::Value
   }
 }
 
+/// The fiber of its own quad that `lane` names, if that is the same in all quads.
+std::optional<std::uint32_t> quad_member(const ssa::Function& function, ssa::Value lane) {
+  const bool has_member = function[lane].op == ssa::Op::or_;
+  const std::uint64_t member = has_member ? function.constant(function[lane].args[1]).value_or(4) : 0;
+  const ssa::Instruction& first = function[has_member ? function[lane].args[0] : lane];
+  if (member > 3 || first.op != ssa::Op::and_ || function[first.args[0]].op != ssa::Op::subgroup_lane) {
+    return std::nullopt;
+  }
+  const bool clears_member = function.constant(first.args[1]).value_or(0) % subgroup_size == subgroup_size - 4;
+  return clears_member ? std::optional{static_cast<std::uint32_t>(member)} : std::nullopt;
+}
+
+bool is_within_quad(const ssa::Function& function, ssa::Value lane) {
+  return quad_shuffle_for(function, lane) || quad_member(function, lane);
+}
+
+/// Why a vertex or fragment shader cannot have the operation, or null.
+const char* lack_outside_compute(const Selection& s, const ssa::Instruction& instruction) {
+  const bool is_shuffle = instruction.op == ssa::Op::shuffle;
+  if (!is_shuffle && instruction.op != ssa::Op::subgroup_lane && instruction.op != ssa::Op::read_lane) return nullptr;
+  if (!s.has(Feature::subgroups)) return "before a660, only the fibers of a compute shader know their lanes";
+  const bool is_general_shuffle =
+      is_shuffle && s.divergent[instruction.args[1]] && !is_within_quad(s.function, instruction.args[1]);
+  return is_general_shuffle ? "it leaves its quad, and this stage has no local memory" : nullptr;
+}
+
 // There is no general shuffle, so each fiber has a word of local memory.
 Operand shuffled(Selection& s, Operand source, ssa::Value lane) {
   if (!s.divergent[lane]) return read_one_lane(s, source, lane);
   if (const auto opcode = s.has(Feature::subgroups) ? quad_shuffle_for(s.function, lane) : std::nullopt) {
     return s.alu(*opcode, {source});
+  }
+  if (const auto member = s.has(Feature::subgroups) ? quad_member(s.function, lane) : std::nullopt) {
+    return s.alu(Opcode::quad_shuffle_brcst, {source, immediate(*member)});
   }
   const auto [first, end] = shuffle_area(s.function.interface);
   s.program.kernel.local_bytes = end;
@@ -105,12 +137,29 @@ Operand scanned(Selection& s, const ssa::Instruction& instruction) {
 
 }  // namespace
 
+bool only_shuffles_in_quads(const ssa::Function& function) {
+  bool shuffles = false;
+  for (const ssa::Instruction& instruction : function.instructions) {
+    // A reduction over clusters would become shuffles.
+    if (instruction.op == ssa::Op::reduce && instruction.immediate != 0) return false;
+    if (instruction.op != ssa::Op::shuffle) continue;
+    if (!is_within_quad(function, instruction.args[1])) return false;
+    shuffles = true;
+  }
+  return shuffles;
+}
+
 bool select_subgroup(Selection& s, ssa::Value value) {
   const ssa::Instruction& instruction = s.function[value];
+  if (const char* const lack = s.is_compute() ? nullptr : lack_outside_compute(s, instruction)) {
+    s.refuse(value, lack);
+    return true;
+  }
   switch (instruction.op) {
     case ssa::Op::subgroup_lane: s.define(value, own_lane(s)); break;
     case ssa::Op::subgroup_id:
-      s.define(value, s.alu(Opcode::shr_b, {local_index(s), immediate(std::countr_zero(subgroup_size))}));
+      s.define(value, s.is_compute() ? s.alu(Opcode::shr_b, {local_index(s), immediate(std::countr_zero(subgroup_size))})
+                                     : immediate(0));
       break;
     case ssa::Op::ballot: s.define(value, ballot_of(s, instruction.args[0])); break;
     case ssa::Op::read_first:

@@ -2,6 +2,7 @@
 #include <optional>
 #include <string>
 
+#include "gpuir/ir3/fragment.hpp"
 #include "gpuir/passes/ir3/consts.hpp"
 #include "gpuir/passes/ir3/lower/copies.hpp"
 #include "gpuir/passes/ir3/passes.hpp"
@@ -34,6 +35,26 @@ unsigned registers_touched(const Program& program) {
     }
   }
   return count;
+}
+
+/// Frees the varyings at their last read, if all reads are in the first block and no `kill` comes before it.
+void release_varyings(Program& program) {
+  const BlockId entry = main_entry(program);
+  const auto reads = [](const Instruction* instruction) { return info(instruction->opcode).has(flag::varying); };
+  for (BlockId block{0}; block.index < program.blocks.size(); ++block.index) {
+    const BlockList& successors = program[block].logical.successors;
+    if (block >= entry && successors.find(entry) != successors.size()) return;
+    if (block != entry && std::ranges::any_of(program[block].instructions, reads)) return;
+  }
+  Instruction* last = nullptr;
+  bool has_killed = false;
+  for (Instruction* const instruction : program[entry].instructions) {
+    has_killed = has_killed || instruction->opcode == Opcode::kill;
+    if (!reads(instruction)) continue;
+    if (has_killed || instruction->fields.ei || instruction->opcode == Opcode::ldlv) return;
+    last = instruction;
+  }
+  if (last != nullptr) last->fields.ei = true;
 }
 
 class Lowering {
@@ -69,7 +90,10 @@ class Lowering {
     link_blocks(program_, Flow::logical);
     link_blocks(program_, Flow::linear);
 
+    release_varyings(program_);
+
     Kernel& kernel = program_.kernel;
+    effects_.describe(kernel);
     kernel.private_bytes += spill_bytes;
     kernel.registers = std::max(kernel.registers, (registers_ + (spill_bytes != 0 ? 1 : 0) + 3) / 4);
     kernel.const_length = std::max(kernel.const_length, (ConstSpace::capacity - ConstSpace{program_}.left()) / 4);
@@ -87,12 +111,41 @@ class Lowering {
     return Operand::label({static_cast<std::uint32_t>(program_.blocks.size()) - 1 + distance});
   }
 
+  /// The values that `end` reads are the outputs of the description, in order.
+  bool place_outputs(const Instruction& end) {
+    std::vector<Port>& ports = program_.kernel.outputs;
+    if (ports.empty() || std::ranges::none_of(end.operands(), &Operand::is_value)) return true;
+    if (end.operand_count != ports.size()) return false;
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+      const Operand& value = end.operand(i);
+      const std::optional<unsigned> number = is_general(value) ? number_of(value.reg(), ports[i].half) : std::nullopt;
+      if (!number || ports[i].mask >> components(value) != 0) return false;
+      if (has_placed_outputs_ && ports[i].number != number) return false;
+      ports[i].number = *number;
+    }
+    has_placed_outputs_ = true;
+    return true;
+  }
+
+  // A vertex shader must sample with gradients in four steps: Mesa's samgq_workaround.
+  void split_gradient_sample(const Instruction& sample) {
+    for (const Opcode step : {Opcode::samgp0, Opcode::samgp1, Opcode::samgp2, Opcode::samgp3}) {
+      output().emplace_back(program_.clone(sample))->opcode = step;
+    }
+  }
+
   bool lower(Instruction& instruction) {
+    effects_.add(instruction.opcode);
+    if (instruction.opcode == Opcode::end && !place_outputs(instruction)) return false;
     for (Operand& slot : instruction.slots()) {
       if (!slot.is_value()) continue;
       const bool is_dead = slot.ends_life() && is_pseudo(instruction.opcode);
       slot = Operand::physical(slot.reg(), slot.register_class()).with_modifiers(slot.modifiers());
       slot.set_ends_life(is_dead);
+    }
+    if (instruction.opcode == Opcode::samgq && program_.kernel.kind == ShaderKind::vertex) {
+      split_gradient_sample(instruction);
+      return true;
     }
     switch (instruction.opcode) {
       case Opcode::p_start:
@@ -137,15 +190,20 @@ class Lowering {
 
   bool access_spill(const Instruction& instruction) {
     if (!is_spill_access(instruction) || registers_ >= reg::general_count) return false;
-    const Operand data = instruction.slots()[0];
-    const std::uint32_t offset = instruction.slots()[1].bits() * 4;
-    open_spill_window(offset & ~largest_byte_offset);
-    Fields& fields = (instruction.opcode == Opcode::p_spill ? emit(Opcode::stp, {}, {spill_base_, data})
-                                                            : emit(Opcode::ldp, {data}, {spill_base_}))
-                         .fields;
-    fields.type = is_half(data) ? Type::u16 : Type::u32;
-    fields.count = static_cast<std::uint16_t>(components(data));
-    fields.offset = static_cast<std::int16_t>(offset & largest_byte_offset);
+    constexpr unsigned most_components = 4;
+    const Operand whole = instruction.slots()[0];
+    for (unsigned first = 0; first < components(whole); first += most_components) {
+      const unsigned count = std::min(components(whole) - first, most_components);
+      const Operand data = is_half(whole) ? whole : physical(whole.reg().index() + first, false, count);
+      const std::uint32_t offset = (instruction.slots()[1].bits() + first) * 4;
+      open_spill_window(offset & ~largest_byte_offset);
+      Fields& fields = (instruction.opcode == Opcode::p_spill ? emit(Opcode::stp, {}, {spill_base_, data})
+                                                              : emit(Opcode::ldp, {data}, {spill_base_}))
+                           .fields;
+      fields.type = is_half(data) ? Type::u16 : Type::u32;
+      fields.count = static_cast<std::uint16_t>(count);
+      fields.offset = static_cast<std::int16_t>(offset & largest_byte_offset);
+    }
     return true;
   }
 
@@ -228,6 +286,8 @@ class Lowering {
   Operand spill_base_;
   std::optional<std::uint32_t> spill_window_;  // where in the spills the base points
   std::uint32_t origin_ = 0;
+  FragmentEffects effects_;
+  bool has_placed_outputs_ = false;
 };
 
 }  // namespace

@@ -55,7 +55,7 @@ void for_each_stated(const Record& record, auto is_wanted, auto print) {
   });
 }
 
-/// With `every_setting`, those at their default too.
+/// With `every_setting`, those that any kind of shader has are printed at their default too.
 inline void print_directives(TextWriter& out, const Kernel& kernel, bool every_setting) {
   namespace core = gpuir::detail::machine_text;
   if (kernel.name != Kernel{}.name) {
@@ -66,7 +66,7 @@ inline void print_directives(TextWriter& out, const Kernel& kernel, bool every_s
     out << ".workgroup_size " << x << ' ' << y << ' ' << z << '\n';
   }
   for_each_stated(
-      kernel, [&](const Member&) { return every_setting; },
+      kernel, [&](const Member& member) { return every_setting && member.first_version == 1; },
       [&](std::uint32_t value, const Member& member) {
         print_member(out << '.' << member.name << ' ', value, member);
         out << '\n';
