@@ -1,4 +1,4 @@
-"""Issue slots of the compute shaders in tests/ir3/turnip beside those of Turnip's code, preambles apart."""
+"""Issue slots of the shaders in tests/ir3/turnip beside those of Turnip's code, preambles apart."""
 
 import csv
 import json
@@ -7,19 +7,23 @@ import tempfile
 from pathlib import Path
 
 from tests.support.compiler import GPUIR
-from tests.support.glslang import to_spirv
+from tests.support.glslang import link
 from tests.support.harness import ROOT, build, run
 
 _FOLDER = ROOT / "tests/ir3/turnip"
 _TARGETS = ("a630", "a740")
-_NEEDS_IMAGES = "ubo_image"
 _MOST_RATIO = 1.1
 
 
 def _our_slots(source: Path, target: str) -> int:
+    stage = source.suffix[1:]
     with tempfile.NamedTemporaryFile(suffix=".spv") as module:
-        Path(module.name).write_bytes(to_spirv(source.read_text()))
+        Path(module.name).write_bytes(link({stage: source.read_text()})[stage])
         return int(json.loads(run(build(GPUIR), "compile", module.name, "-t", target, "--stats"))["slots"])
+
+
+def _slots_of(source: Path, turnip: dict[tuple[str, str], int], name: str) -> list[tuple[int, int]]:
+    return [(_our_slots(source, target), turnip[name, target]) for target in _TARGETS]
 
 
 def _print_row(name: str, pairs: list[tuple[int, int]]) -> None:
@@ -32,13 +36,13 @@ def main() -> int:
     print(f"{'program':16}" + "".join(f"{target:>8}{'Turnip':>8}{'ratio':>8}" for target in _TARGETS))
     rows = []
     for source in sorted(_FOLDER.glob("*.comp")):
-        if source.stem != _NEEDS_IMAGES:
-            rows.append([(_our_slots(source, target), turnip[source.stem, target]) for target in _TARGETS])
-            _print_row(source.stem, rows[-1])
+        rows.append(_slots_of(source, turnip, source.stem))
+        _print_row(source.stem, rows[-1])
     columns = zip(*rows, strict=True)
     totals = [(sum(ours for ours, _ in column), sum(theirs for _, theirs in column)) for column in columns]
-    _print_row("total", totals)
-    print(f"{_NEEDS_IMAGES} is left out: images cannot be compiled for Adreno")
+    _print_row("compute total", totals)
+    for source in sorted(_FOLDER.glob("draw.*")):
+        _print_row(source.name, _slots_of(source, turnip, source.name.replace(".", "-")))
     return int(any(ours > _MOST_RATIO * theirs for ours, theirs in totals))
 
 

@@ -208,7 +208,7 @@ class TextureAccess {
     if (opcode() == saml || opcode() == samb) *lod += real(second_.back(), lane);
     const image::Lod chosen = image::choose_lod(*view_, sampling_, *lod);
     if (opcode() != getlod) return image::sample(*view_, sampling_, lookup(lane), chosen);
-    const auto fixed_point = [](double value) { return static_cast<u32>(to_integer<i32>(std::floor(value * 256))); };
+    const auto fixed_point = [](double value) { return static_cast<u32>(to_integer<i32>(std::round(value * 256))); };
     return Texel{fixed_point(chosen.level), fixed_point(chosen.unclamped), 0, 0};
   }
 

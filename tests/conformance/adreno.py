@@ -1,4 +1,4 @@
-"""The suites that judge the compiler, for Adreno: `kernels`, `dialects`, `ggml` and `modules`."""
+"""The suites that judge the compiler, for Adreno: `kernels`, `dialects`, `ggml`, `modules`, `graphics` and `piglit`."""
 
 import subprocess
 import sys
@@ -10,7 +10,9 @@ _SUITES = {
     "kernels": ("--targets", "a630", "a740", "--on-each", "--count=3000"),
     "dialects": ("--targets", "a630", "a650", "a660", "a740"),
     "ggml": ("--targets", "a630", "a740"),
-    "modules": ("--targets", "a740", "--sets", "ggml", "mesa"),
+    "modules": ("--targets", "a630", "a740"),
+    "graphics": ("--targets", "a630", "a650", "a660", "a730", "a740", "a750"),
+    "piglit": ("--targets", "a740"),
 }
 
 

@@ -13,6 +13,7 @@ from tests.support.harness import CheckError, Tally, build, parallel_map, run
 from tests.vulkan.drivers import PEER, lavapipe
 
 _TARGETS = [*GRAPHICS_TARGETS, "gfx600", "gfx700", "gfx1010", "gfx1030:64", "gfx1100:64", "gfx1150", "gfx1200:64"]
+_TARGETS += ["a630", "a740"]
 
 
 def _check(case: scene.Scene, expected: scene.Outputs, target: str) -> None:
@@ -24,14 +25,14 @@ def _check(case: scene.Scene, expected: scene.Outputs, target: str) -> None:
     case.compare(case.run(lambda flags: run(build(GPUIR), "run", *objects, *flags), "ours"), expected)
 
 
-def _failures(work: tuple[Path, list[str]], keep: Path | None) -> list[str | None]:
-    path, targets = work
+def _failures(work: tuple[Path, tuple[str, ...], list[str]], keep: Path | None) -> list[str | None]:
+    path, lacks, targets = work
     failures: list[str | None] = []
     with tempfile.TemporaryDirectory() as temporary:
-        folder = keep / path.name if keep else Path(temporary)
+        folder = keep / "-".join((path.name, *lacks)) if keep else Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)
         try:
-            case = scene.load(path, folder)
+            case = scene.load(path, folder, lacks)
             (folder / "flags").write_text(" ".join(case.flags))
             expected = case.run(partial(lavapipe, case.reference_modules), "lavapipe")
         except CheckError as error:
@@ -62,9 +63,12 @@ def main() -> int:
     for index, path in enumerate(paths):
         excluded = re.findall(r"^// Not on (\S+):", path.read_text(), re.M)
         targets = [target for target in options.targets if not any(re.match(each, target) for each in excluded)]
-        work.append((path, targets[index % options.step :: options.step]))
+        variants: dict[tuple[str, ...], list[str]] = {}
+        for target in targets[index % options.step :: options.step]:
+            variants.setdefault(scene.lacking(path, target), []).append(target)
+        work += [(path, lacks, alike) for lacks, alike in variants.items()]
     tally = Tally()
-    for (path, targets), failures in zip(work, parallel_map(partial(_failures, keep=options.save), work), strict=True):
+    for (path, _, targets), failures in zip(work, parallel_map(partial(_failures, keep=options.save), work), strict=True):
         for target, failure in zip(targets, failures, strict=True):
             tally.record(f"{path.name} on {target}", failure)
     return tally.finish("shaders")

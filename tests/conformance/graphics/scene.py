@@ -107,8 +107,8 @@ class Scene:
                 raise CheckError(f"{len(wrong)} numbers of {name} differ from lavapipe's: {first}")
 
 
-def _compile(sources: dict[str, str], folder: Path, macro: str) -> list[Path]:
-    prelude = f"{(DATA / 'prelude.glsl').read_text()}#define {macro}\n"
+def _compile(sources: dict[str, str], folder: Path, macro: str, lacks: Sequence[str]) -> list[Path]:
+    prelude = (DATA / "prelude.glsl").read_text() + "".join(f"#define {name}\n" for name in (macro, *lacks))
     modules = glslang.link({stage: prelude + source for stage, source in sources.items()})
     files = {folder / f"{macro.lower()}.{stage}.spv": module for stage, module in modules.items()}
     for file, module in files.items():
@@ -116,13 +116,19 @@ def _compile(sources: dict[str, str], folder: Path, macro: str) -> list[Path]:
     return list(files)
 
 
-def load(path: Path, folder: Path) -> Scene:
+def lacking(path: Path, target: str) -> tuple[str, ...]:
+    """The macros that lines like `// NO_DOUBLES on a[67]: why` define for a target."""
+    lines = re.findall(r"^// (NO_\w+) on (\S+):", path.read_text(), re.M)
+    return tuple(macro for macro, targets in lines if re.match(targets, target))
+
+
+def load(path: Path, folder: Path, lacks: Sequence[str] = ()) -> Scene:
     """A fragment shader is drawn with the vertex shader of its name, or else with triangles.vert."""
     sources = {path.suffix[1:]: path.read_text()}
     if "frag" in sources:
         own = path.with_suffix(".vert")
         sources = {"vert": (own if own.exists() else DATA / "triangles.vert").read_text()} | sources
-    scene = Scene(_compile(sources, folder, "GPUIR"), _compile(sources, folder, "LAVAPIPE"), folder)
+    scene = Scene(_compile(sources, folder, "GPUIR", lacks), _compile(sources, folder, "LAVAPIPE", lacks), folder)
     flags = " ".join(re.findall(r"^//! (.*)", "\n".join(sources.values()), re.M)).split()
     if "frag" in sources:
         targets = re.findall(r"location = (\d)\) out vec4", sources["frag"])

@@ -37,9 +37,16 @@ constexpr std::string_view every_directive = R"(.target a660
 .private_bytes 16
 .push_constant_bytes 12
 .early_preamble on
+.early_tests on
+.post_depth_coverage on
+.per_sample on
+.whole_quads on
+.kills on
+.writes_memory on
 .input kind:front_face register:r3.x half:on
 .output kind:color register:r1.y mask:15 location:2
 .varying location:1 packed_location:4 mask:3 flat:on
+.varying packed_location:6 source:layer
 .consts kind:buffer_size first:c2.y words:1 skipped:1 binding:1
 .literal const:c3.w value:0xffffffff
 .binding kind:storage_buffer
@@ -88,9 +95,13 @@ TEST_CASE("version 1 of the file keeps opening") {
                   ".varying location:3 packed_location:4 mask:15 flat:on\n"
                   ".consts kind:group_count first:c1.x words:3\n.literal const:c0.z value:99\n"
                   ".binding kind:uniform_buffer set:2 binding:3 array_size:4 base:5 index:6\nend\n"));
-  bytes[8] = 2;
+  // A fragment shader of that version does not say what it does, so it may do anything.
+  bytes[40] = static_cast<std::uint8_t>(ir3::ShaderKind::fragment);
+  const ir3::Kernel fragment = read_ir3_shader(bytes)->kernel;
+  CHECK((fragment.whole_quads && fragment.kills && fragment.writes_memory && !fragment.early_tests));
+  bytes[8] = 3;
   CHECK(to_string(read_ir3_shader(bytes).error(), "f") ==
-        "f:byte 8: error: the file has version 2, and this release reads version 1");
+        "f:byte 8: error: the file has version 3, and this release reads versions 1 to 2");
 }
 
 TEST_CASE("a damaged file is refused, or is a shader whose text gives it back") {

@@ -142,8 +142,8 @@ TEST_CASE("what an Adreno lacks is an error that names it") {
   expect_refusal("shared uint all[9000]; void main() { all[source[0]] = 1; }", "36000 bytes of shared memory");
   expect_refusal("void main() { uint own[300000]; own[source[0]] = 1; result[0] = own[source[1]]; }", "private memory");
   expect_refusal(
-      "layout(binding = 2, r32f) uniform image2D image; void main() { imageStore(image, ivec2(0), vec4(1)); }",
-      "images cannot be compiled");
+      "layout(binding = 2, r32f) uniform image2DMS image; void main() { imageStore(image, ivec2(0), 1, vec4(1)); }",
+      "no multisampled storage images");
   expect_refusal("void main() { result[0] = subgroupAdd(1); }", "needs waves of 64",
                  {.target = &ir3::a740, .wave = 128});
   expect_refusal("void main() {}", "at least 16 registers", {.target = &ir3::a740, .allocation = {.registers = 8}});

@@ -1,4 +1,5 @@
 // Derivatives inside flow that whole quads take, and of values that come out of flow that parts their lanes.
+// NO_QUAD_SWAPS on a6[35]: their fragments do not know their lanes.
 //! --image=0:0=format=r8g8b8a8_unorm,size=32x32,levels=4 --sampler=0:0=filter=linear --tolerance=0.02
 layout(binding = 0) uniform sampler2D picture;
 layout(location = 0) in vec2 pixel;
@@ -34,7 +35,10 @@ void main() {
     sum += i + pixel.y;
   }
   if (at.x % 2 == at.y % 2) sum = -sum * texelFetch(picture, at / 4, 3).w;
-  after = vec4(dFdxFine(sum), dFdyFine(sum), subgroupQuadSwapDiagonal(sum), subgroupQuadBroadcast(sum, 1));
+  after = vec4(dFdxFine(sum), dFdyFine(sum), 0, 0);
+#ifndef NO_QUAD_SWAPS
+  after.zw = vec2(subgroupQuadSwapDiagonal(sum), subgroupQuadBroadcast(sum, 1));
+#endif
 
   // A helper must fetch too, or its neighbours' slopes are wrong.
   vec4 fetched = texelFetch(picture, at, 0);

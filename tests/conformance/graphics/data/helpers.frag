@@ -1,4 +1,5 @@
 // Helpers, from the start or by demotion, compute for their quad but write nothing.
+// NO_QUAD_SWAPS on a6[35]: their fragments do not know their lanes.
 //! --buffer=0:0=1040 --image=0:1=format=r32_uint,size=16x16 --image=0:2=format=r32_uint,size=4x4
 layout(binding = 0) buffer Log { uint before; uint after; uint unused[2]; uint marks[]; };
 layout(binding = 1, r32ui) uniform writeonly uimage2D written;
@@ -6,6 +7,12 @@ layout(binding = 2, r32ui) uniform uimage2D counts;
 layout(location = 0) in vec2 pixel;
 layout(location = 0) out vec4 slopes;
 layout(location = 1) out vec4 neighbours;
+
+#ifdef NO_QUAD_SWAPS
+#define subgroupQuadSwapHorizontal dFdxFine
+#define subgroupQuadSwapVertical dFdyFine
+#define subgroupQuadSwapDiagonal(x) dFdxFine(dFdyFine(x))
+#endif
 
 void main() {
   ivec2 at = ivec2(gl_FragCoord.xy);

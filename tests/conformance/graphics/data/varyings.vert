@@ -8,7 +8,13 @@ layout(location = 0) out vec4 curved;
 layout(location = 1) noperspective out vec2 straight;
 layout(location = 2) flat out ivec2 indices;
 layout(location = 2, component = 3) flat out int beside;
+#ifdef NO_DOUBLES
+layout(location = 3) flat out uint64_t wide;
+#define WIDE_ONE 0x123456789abcdeful
+#else
 layout(location = 3) flat out double wide;
+#define WIDE_ONE 1.0lf
+#endif
 layout(location = 4) out mat3x2 matrix;
 out float gl_ClipDistance[1];
 
@@ -24,6 +30,6 @@ void main() {
   straight = shorts;
   indices = ivec2(gl_VertexIndex, gl_InstanceIndex);
   beside = -vertex;
-  wide = 1.0lf / (3 + vertex);
+  wide = WIDE_ONE / (3 + vertex);
   for (int i = 0; i < 3; ++i) matrix[(i + vertex) % 3] = bytes.zy * i;
 }
