@@ -5,6 +5,7 @@ gpuir_python_test(
     args = ["tests/tools/" + file for file in glob(["*_test.py"])],
     data = glob(["*.py"]) + [
         "//examples:collatz.comp",
+        "//tests/ir3/turnip",
         "//tools:gpuir",
     ],
     module = "unittest",
