@@ -99,7 +99,8 @@ class CallRunner {
   }
 
   /// The vertex shader may have several ports for one location.
-  Word vertex_output(u32 vertex, Port::Kind kind, u32 location, unsigned component, Word absent = undefined_word) const {
+  Word vertex_output(u32 vertex, Port::Kind kind, u32 location, unsigned component,
+                     Word absent = undefined_word) const {
     const std::vector<Port>& ports = vertex_.kernel.outputs;
     for (std::size_t i = 0; i < ports.size(); ++i) {
       if (ports[i].kind != kind || ports[i].location != location || !bit(ports[i].mask, component)) continue;
@@ -166,7 +167,8 @@ class CallRunner {
     };
     triangle->for_each_quad(draw_, [&](raster::Quad quad) {
       const raster::Quad before_tests = quad;
-      for (unsigned pixel = 0; pixel < 4 && kernel.early_tests; ++pixel) raster::test_depth(draw_, *triangle, quad, pixel);
+      for (unsigned pixel = 0; pixel < 4 && kernel.early_tests; ++pixel)
+        raster::test_depth(draw_, *triangle, quad, pixel);
       for (u32 sample = 0; sample < (kernel.per_sample ? draw_.samples : 1); ++sample) {
         const PendingQuad pending{quad, kernel.per_sample ? std::optional{sample} : std::nullopt,
                                   (kernel.post_depth_coverage ? quad : before_tests).coverage};
@@ -183,7 +185,8 @@ class CallRunner {
                                              const PendingQuad& pending, unsigned pixel) const {
     using enum Port::Kind;
     const raster::Quad& quad = pending.quad;
-    const raster::Point own = pending.sample ? quad.at_sample(pixel, draw_.samples, *pending.sample) : quad.centre(pixel);
+    const raster::Point own =
+        pending.sample ? quad.at_sample(pixel, draw_.samples, *pending.sample) : quad.centre(pixel);
     const auto weights_at = [&](raster::Point point) {
       const raster::Weights weights = triangle.at(point);
       const std::array<double, 3>& chosen = kind >= linear_barycentrics ? weights.linear : weights.perspective;
@@ -224,7 +227,8 @@ class CallRunner {
       }
     });
     if (Status status = finish(wave); !status) return status;
-    for_each_lane(all & ~wave.helpers, [&](unsigned lane) { write_pixel(wave, triangle, quads[lane / 4].own(), lane); });
+    for_each_lane(all & ~wave.helpers,
+                  [&](unsigned lane) { write_pixel(wave, triangle, quads[lane / 4].own(), lane); });
     return wave.has_failed() ? Status{wave.error} : Status{};
   }
 
@@ -290,8 +294,7 @@ Result<Statistics> draw(const object::Ir3Shader& vertex, const object::Ir3Shader
     detail::Machine second{fragment, {}, bound, options};
     second.samples = draw.samples;
     for (detail::Machine* machine : {&first, &second}) {
-      if (const Status status = machine->prepare(parameters); !status)
-        return status.errors();
+      if (const Status status = machine->prepare(parameters); !status) return status.errors();
     }
     if (const Status status = detail::CallRunner{first, second, draw, call, statistics}.run(); !status) {
       return status.errors();

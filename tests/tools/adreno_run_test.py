@@ -61,7 +61,11 @@ class AdrenoRunTest(ToolTest):
         }.items():
             self.write("bad.s", f"{text}\nend\n")
             self.assertIn(words, self.error(1, "check bad.s -t a660"))
-        for text in ("mov.u32u32 r0.x, c255.w", ".wave_size 128\nmov.u32u32 r31.w, 0", ".kind vertex\nmov.u32u32 r0.x, c256.x"):
+        for text in (
+            "mov.u32u32 r0.x, c255.w",
+            ".wave_size 128\nmov.u32u32 r31.w, 0",
+            ".kind vertex\nmov.u32u32 r0.x, c256.x",
+        ):
             self.write("good.s", f"{text}\nend\n")
             self.output("check good.s -t a660")
 

@@ -42,10 +42,10 @@ inline constexpr auto flag_names = words("off", "on");
 inline constexpr auto shader_kind_names = words("compute", "vertex", "fragment");
 inline constexpr auto port_names =
     words("unknown", "local_id", "workgroup_id", "attribute", "vertex_id", "instance_id", "barycentrics", "frag_coord",
-          "front_face", "position", "point_size", "varying", "color", "depth", "sample_mask",
-          "centroid_barycentrics", "sample_barycentrics", "linear_barycentrics", "linear_centroid_barycentrics",
-          "linear_sample_barycentrics", "sample_id", "view_index", "clip_distance", "cull_distance", "layer",
-          "viewport", "primitive_id", "point_coord", "second_color", "stencil");
+          "front_face", "position", "point_size", "varying", "color", "depth", "sample_mask", "centroid_barycentrics",
+          "sample_barycentrics", "linear_barycentrics", "linear_centroid_barycentrics", "linear_sample_barycentrics",
+          "sample_id", "view_index", "clip_distance", "cull_distance", "layer", "viewport", "primitive_id",
+          "point_coord", "second_color", "stencil");
 inline constexpr auto const_names =
     words("push_constants", "group_count", "base_group", "local_size", "wave_size", "wave_size_log2",
           "constant_data_address", "buffer_address", "buffer_size", "base_instance", "base_vertex", "draw_index");

@@ -17,7 +17,8 @@ struct FragmentEffects {
 
   constexpr void add(Opcode opcode) {
     const OpcodeInfo& row = info(opcode);
-    whole_quads = whole_quads || (row.has(flag::cross_lane) && (row.format == Format::texture || row.format == Format::quad));
+    whole_quads =
+        whole_quads || (row.has(flag::cross_lane) && (row.format == Format::texture || row.format == Format::quad));
     kills = kills || opcode == Opcode::kill;
     writes_memory = writes_memory || (row.has(flag::store | flag::atomic) && opcode != Opcode::stp);
   }

@@ -96,11 +96,11 @@ void check_launch(DecodedShader& shader, const Steps& steps, std::uint32_t most_
   if (kernel.kind == ShaderKind::vertex && kernel.wave_size != 64) {
     shader.report(0, "starts a vertex shader, whose waves have 64 fibers, not 128");
   } else if (resident_waves(steps.target(), kernel.registers, kernel.wave_size, 0) == 0) {
-    shader.report(most_registers, fmt::format("is in a shader with {} vec4 registers, but a wave of {} fibers can have "
-                                              "{} on {}",
-                                              kernel.registers, kernel.wave_size,
-                                              steps.target().register_budget / (kernel.wave_size / 64),
-                                              steps.target().name));
+    shader.report(most_registers,
+                  fmt::format("is in a shader with {} vec4 registers, but a wave of {} fibers can have "
+                              "{} on {}",
+                              kernel.registers, kernel.wave_size,
+                              steps.target().register_budget / (kernel.wave_size / 64), steps.target().name));
   }
 }
 

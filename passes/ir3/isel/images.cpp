@@ -46,7 +46,8 @@ class ImageAccess {
         descriptor_(s, s.function.interface.buffers.size() + access_.index, in_.element) {}
 
   void select() {
-    const bool defaults_to_level_0 = image_.storage || access_.op == ssa::Op::image_gather || access_.op == ssa::Op::image_load;
+    const bool defaults_to_level_0 =
+        image_.storage || access_.op == ssa::Op::image_gather || access_.op == ssa::Op::image_load;
     if (defaults_to_level_0 && in_.lod && s_.function.constant(in_.lod) == 0) in_.lod = {};
     if (const char* const reason = lack()) return s_.refuse(value_, reason);
     switch (access_.op) {
@@ -218,7 +219,8 @@ class ImageAccess {
     const auto count = static_cast<unsigned>(std::bit_width(access_.channels()));
     const Operand address = texel_address();
     const Operand result = s_.fresh(full_class(count));
-    Instruction& load = typed(s_.emit(Opcode::ldib_b, {result}, {address, descriptor_.operand(s_, false)}), address, count);
+    Instruction& load =
+        typed(s_.emit(Opcode::ldib_b, {result}, {address, descriptor_.operand(s_, false)}), address, count);
     if ((access_.flags & ssa::flag::volatile_) != 0) {
       s_.emit(Opcode::p_use, {}, {result});
     } else if ((access_.flags & ssa::flag::read_only) != 0) {
@@ -237,7 +239,8 @@ class ImageAccess {
   void update() {
     const std::optional<Atomic> atomic = atomic_of(access_);
     if (!atomic) return s_.refuse(value_, "it has only integer atomics");
-    const Words words{Operand::undefined(full_class()), s_.word(in_.data), in_.expected ? s_.word(in_.expected) : Operand{}};
+    const Words words{Operand::undefined(full_class()), s_.word(in_.data),
+                      in_.expected ? s_.word(in_.expected) : Operand{}};
     const Operand data = s_.vector(std::span{words}.first(in_.expected ? 3 : 2));
     const Operand address = texel_address();
     const Operand result = s_.fresh(data.register_class());

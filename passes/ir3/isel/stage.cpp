@@ -64,7 +64,8 @@ void ShaderStage::start_graphics() {
   bool asks_for_helpers = false;
   for (const ssa::Instruction& instruction : s_.function.instructions) {
     const ssa::Op op = instruction.op;
-    if (op == ssa::Op::input || op == ssa::Op::interpolate) components_read_[instruction.index] |= 1U << instruction.immediate;
+    if (op == ssa::Op::input || op == ssa::Op::interpolate)
+      components_read_[instruction.index] |= 1U << instruction.immediate;
     if (op == ssa::Op::system_value) want_for(instruction.system_value());
     // A shuffle may have become a loop of these.
     if (is_fragment && (op == ssa::Op::read_lane || op == ssa::Op::shuffle)) kernel.whole_quads = true;
@@ -145,7 +146,9 @@ const ShaderStage::Input& ShaderStage::input(Port::Kind kind, std::uint32_t loca
 Operand ShaderStage::system_value(ssa::Value value) {
   using enum ssa::SystemValue;
   const ssa::SystemValue which = s_.function[value].system_value();
-  const auto after = [&](ssa::SystemValue first) { return static_cast<unsigned>(which) - static_cast<unsigned>(first); };
+  const auto after = [&](ssa::SystemValue first) {
+    return static_cast<unsigned>(which) - static_cast<unsigned>(first);
+  };
   const auto from_driver = [&](ConstRange::Kind kind) { return const_operand(s_.driver_consts(kind, 1)); };
   const auto first_word = [&](Port::Kind kind) { return input(kind).words[0]; };
   if (const std::optional<Port::Kind> kind = barycentrics_of(which)) {
@@ -205,7 +208,8 @@ bool ShaderStage::select(ssa::Value value) {
   } else if (s_.program.kernel.kind == ShaderKind::fragment) {
     return select_in_fragment(value);
   } else if (instruction.op == ssa::Op::input) {
-    s_.define(value, narrowed(input(Port::Kind::attribute, instruction.index).words[instruction.immediate], instruction));
+    s_.define(value,
+              narrowed(input(Port::Kind::attribute, instruction.index).words[instruction.immediate], instruction));
   } else {
     return false;
   }

@@ -158,8 +158,9 @@ bool select_subgroup(Selection& s, ssa::Value value) {
   switch (instruction.op) {
     case ssa::Op::subgroup_lane: s.define(value, own_lane(s)); break;
     case ssa::Op::subgroup_id:
-      s.define(value, s.is_compute() ? s.alu(Opcode::shr_b, {local_index(s), immediate(std::countr_zero(subgroup_size))})
-                                     : immediate(0));
+      s.define(value, s.is_compute()
+                          ? s.alu(Opcode::shr_b, {local_index(s), immediate(std::countr_zero(subgroup_size))})
+                          : immediate(0));
       break;
     case ssa::Op::ballot: s.define(value, ballot_of(s, instruction.args[0])); break;
     case ssa::Op::read_first:

@@ -62,7 +62,8 @@ class PreambleMaker {
         !std::ranges::all_of(load.operands(), &Operand::is_constant)) {
       return false;
     }
-    const std::uint32_t end = reads_uniforms ? load.operand(0).bits() * 4 + load.fields.component + load.fields.count : 1;
+    const std::uint32_t end =
+        reads_uniforms ? load.operand(0).bits() * 4 + load.fields.component + load.fields.count : 1;
     std::uint32_t& safe_end = safe_ends_[{load.fields.base, load.operands().back().bits()}];
     if (is_certain) safe_end = std::max(safe_end, end);
     const Operand result = load.definition(0);
@@ -75,11 +76,12 @@ class PreambleMaker {
     const std::vector<Instruction*>& instructions = program_[block].instructions;
     Instruction* const load = instructions[position];
     const Operand result = load->definition(0);
-    Instruction* const split = result.dwords() > 1 && position + 1 < instructions.size() ? instructions[position + 1] : nullptr;
+    Instruction* const split =
+        result.dwords() > 1 && position + 1 < instructions.size() ? instructions[position + 1] : nullptr;
     const auto is_word = [](const Operand& part) { return part.is_value() && part.register_class() == full_class(); };
-    if (result.dwords() > 1 &&
-        (split == nullptr || split->opcode != Opcode::p_split_vector || definitions_.only_for(split->operand(0), block) != load ||
-         !std::ranges::all_of(split->definitions(), is_word))) {
+    if (result.dwords() > 1 && (split == nullptr || split->opcode != Opcode::p_split_vector ||
+                                definitions_.only_for(split->operand(0), block) != load ||
+                                !std::ranges::all_of(split->definitions(), is_word))) {
       return;
     }
     loaded_words_ += result.dwords();

@@ -68,7 +68,9 @@ def main() -> int:
             variants.setdefault(scene.lacking(path, target), []).append(target)
         work += [(path, lacks, alike) for lacks, alike in variants.items()]
     tally = Tally()
-    for (path, _, targets), failures in zip(work, parallel_map(partial(_failures, keep=options.save), work), strict=True):
+    for (path, _, targets), failures in zip(
+        work, parallel_map(partial(_failures, keep=options.save), work), strict=True
+    ):
         for target, failure in zip(targets, failures, strict=True):
             tally.record(f"{path.name} on {target}", failure)
     return tally.finish("shaders")
