@@ -13,8 +13,7 @@ bool is_machine_text(std::string_view text) { return amd::is_machine_text(text);
 Result<amd::Program> parse_program(std::string_view text) {
   Result<amd::Program> program = amd::parse_machine_text(text);
   if (!program) return program;
-  if (const Status legal = amd::detail::validate(*program, program->properties.stage, true); !legal)
-    return legal.errors();
+  if (const Status legal = amd::validate(*program); !legal) return legal.errors();
   return program;
 }
 

@@ -13,13 +13,11 @@ ir3::Violation find_violation(const ir3::Instruction& instruction, const ir3::Ta
   return ir3::check_rules(instruction, target);
 }
 
-Status validate_program(const ir3::Program& program, ir3::Stage stage) {
-  return ir3::validate(program, stage, program.properties.places);
-}
+Status validate_program(const ir3::Program& program, ir3::Stage stage) { return ir3::validate(program, stage); }
 
 Result<std::uint64_t> encode(const ir3::Instruction& instruction, const ir3::Target& target) {
   const ir3::Encoded encoded = ir3::encode(instruction, target.generation);
-  if (encoded.fault) return Error{ErrorCode::illegal, ir3::describe(encoded.fault, instruction.definition_count)};
+  if (encoded.fault) return Error{ErrorCode::illegal, ir3::describe(encoded.fault, instruction)};
   return encoded.word;
 }
 

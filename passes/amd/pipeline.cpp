@@ -27,7 +27,7 @@ Status waiting(Program& program, const CompileOptions& options) {
   return {};
 }
 
-using enum Stage;
+using enum MachineStage;
 constexpr bool optional = true;
 
 // clang-format off

@@ -188,7 +188,6 @@ struct Driver {
     }
     Result<Program> program = B::parse(as_text(content));
     if (!program) return program.errors();
-    program->properties.places = Places::lines;
     if (Status status = B::check_target(*program, options); !status) return status.errors();
     observe(options, "read", *program);
     return Unit{*std::move(program)};

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <string_view>
-#include <utility>
 
 #include "gpuir/core/error.hpp"
+#include "gpuir/core/stage.hpp"
 
 namespace gpuir::detail {
 
@@ -12,7 +12,7 @@ template <class Program, class Options>
 struct MachinePass {
   std::string_view name;
   std::string_view summary;
-  decltype(std::declval<Program>().properties.stage) input;
+  MachineStage input;
   Status (*run)(Program&, const Options&);
   bool is_optional = false;  ///< The code is right without it.
 };

@@ -4,6 +4,7 @@
 
 #include "gpuir/amd/target.hpp"
 #include "gpuir/core/error.hpp"
+#include "gpuir/core/stage.hpp"
 
 namespace gpuir::amd {
 
@@ -21,12 +22,7 @@ struct FloatMode {
   friend constexpr bool operator==(const FloatMode&, const FloatMode&) = default;
 };
 
-/// How far a program has come, which decides what must hold of it.
-enum class Stage : std::uint8_t {
-  ssa,        ///< Each value is defined once, and its definition dominates its uses.
-  allocated,  ///< Each value has a register; copies may define it again.
-  lowered,    ///< As `allocated`, with no pseudo instruction: ready for the encoder.
-};
+using Stage = MachineStage;
 
 /// What a program is compiled for, and what its passes record about it.
 struct Properties {

@@ -6,6 +6,7 @@
 #include "gpuir/amd/rules/memory.hpp"
 #include "gpuir/amd/rules/pseudo.hpp"
 #include "gpuir/amd/rules/vopd.hpp"
+#include "gpuir/core/why.hpp"
 
 // Whether one instruction is legal. The typed builder asks at compile time; the validator, the assembler and the
 // passes ask at run time. Operands may be virtual, pinned or physical: a rule about registers waits until there is one.
@@ -108,10 +109,7 @@ constexpr Violation choose_form(Instruction& instruction, const Subject& subject
 
 /// The message with its slot, such as `operand 1: must be a VGPR`. Definitions and operands each count from 0.
 inline std::string describe(const Violation& violation, const Instruction& instruction) {
-  if (violation.slot == Violation::no_slot) return violation.message;
-  const int operand = violation.slot - instruction.definition_count;
-  return (operand < 0 ? "result " + std::to_string(violation.slot) : "operand " + std::to_string(operand)) + ": " +
-         violation.message;
+  return std::string{gpuir::detail::why(violation, instruction.definition_count, "").text} + violation.message;
 }
 
 }  // namespace gpuir::amd

@@ -36,7 +36,14 @@ inline std::string block_name(BlockId block) { return "bb" + std::to_string(bloc
 inline std::string value_name(ValueId value) { return '%' + std::to_string(value.index); }
 inline std::string flow_name(Flow flow) { return flow == Flow::logical ? "logical" : "linear"; }
 
-/// `Traits` gives `phi_flow(instruction)`, the graph that a phi follows or nothing, and `control(instruction)`.
+/// The graph that a phi follows; nothing for another instruction.
+template <class Isa>
+std::optional<Flow> flow_of_phi(const Instruction<Isa>& instruction) {
+  if (instruction.opcode == Isa::Opcode::p_phi) return Flow::logical;
+  return instruction.opcode == Isa::Opcode::p_linear_phi ? std::optional{Flow::linear} : std::nullopt;
+}
+
+/// `Traits` gives `control(instruction)`.
 template <class Isa, class Traits>
 class StructureCheck {
  public:
@@ -115,7 +122,7 @@ class StructureCheck {
   void check_phis(BlockId block) {
     bool past_phis = false;
     each_instruction(block, [&](Place place, const Instruction<Isa>& instruction) {
-      const std::optional<Flow> flow = Traits::phi_flow(instruction);
+      const std::optional<Flow> flow = flow_of_phi(instruction);
       if (!flow) {
         past_phis = true;
         return;
@@ -207,7 +214,7 @@ class StructureCheck {
     };
     for (BlockId block{0}; block.index < block_count(); ++block.index) {
       each_instruction(block, [&](Place place, const Instruction<Isa>& instruction) {
-        const std::optional<Flow> phi = Traits::phi_flow(instruction);
+        const std::optional<Flow> phi = flow_of_phi(instruction);
         for (std::size_t i = 0; i < instruction.operand_count; ++i) {
           const Operand operand = instruction.operand(i);
           if (!operand.is_value() || !is_known(place, operand)) continue;

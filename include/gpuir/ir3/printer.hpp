@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "gpuir/core/text.hpp"
+#include "gpuir/core/why.hpp"
 #include "gpuir/ir3/encoder.hpp"
 #include "gpuir/ir3/floats.hpp"
 #include "gpuir/ir3/text/syntax.hpp"
@@ -273,12 +274,9 @@ inline std::string to_text(const Instruction& instruction, Generation generation
   return out.flush();
 }
 
-/// `result 0: ...` or `operand 1: ...`, for an instruction with so many definitions.
-inline std::string describe(const Violation& violation, unsigned definitions) {
-  if (violation.slot == Violation::no_slot) return violation.message;
-  const bool is_result = violation.slot < definitions;
-  return (is_result ? "result " : "operand ") + std::to_string(violation.slot - (is_result ? 0 : definitions)) + ": " +
-         violation.message;
+/// The message with its slot, such as `operand 1: must be a register`. Definitions and operands each count from 0.
+inline std::string describe(const Violation& violation, const Instruction& instruction) {
+  return std::string{gpuir::detail::why(violation, instruction.definition_count, "").text} + violation.message;
 }
 
 }  // namespace gpuir::ir3

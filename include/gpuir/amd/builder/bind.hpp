@@ -10,6 +10,7 @@
 #include "gpuir/amd/numbers.hpp"
 #include "gpuir/amd/rules.hpp"
 #include "gpuir/core/error.hpp"
+#include "gpuir/core/why.hpp"
 
 // The one untyped routine under every `emit`: it turns arguments into the slots and fields of an instruction. It runs
 // on stand-ins at compile time, and on the real arguments at run time.
@@ -331,27 +332,10 @@ constexpr Violation settle_form(Instruction& instruction, const Target& target, 
   return select_form(instruction, target, wave);
 }
 
-/// A violation's slot and message, in a form that compilers print in a template's arguments.
-struct Why {
-  char text[160]{};  // NOLINT(modernize-avoid-c-arrays): compilers print only a plain array as a string.
-};
+using gpuir::detail::Why;
 
 constexpr Why explain(const Violation& violation, int definitions) {
-  Why why;
-  std::size_t size = 0;
-  const auto append = [&](const char* piece) {
-    while (*piece != '\0' && size + 1 < sizeof why.text) why.text[size++] = *piece++;
-  };
-  if (violation.slot != Violation::no_slot) {
-    const bool is_result = violation.slot < definitions;
-    const int position = is_result ? violation.slot : violation.slot - definitions;
-    append(is_result ? "result " : "operand ");
-    if (position > 9) append("1");
-    why.text[size++] = static_cast<char>('0' + position % 10);
-    append(": ");
-  }
-  append(violation.message);
-  return why;
+  return gpuir::detail::why(violation, definitions, violation.message);
 }
 
 inline Error refusal(Opcode opcode, int definitions, const Violation& violation, const Target& target) {

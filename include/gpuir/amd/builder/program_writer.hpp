@@ -25,7 +25,8 @@ class ProgramWriter {
     }
     if (program.blocks.empty()) program.add_block();
     const auto& instructions = program[block()].instructions;
-    if (const std::size_t size = instructions.size(); size != 0) last_ = FlowTraits::control(*instructions[size - 1]);
+    if (const std::size_t size = instructions.size(); size != 0)
+      last_ = ValidatorTraits::control(*instructions[size - 1]);
   }
 
   Program& program() const { return program_; }
@@ -242,7 +243,7 @@ class ProgramWriter {
   }
 
   Instruction* place(Instruction* instruction) {
-    const Control control = FlowTraits::control(*instruction);
+    const Control control = ValidatorTraits::control(*instruction);
     const bool joins_branches = last_ == Control::branch && (control == Control::branch || control == Control::jump);
     if (last_ != Control::next && !joins_branches) start_block(true);
     program_[block()].instructions.push_back(instruction);
@@ -285,7 +286,7 @@ class ProgramWriter {
 
   Program& program_;
   Machine machine_;
-  Arena arena_;
+  gpuir::detail::Arena arena_;
   std::span<LabelState> labels_;
   std::uint32_t label_count_ = 0;
   Fault* first_fault_ = nullptr;

@@ -82,6 +82,7 @@ inline Result<Program> parse_machine_text(std::string_view text) {
   const Result<Properties> properties = detail::text::parse_header(lines.next());
   if (!properties) return properties.errors();
   Program program{*properties};
+  program.properties.places = Places::lines;
   Errors errors;
   detail::text::ProgramParser<Program, detail::text::Dialect>{program, errors}.parse(lines);
   if (!errors.empty()) return errors;

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "gpuir/core/error.hpp"
+#include "gpuir/core/why.hpp"
 #include "gpuir/ir3/builder/controls.hpp"
 #include "gpuir/ir3/floats.hpp"
 #include "gpuir/ir3/rules.hpp"
@@ -194,25 +195,10 @@ constexpr Plan make_plan(Opcode opcode, Arguments stand_ins, const Target& targe
 template <Opcode O, const Target& T, Results How, class... Values>
 inline constexpr Plan plan_of = [] { return make_plan(O, {stand_in<Values>()...}, T, How); }();
 
-/// A violation's slot and message, in a form that compilers print in a template's arguments.
-struct Why {
-  char text[112]{};  // NOLINT(modernize-avoid-c-arrays): compilers print only a plain array as a string.
-};
+using gpuir::detail::Why;
 
 constexpr Why explain(const Violation& violation, Opcode opcode) {
-  Why why;
-  std::size_t size = 0;
-  const auto append = [&](const char* piece) {
-    while (*piece != '\0' && size + 1 < sizeof why.text) why.text[size++] = *piece++;
-  };
-  if (violation.slot != Violation::no_slot) {
-    const int definitions = info(opcode).definition_count;
-    append(violation.slot < definitions ? "result " : "operand ");
-    why.text[size++] = static_cast<char>('0' + violation.slot - (violation.slot < definitions ? 0 : definitions));
-    append(": ");
-  }
-  append(violation.message);
-  return why;
+  return gpuir::detail::why(violation, info(opcode).definition_count, violation.message);
 }
 
 inline Error refusal(Opcode opcode, const Violation& violation, const Target& target) {
