@@ -11,6 +11,8 @@
 // The names and strings of assembly text.
 namespace gpuir::object::detail {
 
+using namespace gpuir::detail::lexical;
+
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 constexpr bool is_name_character(char c) { return is_word_character(c) || c == '.' || c == '$'; }
 

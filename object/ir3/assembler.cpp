@@ -15,6 +15,8 @@
 namespace gpuir::object {
 namespace {
 
+using namespace gpuir::detail::lexical;
+
 using gpuir::detail::machine_text::Line;
 using gpuir::detail::machine_text::Lines;
 

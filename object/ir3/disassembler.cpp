@@ -10,6 +10,8 @@
 namespace gpuir::object {
 namespace {
 
+using namespace gpuir::detail::lexical;
+
 void print_word(TextWriter& out, std::uint64_t word, const std::optional<ir3::InlineInstruction>& instruction,
                 const ir3::Target& target) {
   if (instruction) {

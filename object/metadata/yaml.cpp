@@ -15,6 +15,8 @@
 namespace gpuir::object::detail {
 namespace {
 
+using namespace gpuir::detail::lexical;
+
 using Kind = Node::Kind;
 
 /// Which map of the document a node is, or is the list of.

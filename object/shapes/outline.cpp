@@ -8,9 +8,12 @@
 #include "gpuir/amd/constants.hpp"
 #include "gpuir/amd/text/scan.hpp"
 #include "gpuir/core/text.hpp"
+#include "gpuir/core/text_writer.hpp"
 
 namespace gpuir::object::detail {
 namespace {
+
+using namespace gpuir::detail::lexical;
 
 namespace scan = amd::detail::scan;
 
@@ -24,7 +27,7 @@ const char* read_constant(const char* at, bool is_hex, std::uint32_t& number) {
   const char* const first = at + (is_hex ? 2 : 0);
   std::uint64_t value = 0;
   at = first;
-  for (unsigned digit = 0; (digit = gpuir::detail::digit_values[static_cast<unsigned char>(*at)]) < base; ++at) {
+  for (unsigned digit = 0; (digit = digit_values[static_cast<unsigned char>(*at)]) < base; ++at) {
     value = value * base + digit;
   }
   number = static_cast<std::uint32_t>(value);

@@ -119,15 +119,15 @@ Result<Budget> find_budget(const Program& program, const AllocationOptions& opti
     return Error{ErrorCode::limit, std::string{target.name} + " runs at most " + std::to_string(target.waves_per_simd) +
                                        " waves on a SIMD"};
   }
-  const unsigned waves = std::max(options.waves, least_waves(program));
-  Budget budget{std::min(options.sgprs, sgprs_for_waves(program, waves)),
-                std::min(options.vgprs, vgprs_for_waves(program, waves))};
+  const unsigned waves = std::max(options.waves, detail::least_waves(program));
+  Budget budget{std::min(options.sgprs, detail::sgprs_for_waves(program, waves)),
+                std::min(options.vgprs, detail::vgprs_for_waves(program, waves))};
   if (budget.sgprs < fewest_sgprs || budget.vgprs < fewest_vgprs) {
     return Error{ErrorCode::limit, "the budget must be at least " + std::to_string(fewest_sgprs) + " SGPRs and " +
                                        std::to_string(fewest_vgprs) + " VGPRs"};
   }
   budget.sgprs -= detail::lowering_sgprs;
-  if (target.has(Feature::unified_accumulators)) budget.shared = vector_file_share(program, waves);
+  if (target.has(Feature::unified_accumulators)) budget.shared = detail::vector_file_share(program, waves);
   return budget;
 }
 
@@ -159,7 +159,8 @@ class Allocation {
       return status;
     if (!whole_wave_.empty()) {
       const unsigned alignment = tuple_alignment();
-      whole_wave_.restore(program_, reg::vgpr((register_use(program_).vgprs + alignment - 1) / alignment * alignment));
+      whole_wave_.restore(program_,
+                          reg::vgpr((detail::register_use(program_).vgprs + alignment - 1) / alignment * alignment));
     }
     select_forms(program_, has_parts_);
     return {};
@@ -220,14 +221,14 @@ class Allocation {
 
   /// The waves that fit with so many registers live at once.
   unsigned waves_with(unsigned sgprs, unsigned vgprs) const {
-    return waves_per_simd(program_,
-                          {sgprs + scalar_margin, vgprs + vgprs_on_top(), pressure_.peak(file::accumulator).registers});
+    return detail::waves_per_simd(
+        program_, {sgprs + scalar_margin, vgprs + vgprs_on_top(), pressure_.peak(file::accumulator).registers});
   }
 
   /// The most registers that may be live at once for so many waves.
   unsigned pressure_for(RegisterFile register_file, unsigned waves) const {
-    if (register_file == file::scalar) return sgprs_for_waves(program_, waves) - scalar_margin;
-    return vgprs_for_waves(program_, waves) - vgprs_on_top();
+    if (register_file == file::scalar) return detail::sgprs_for_waves(program_, waves) - scalar_margin;
+    return detail::vgprs_for_waves(program_, waves) - vgprs_on_top();
   }
 
   // Making a constant again costs one move, which more waves are worth.
@@ -271,7 +272,7 @@ class Allocation {
     banks[file::accumulator] = bank("AGPRs", reg::agpr(0), agprs_, agprs_);
     banks[WholeWaveValues::file] = bank("whole-wave VGPRs", WholeWaveValues::first_register, whole_wave, whole_wave);
     Bank& scalars = banks[file::scalar] =
-        bank("SGPRs", reg::sgpr(0), budget_.sgprs, sgprs_for_waves(program_, waves) - detail::lowering_sgprs);
+        bank("SGPRs", reg::sgpr(0), budget_.sgprs, detail::sgprs_for_waves(program_, waves) - detail::lowering_sgprs);
     scalars.alignments = {1, 2, 4};
     scalars.extra_first = static_cast<std::uint16_t>(reg::vcc.index());
     scalars.extra_count = 2;

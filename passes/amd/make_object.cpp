@@ -46,7 +46,7 @@ bool pad_faulty_branches(Program& program, const Code& code) {
   return padded;
 }
 
-Status check_resources(const Program& program, const RegisterUse& use) {
+Status check_resources(const Program& program, const detail::RegisterUse& use) {
   const Target& target = program.target();
   if (program.kernel.lds_bytes > target.lds_bytes()) {
     return Error{ErrorCode::limit, "the kernel needs " + std::to_string(program.kernel.lds_bytes) +
@@ -57,7 +57,7 @@ Status check_resources(const Program& program, const RegisterUse& use) {
     return Error{ErrorCode::limit, "each invocation needs " + std::to_string(program.kernel.scratch_bytes) +
                                        " bytes of scratch; the most is " + std::to_string(detail::most_scratch_bytes)};
   }
-  if (waves_by_vgprs(program, use) < least_waves(program)) {
+  if (detail::waves_by_vgprs(program, use) < detail::least_waves(program)) {
     return Error{ErrorCode::limit, "with " + std::to_string(use.vgprs) + " VGPRs and " + std::to_string(use.agprs) +
                                        " AGPRs, a workgroup of this size does not fit on a compute unit"};
   }
@@ -109,7 +109,7 @@ void attach_constant_data(const Program& program, object::CodeObject& result) {
   });
 }
 
-Result<object::CodeObject> kernel_object(const Program& program, const Code& code, const RegisterUse& use) {
+Result<object::CodeObject> kernel_object(const Program& program, const Code& code, const detail::RegisterUse& use) {
   object::KernelDefinition kernel{.name = program.kernel.name,
                                   .code = code.words,
                                   .descriptor = detail::launch_descriptor(program),
@@ -126,7 +126,7 @@ Result<object::CodeObject> kernel_object(const Program& program, const Code& cod
 }
 
 // The hardware fills a shader's input registers whether the code reads them or not.
-RegisterUse with_inputs(RegisterUse use, const Shader& shader, const Target& target) {
+detail::RegisterUse with_inputs(detail::RegisterUse use, const Shader& shader, const Target& target) {
   constexpr unsigned most_own_sgprs = 4;
   const unsigned own = is_merged(shader.stage, target) ? 0 : most_own_sgprs;
   use.sgprs = std::max(use.sgprs, detail::end_of_user_sgprs(shader, target) + own);
@@ -136,7 +136,8 @@ RegisterUse with_inputs(RegisterUse use, const Shader& shader, const Target& tar
   return use;
 }
 
-Result<object::CompiledShader> compiled_shader(const Program& program, const Code& code, const RegisterUse& use) {
+Result<object::CompiledShader> compiled_shader(const Program& program, const Code& code,
+                                               const detail::RegisterUse& use) {
   const Kernel& kernel = program.kernel;
   if (use.agprs != 0) return Error{ErrorCode::unsupported, "only a kernel can use AGPRs, and not a driver's shader"};
   if (use.sgprs > program.target().sgpr_count || use.vgprs > Target::vgpr_count)
@@ -173,7 +174,7 @@ Result<object::CompiledShader> compiled_shader(const Program& program, const Cod
 Result<Compiled> detail::make_object(Program& program) {
   if (program.properties.stage != Stage::lowered)
     return Error{ErrorCode::illegal, "only a lowered program has an object"};
-  RegisterUse use = register_use(program);
+  detail::RegisterUse use = detail::register_use(program);
   if (program.kernel.shader) use = with_inputs(use, *program.kernel.shader, program.target());
   if (Status status = check_resources(program, use); !status) return status.errors();
   if (Status status = object::validate_program(program, Stage::lowered); !status) return status.errors();
@@ -200,7 +201,7 @@ Result<Compiled> detail::make_object(Program& program) {
                         .vgpr_spills = program.properties.vgpr_spills,
                         .lds_bytes = program.kernel.lds_bytes,
                         .scratch_bytes = program.kernel.scratch_bytes,
-                        .waves = waves_per_simd(program, use)};
+                        .waves = detail::waves_per_simd(program, use)};
   for (const Block& block : program.blocks)
     statistics.instructions += static_cast<std::uint32_t>(block.instructions.size());
   return Compiled{*std::move(bytes), statistics, std::move(shader)};

@@ -45,10 +45,8 @@ class Model {
   }
 
   static bool has_side_effects(const Instruction& instruction) {
-    const auto is_physical = [](const Operand& slot) { return slot.kind() == Operand::Kind::physical; };
-    const auto definitions = instruction.definitions();
     return amd::has_side_effects(instruction.opcode) ||
-           std::any_of(definitions.begin(), definitions.end(), is_physical);
+           std::ranges::any_of(instruction.definitions(), [](const Operand& slot) { return slot.is_physical(); });
   }
 
   static bool is_branch(const Instruction& instruction) {

@@ -5,7 +5,7 @@
 
 #include "gpuir/object/descriptor_fields.hpp"
 
-namespace gpuir::amd {
+namespace gpuir::amd::detail {
 namespace {
 
 using object::detail::sgprs_with_init_bug;
@@ -39,7 +39,7 @@ unsigned waves_of(const Program& program, unsigned workgroups, unsigned units) {
 
 }  // namespace
 
-bool detail::gains_from_two_units(const Program& program) {
+bool gains_from_two_units(const Program& program) {
   if (!program.target().has(Feature::workgroup_processor) || program.kernel.lds_bytes == 0) return false;
   const unsigned apart = 2 * workgroups_by_lds(program, 1);
   return waves_of(program, apart, 2) < program.target().waves_per_simd && workgroups_by_lds(program, 2) > apart;
@@ -106,4 +106,4 @@ unsigned waves_per_simd(const Program& program, const RegisterUse& use) {
   return std::max(waves, 1U);
 }
 
-}  // namespace gpuir::amd
+}  // namespace gpuir::amd::detail

@@ -2,7 +2,7 @@
 
 #include "gpuir/amd/program.hpp"
 
-namespace gpuir::amd {
+namespace gpuir::amd::detail {
 
 /// One more than the highest register of each file that a program names.
 struct RegisterUse {
@@ -29,8 +29,6 @@ unsigned vector_file_share(const Program& program, unsigned waves);
 /// The fewest waves on one SIMD with which a whole workgroup fits on a compute unit.
 unsigned least_waves(const Program& program);
 
-namespace detail {
-
 inline bool spans_two_units(const Program& program) {
   return program.kernel.workgroup_processor_mode && program.target().has(Feature::workgroup_processor);
 }
@@ -38,6 +36,4 @@ inline bool spans_two_units(const Program& program) {
 /// Whether LDS limits the waves, and two compute units together hold one more workgroup than they do apart.
 bool gains_from_two_units(const Program& program);
 
-}  // namespace detail
-
-}  // namespace gpuir::amd
+}  // namespace gpuir::amd::detail

@@ -80,12 +80,14 @@ class Scheduler {
     nodes_.resize(order_.size() + 1);
     find_lives();
     const Pressure peak = find_pressure();
-    const RegisterUse use{static_cast<unsigned>(peak.sgprs), static_cast<unsigned>(peak.vgprs)};
+    const detail::RegisterUse use{static_cast<unsigned>(peak.sgprs), static_cast<unsigned>(peak.vgprs)};
     // The estimate errs on the high side, and must not give up a wave that the kernel would have had.
-    const RegisterUse hoped{use.sgprs, use.vgprs - use.vgprs / 12};
-    const unsigned waves = std::max({waves_per_simd(program, hoped), least_waves(program), options.waves});
-    const unsigned vgprs = std::min({vgprs_for_waves(program, waves), options.vgprs, use.vgprs + most_added_vgprs});
-    limit_ = {static_cast<int>(std::min(sgprs_for_waves(program, waves), options.sgprs)) - 2 * allocator_slack,
+    const detail::RegisterUse hoped{use.sgprs, use.vgprs - use.vgprs / 12};
+    const unsigned waves =
+        std::max({detail::waves_per_simd(program, hoped), detail::least_waves(program), options.waves});
+    const unsigned vgprs =
+        std::min({detail::vgprs_for_waves(program, waves), options.vgprs, use.vgprs + most_added_vgprs});
+    limit_ = {static_cast<int>(std::min(detail::sgprs_for_waves(program, waves), options.sgprs)) - 2 * allocator_slack,
               static_cast<int>(vgprs) - allocator_slack};
   }
 

@@ -196,8 +196,8 @@ class Decoder {
     const unsigned number = outline.read_number(d.words);
 
     if (outline.extension == Form::vopd) {
-      const DualOpcode* const x = dual_with_number(number / dual_numbers);
-      const DualOpcode* const y = dual_with_number(number % dual_numbers);
+      const detail::DualOpcode* const x = dual_with_number(number / dual_numbers);
+      const detail::DualOpcode* const y = dual_with_number(number % dual_numbers);
       if (x == nullptr || y == nullptr) return Catalog::none;
       detail::codec::reset(instruction, x->opcode, y->opcode);
       return folds_->catalog.find(x->opcode, outline.format, outline.extension);

@@ -5,7 +5,7 @@
 
 #include "gpuir/amd/opcode.hpp"
 
-namespace gpuir::amd {
+namespace gpuir::amd::detail {
 
 /// An opcode as one half of a VOPD instruction.
 struct DualOpcode {
@@ -50,4 +50,4 @@ constexpr const DualOpcode* find_dual(Opcode opcode) {
   return nullptr;
 }
 
-}  // namespace gpuir::amd
+}  // namespace gpuir::amd::detail

@@ -55,12 +55,14 @@ constexpr OffsetRange offset_range(Opcode opcode, const Target& target) {
   }
 }
 
+namespace detail {
 /// Whether a DS or export instruction needs the `m0` that its signature leaves optional.
 constexpr bool reads_optional_m0(const Instruction& instruction, const Target& target) {
   const OpcodeInfo& row = info(instruction.opcode);
   if (row.format == Format::exp) return instruction.fields.exp.row;
   return instruction.fields.ds.gds || (target.has(Feature::lds_needs_m0) && !row.has(flag::cross_lane));
 }
+}  // namespace detail
 
 /// 0 if the address is `off`.
 constexpr unsigned buffer_address_dwords(const BufferFields& fields) {

@@ -191,11 +191,13 @@ constexpr unsigned number(Opcode opcode, const Target& target) {
   return detail::cell(opcode, target) & (detail::moved - 1U);
 }
 
+namespace detail {
 /// Whether a VOP1 or VOP2 opcode cannot be promoted. GFX9 promotes even the packed sums.
 constexpr bool lacks_vop3(Opcode opcode, const Target& target) {
   const bool is_packed_sum = info(opcode).has(flag::dot) || opcode == Opcode::v_pk_fmac_f16;
   return info(opcode).has(flag::no_vop3) && !(is_packed_sum && target.generation == Generation::gfx9);
 }
+}  // namespace detail
 
 /// Whether an instruction must stay even if nothing reads its definitions.
 constexpr bool has_side_effects(Opcode opcode) {

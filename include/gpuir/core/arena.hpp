@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace gpuir {
+namespace gpuir::detail {
 
 /// A bump allocator. What it hands out keeps its address until the arena dies, even if the arena is moved.
 class Arena {
@@ -70,4 +70,4 @@ class Arena {
   std::size_t left_ = 0;
 };
 
-}  // namespace gpuir
+}  // namespace gpuir::detail

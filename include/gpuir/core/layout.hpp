@@ -9,7 +9,7 @@
 
 // A layout is the table that a manual gives for an instruction format: a tuple of rows, each some bits and the field
 // that they hold. What a field is, and what it does in an encoder or a printer, is up to the instruction set.
-namespace gpuir {
+namespace gpuir::detail::bit_layout {
 
 template <class Field>
 struct Row {
@@ -49,4 +49,4 @@ constexpr auto compose(const First& first, const Second& second, const Third& th
   return compose(compose(first, second), third, others...);
 }
 
-}  // namespace gpuir
+}  // namespace gpuir::detail::bit_layout

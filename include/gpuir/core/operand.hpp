@@ -97,6 +97,7 @@ class Operand {
   constexpr Kind kind() const { return static_cast<Kind>(get(kind_bits)); }
   constexpr bool is_none() const { return kind() == Kind::none; }
   constexpr bool is_value() const { return kind() == Kind::value; }
+  constexpr bool is_physical() const { return kind() == Kind::physical; }
   constexpr bool is_constant() const { return kind() == Kind::constant || kind() == Kind::literal; }
   constexpr bool is_label() const { return kind() == Kind::label; }
   constexpr bool is_undefined() const { return kind() == Kind::undefined; }

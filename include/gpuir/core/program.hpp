@@ -72,7 +72,7 @@ class Program {
   }
 
  private:
-  Arena arena_;
+  detail::Arena arena_;
   std::vector<RegisterClass> value_classes_;
 };
 

@@ -166,7 +166,7 @@ class PieceParser {
   void give_size(std::size_t slot) {
     Operand& operand = out_.slot_data[slot];
     const OpcodeInfo& row = info(out_.opcode);
-    if (operand.kind() == Operand::Kind::physical) {
+    if (operand.is_physical()) {
       const Shape shape = shape_of(out_, slot);
       const bool half = is_half(operand) || (styles_[slot] != Style::sized && shape.half);
       const unsigned number = number_of(operand.reg(), is_half(operand)).value_or(0);

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "gpuir/core/text.hpp"
+#include "gpuir/core/text_writer.hpp"
 #include "gpuir/core/why.hpp"
 #include "gpuir/ir3/encoder.hpp"
 #include "gpuir/ir3/floats.hpp"
@@ -269,7 +269,7 @@ class Printer {
 /// Any instruction, virtual or physical, in Mesa's syntax. Where that would lose bits, it is exact instead.
 inline std::string to_text(const Instruction& instruction, Generation generation) {
   std::string text;
-  TextWriter out{text};
+  detail::text::TextWriter out{text};
   detail::text::Printer{out, instruction, generation}.print();
   return out.flush();
 }

@@ -80,7 +80,7 @@ constexpr Operand physical(unsigned number, bool half = false, unsigned componen
 }
 
 /// Whether this is a register, virtual or physical.
-constexpr bool is_register(Operand operand) { return operand.is_value() || operand.kind() == Operand::Kind::physical; }
+constexpr bool is_register(Operand operand) { return operand.is_value() || operand.is_physical(); }
 
 constexpr bool is_shared(Operand operand) { return operand.is_in(file::shared) || operand.is_in(file::shared_half); }
 /// Whether this is a full or half register of each fiber.

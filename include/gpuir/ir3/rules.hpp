@@ -11,6 +11,7 @@
 
 namespace gpuir::ir3 {
 
+namespace detail {
 /// Whether an opcode can have a predicate as its destination. A bit operation must then give only 0 or 1.
 constexpr bool writes_predicates(Opcode opcode, const Target& target) {
   using enum Opcode;
@@ -28,6 +29,7 @@ constexpr bool converts_result(Opcode opcode) {
   if (category(opcode) == Category::alu3) return opcode == mad_u24 || opcode == mad_s24;
   return opcode != bfrev_b && opcode != clz_s && opcode != clz_b && opcode != cbits_b && opcode != getbit_b;
 }
+}  // namespace detail
 
 namespace detail::rules {
 

@@ -102,9 +102,6 @@ struct Span {
   constexpr bool overlaps(Span other) const { return begin < other.end && other.begin < end; }
   constexpr unsigned first_register() const { return begin / 2U; }
   constexpr unsigned end_register() const { return (end + 1U) / 2U; }
-  constexpr Span whole_registers() const {
-    return of(Register::at(first_register()), end_register() - first_register());
-  }
   constexpr std::uint32_t key() const { return std::uint32_t{begin} << 16U | end; }
   friend constexpr bool operator==(Span, Span) = default;
 };

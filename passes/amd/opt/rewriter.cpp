@@ -11,8 +11,6 @@ namespace {
 
 using enum Opcode;
 
-bool is_physical(const Operand& slot) { return slot.kind() == Operand::Kind::physical; }
-
 bool sets_mode(Opcode opcode) {
   return opcode == s_setreg_b32 || opcode == s_setreg_imm32_b32 || opcode == s_round_mode || opcode == s_denorm_mode;
 }
@@ -44,7 +42,7 @@ bool can_be_numbered(const Instruction& instruction) {
   }
   const auto slots = instruction.slots();
   return std::none_of(slots.begin(), slots.end(),
-                      [](const Operand& slot) { return is_physical(slot) || slot.is_undefined(); });
+                      [](const Operand& slot) { return slot.is_physical() || slot.is_undefined(); });
 }
 
 bool computes_alike(const Instruction& a, const Instruction& b) {

@@ -95,7 +95,7 @@ class Allocator {
 
   void survey(const Instruction<Isa>& instruction) {
     for (const Operand& slot : instruction.slots()) {
-      if (slot.kind() == Operand::Kind::physical) state_.reserve(slot.reg(), slot.dwords());
+      if (slot.is_physical()) state_.reserve(slot.reg(), slot.dwords());
     }
     if (instruction.definition_count == 0 || !instruction.definition(0).is_value()) return;
     const Operand& result = instruction.definition(0);

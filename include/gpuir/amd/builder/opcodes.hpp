@@ -14,11 +14,6 @@ struct Named;
 template <Opcode O>
 using Op = const detail::Named<O>*;
 
-template <Opcode O>
-constexpr Opcode opcode_of(Op<O> /*op*/) {
-  return O;
-}
-
 // One constant for each row of the tables: `v_add_f32`, `s_load_b64` and so on.
 #define GPUIR_OP(name, ...) inline constexpr Op<Opcode::name> name = nullptr;
 // And for its other spellings, such as `s_load_dwordx2`, unless one means different opcodes in different generations.

@@ -15,6 +15,8 @@
 // A layout inlines them, so that its bits become constants; their long or rare parts are functions that it does not.
 namespace gpuir::amd::detail::codec {
 
+using namespace gpuir::detail::bit_layout;
+
 struct Field {};
 constexpr void apply(const Field& /*field*/, Bits /*bits*/, const Subject& /*state*/) {}
 

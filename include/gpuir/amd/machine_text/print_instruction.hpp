@@ -12,6 +12,7 @@
 #include "gpuir/amd/program.hpp"
 #include "gpuir/amd/rules.hpp"
 #include "gpuir/core/text.hpp"
+#include "gpuir/core/text_writer.hpp"
 
 namespace gpuir::amd::detail::text {
 

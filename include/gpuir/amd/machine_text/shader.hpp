@@ -8,6 +8,7 @@
 #include "gpuir/amd/machine_text/names.hpp"
 #include "gpuir/amd/shader_fields.hpp"
 #include "gpuir/core/text.hpp"
+#include "gpuir/core/text_writer.hpp"
 
 namespace gpuir::amd::detail::text {
 

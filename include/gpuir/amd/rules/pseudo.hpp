@@ -8,9 +8,7 @@
 // The shapes of pseudo instructions.
 namespace gpuir::amd::detail::rules {
 
-constexpr bool is_any_register(const Operand& operand) {
-  return operand.is_value() || operand.kind() == Operand::Kind::physical;
-}
+constexpr bool is_any_register(const Operand& operand) { return operand.is_value() || operand.is_physical(); }
 
 constexpr Violation pseudo_slots(const Subject& subject) {
   std::array<std::uint8_t, reg::count> written_bytes{};

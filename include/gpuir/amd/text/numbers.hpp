@@ -75,7 +75,7 @@ inline std::optional<double> parse_float(TextCursor& text) {
   if (!is_digit(ahead.peek(ahead.peek() == '.' ? 1 : 0))) return std::nullopt;
   const bool is_hex = ahead.peek() == '0' && to_lower(ahead.peek(1)) == 'x';
   std::size_t digits = is_hex ? 2 : 0;
-  while (gpuir::detail::digit_values[static_cast<unsigned char>(ahead.peek(digits))] < (is_hex ? 16 : 10)) ++digits;
+  while (digit_values[static_cast<unsigned char>(ahead.peek(digits))] < (is_hex ? 16 : 10)) ++digits;
   if (ahead.peek(digits) != '.' && to_lower(ahead.peek(digits)) != (is_hex ? 'p' : 'e')) return std::nullopt;
 
   const std::string_view rest = ahead.rest();

@@ -90,7 +90,7 @@ inline void print_one_slot(Printing& p, std::size_t index) {
   if (operand.modifiers() != 0 || p.shows_halves) {
     p.next();
     print_modified(p, index, p.slot(index));
-  } else if (operand.kind() != Operand::Kind::physical || (!is_vector && first >= reg::vcc.index())) {
+  } else if (!operand.is_physical() || (!is_vector && first >= reg::vcc.index())) {
     p.next();
     print_bare(p, index, p.slot(index));
   } else {

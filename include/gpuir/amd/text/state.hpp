@@ -14,9 +14,12 @@
 #include "gpuir/amd/formats/places.hpp"
 #include "gpuir/amd/syntax.hpp"
 #include "gpuir/amd/text/scan.hpp"
+#include "gpuir/core/text_writer.hpp"
 
 // What the printer and the parser carry through an instruction's operands, and then through the rows of its layout.
 namespace gpuir::amd::detail::codec {
+
+using namespace gpuir::detail::lexical;
 
 using Hex = TextWriter::Hex;
 

@@ -14,6 +14,8 @@
 
 namespace gpuir::detail::machine_text {
 
+using namespace gpuir::detail::lexical;
+
 using Names = std::span<const std::string_view>;
 
 template <class... Words>

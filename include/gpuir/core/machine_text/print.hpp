@@ -7,10 +7,12 @@
 #include <string_view>
 
 #include "gpuir/core/program.hpp"
-#include "gpuir/core/text.hpp"
+#include "gpuir/core/text_writer.hpp"
 
 // What the machine IR texts of all instruction sets print alike.
 namespace gpuir::detail::machine_text {
+
+using namespace gpuir::detail::lexical;
 
 inline void print_byte(TextWriter& out, unsigned char byte) {
   constexpr std::string_view digits = "0123456789abcdef";

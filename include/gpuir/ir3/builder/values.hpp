@@ -133,7 +133,7 @@ constexpr T relative(int offset) {
 /// `Count` physical registers from `first` on.
 template <unsigned Count, RegisterFile File>
 constexpr Typed<Place::reg, File, Count> vec(Typed<Place::reg, File> first) {
-  if (first.operand.kind() != Operand::Kind::physical) return {};
+  if (!first.operand.is_physical()) return {};
   return {Operand::physical(first.operand.reg(), detail::example_of(Place::reg, File, Count).register_class())};
 }
 

@@ -13,7 +13,7 @@ namespace gpuir::ir3 {
 inline std::string to_machine_text(const Program& program) {
   namespace core = gpuir::detail::machine_text;
   std::string text;
-  TextWriter out{text};
+  core::TextWriter out{text};
   const Properties& properties = program.properties;
   out << core::signature_words << ' ' << core::version << ' ' << program.target().name << '\n';
   if (properties.stage != Stage::ssa) {

@@ -8,9 +8,12 @@
 #include <span>
 #include <string_view>
 
+#include "gpuir/core/text.hpp"
 #include "gpuir/ir3/formats.hpp"
 
 namespace gpuir::ir3::detail::text {
+
+using namespace gpuir::detail::lexical;
 
 /// A name for each value of a field. An empty one is what no text means, and `?` is never written.
 using Choices = std::span<const std::string_view>;
