@@ -17,6 +17,14 @@ Result<amd::Program> parse_program(std::string_view text) {
   return program;
 }
 
+amd::Violation find_violation(const amd::Instruction& instruction, const amd::Target& target, amd::WaveSize wave) {
+  return amd::check_rules(instruction, target, wave);
+}
+
+amd::Violation select_form(amd::Instruction& instruction, const amd::Target& target, amd::WaveSize wave) {
+  return amd::select_form(instruction, target, wave);
+}
+
 Status validate_program(const amd::Program& program, amd::Stage stage) { return amd::validate(program, stage); }
 
 }  // namespace gpuir::object

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gpuir/amd/rules.hpp"
+#include "gpuir/object/amd_machine_text.hpp"
 #include "gpuir/passes/amd/isel/access.hpp"
 #include "gpuir/passes/amd/lower/temporaries.hpp"
 #include "gpuir/passes/amd/model.hpp"
@@ -90,7 +91,7 @@ void select_forms(Program& program, bool has_parts) {
       if (has_parts) model.select_parts(*instruction);
       if (!form_may_change(*instruction, has_true16)) continue;
       const Form given = instruction->form;
-      if (select_form(*instruction, program.target(), program.wave())) instruction->form = given;
+      if (object::select_form(*instruction, program.target(), program.wave())) instruction->form = given;
     }
   }
 }

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "gpuir/amd/rules.hpp"
+#include "gpuir/object/amd_machine_text.hpp"
 
 namespace gpuir::amd::detail {
 namespace {
@@ -78,7 +78,7 @@ std::optional<Opcode> narrowing_compare(Opcode opcode, bool is_inverted) {
 }
 
 bool find_form(Instruction& instruction, const Program& program) {
-  return !select_form(instruction, program.target(), program.wave());
+  return !object::select_form(instruction, program.target(), program.wave());
 }
 
 }  // namespace gpuir::amd::detail

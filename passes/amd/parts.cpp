@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "gpuir/amd/rules.hpp"
+#include "gpuir/object/amd_machine_text.hpp"
 #include "gpuir/passes/amd/model.hpp"
 
 namespace gpuir::amd::detail {
@@ -114,7 +115,7 @@ Reach Model::reach(const Instruction& instruction) const {
     }
     // A VGPR above v127 may need the long form.
     if (target_.has(Feature::true16) && lacks_vop3(trial.opcode, target_)) return false;
-    return !select_form(trial, target_, wave_);
+    return !object::select_form(trial, target_, wave_);
   };
   if (reaches_from(0)) return {2, 2};
   return reaches_from(instruction.definition_count) ? Reach{2, 4} : Reach{};
@@ -130,7 +131,7 @@ void Model::select_parts(Instruction& instruction) const {
     slot.set_register(Register::at(slot.reg().index()));
   }
   const Form given = instruction.form;
-  if (has_valu_fields(instruction) && select_form(instruction, target_, wave_)) instruction.form = given;
+  if (has_valu_fields(instruction) && object::select_form(instruction, target_, wave_)) instruction.form = given;
 }
 
 Extent Model::extent(const Instruction& instruction, std::size_t slot) const {

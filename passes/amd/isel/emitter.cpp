@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "gpuir/amd/constants.hpp"
-#include "gpuir/amd/rules.hpp"
+#include "gpuir/object/amd_machine_text.hpp"
 
 namespace gpuir::amd::detail {
 
@@ -82,7 +82,7 @@ Instruction& Emitter::valu(Opcode opcode, std::span<const Operand> operands, con
 
 Instruction& Emitter::legalize(Instruction& instruction) {
   instruction.promises = promises;
-  while (select_form(instruction, target(), program_.wave()) && relieve(instruction)) {
+  while (object::select_form(instruction, target(), program_.wave()) && relieve(instruction)) {
   }
   return append(instruction);
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "gpuir/amd/rules.hpp"
+#include "gpuir/object/amd_machine_text.hpp"
 #include "gpuir/passes/amd/model.hpp"
 
 namespace gpuir::amd::detail::opt {
@@ -208,7 +208,7 @@ Draft Rewriter::draft(Opcode opcode, std::initializer_list<Operand> operands) co
 
 bool Rewriter::commit(Draft& draft) {
   if (draft.form == Form::vop3) draft.form = Form::base;
-  if (select_form(draft, target, program.wave())) return false;
+  if (object::select_form(draft, target, program.wave())) return false;
   draft.origin = current_->origin;
   acquire(draft);
   release(*current_);
