@@ -282,11 +282,7 @@ Result<Statistics> draw(const object::Ir3Shader& vertex, const object::Ir3Shader
                                                    vertex.target->name, fragment.target->name)};
   }
   if (const Status status = sim::detail::raster::check_draw(draw); !status) return status.errors();
-  const Dispatch bound{.buffers = draw.buffers,
-                       .push = draw.push,
-                       .addresses = draw.addresses,
-                       .images = draw.images,
-                       .samplers = draw.samplers};
+  const Dispatch bound = sim::detail::raster::resources_of(draw);
   Statistics statistics;
   for (const DrawCall& call : draw.calls) {
     const detail::Parameters parameters{.first_vertex = call.first_vertex, .first_instance = call.first_instance};

@@ -75,6 +75,14 @@ Status check_draw(const Draw& draw) {
   return image::check_images(draw.images, draw.samplers);
 }
 
+Dispatch resources_of(const Draw& draw) {
+  return {.buffers = draw.buffers,
+          .push = draw.push,
+          .addresses = draw.addresses,
+          .images = draw.images,
+          .samplers = draw.samplers};
+}
+
 const VertexBuffer* find_vertex_buffer(const Draw& draw, u32 binding) {
   const auto found = std::ranges::find(draw.vertex_buffers, binding, &VertexBuffer::binding);
   return found != draw.vertex_buffers.end() ? &*found : nullptr;

@@ -12,6 +12,9 @@ inline constexpr unsigned max_attributes = 32;
 /// Checks the sizes of everything, and that each attribute has its buffer. The other functions rely on it.
 Status check_draw(const Draw& draw);
 
+/// What both stages see.
+Dispatch resources_of(const Draw& draw);
+
 /// Null if there is none.
 const VertexBuffer* find_vertex_buffer(const Draw& draw, u32 binding);
 

@@ -101,11 +101,7 @@ Result<Statistics> draw(std::span<const std::uint8_t> vertex, std::span<const st
   }
   if (const Status status = sim::detail::raster::check_draw(draw); !status) return status.errors();
 
-  const Dispatch bound{.buffers = draw.buffers,
-                       .push = draw.push,
-                       .addresses = draw.addresses,
-                       .images = draw.images,
-                       .samplers = draw.samplers};
+  const Dispatch bound = sim::detail::raster::resources_of(draw);
   Memory memory;
   detail::Resources resources{target, bound, memory};
   if (const Status status = resources.map(); !status) return status.errors();
