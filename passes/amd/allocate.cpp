@@ -6,14 +6,13 @@
 #include <utility>
 #include <vector>
 
-#include "gpuir/amd/rules.hpp"
-#include "gpuir/object/amd_machine_text.hpp"
 #include "gpuir/passes/amd/isel/access.hpp"
 #include "gpuir/passes/amd/lower/temporaries.hpp"
 #include "gpuir/passes/amd/model.hpp"
 #include "gpuir/passes/amd/occupancy.hpp"
 #include "gpuir/passes/amd/parts.hpp"
 #include "gpuir/passes/amd/passes.hpp"
+#include "gpuir/passes/amd/select_forms.hpp"
 #include "gpuir/passes/amd/whole_wave.hpp"
 #include "gpuir/passes/machine/allocation/check.hpp"
 #include "gpuir/passes/machine/dead_code.hpp"
@@ -63,37 +62,6 @@ Result<bool> check_input(const Program& program, bool has_parts) {
     }
   }
   return has_region;
-}
-
-// Registers decide whether a lane mask is `vcc`, and whether a short form can name a 16-bit value.
-bool form_may_change(const Instruction& instruction, bool has_true16) {
-  const OpcodeInfo& row = info(instruction.opcode);
-  if (!detail::rules::is_short(row.format)) return false;
-  if (instruction.form == Form::base) {
-    const auto is_high = [](const Operand& slot) { return slot.has_register() && slot.reg() >= reg::vgpr(128); };
-    return has_true16 && std::ranges::any_of(instruction.slots(), is_high);
-  }
-  if (instruction.form != Form::vop3) return true;
-  const auto operands = instruction.operands();
-  const auto is_modified = [](const Operand& slot) { return slot.modifiers() != 0; };
-  const bool compares_elsewhere =
-      row.format == Format::vopc && instruction.definition(0).is_value() && instruction.definition(0).reg() != reg::vcc;
-  return !compares_elsewhere && (operands.size() < 2 || operands[1].is_in(file::vector)) &&
-         std::ranges::none_of(operands, is_modified);
-}
-
-// An instruction with no legal form keeps its own, for validation to report.
-void select_forms(Program& program, bool has_parts) {
-  const Model model{program};
-  const bool has_true16 = program.target().has(Feature::true16);
-  for (Block& block : program.blocks) {
-    for (Instruction* const instruction : block.instructions) {
-      if (has_parts) model.select_parts(*instruction);
-      if (!form_may_change(*instruction, has_true16)) continue;
-      const Form given = instruction->form;
-      if (object::select_form(*instruction, program.target(), program.wave())) instruction->form = given;
-    }
-  }
 }
 
 /// The registers of all constants together, whether they are live at once or not.
@@ -163,7 +131,7 @@ class Allocation {
       whole_wave_.restore(program_,
                           reg::vgpr((detail::register_use(program_).vgprs + alignment - 1) / alignment * alignment));
     }
-    select_forms(program_, has_parts_);
+    detail::select_forms(program_, has_parts_);
     return {};
   }
 

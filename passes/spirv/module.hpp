@@ -227,4 +227,10 @@ class Module {
   std::deque<TypeInfo> types_;
 };
 
+/// Whether `bits` has any of one of SPIR-V's masks.
+template <class Mask>
+bool has_bit(std::uint64_t bits, Mask mask) {
+  return (bits & static_cast<std::uint32_t>(mask)) != 0;
+}
+
 }  // namespace gpuir::spirv::detail

@@ -293,6 +293,8 @@ class Translator {
   void store(Words in, const Pointer& to, std::uint32_t first);
   void store_undefined(Words in, const Pointer& to);
   void array_length(Words in);
+
+  // synchronisation.cpp
   void atomic(Words in);
   void fence(std::uint64_t scope, std::uint64_t semantics, std::uint8_t directions);
   void barrier(Words in);
