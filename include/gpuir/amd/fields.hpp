@@ -11,6 +11,11 @@ namespace gpuir::amd {
 /// Which encoding an instruction takes. `base` is `format(opcode, target)`; the encoder never promotes.
 enum class Form : std::uint8_t { base, vop3, sdwa, dpp16, dpp8, vop3_dpp16, vop3_dpp8, vopd };
 
+namespace detail {
+constexpr bool is_dpp16(Form form) { return form == Form::dpp16 || form == Form::vop3_dpp16; }
+constexpr bool is_dpp8(Form form) { return form == Form::dpp8 || form == Form::vop3_dpp8; }
+}  // namespace detail
+
 enum class Omod : std::uint8_t { none, mul2, mul4, div2 };
 
 /// The part of a register that SDWA reads or writes.

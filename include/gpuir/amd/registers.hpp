@@ -55,6 +55,13 @@ constexpr Operand physical(Register first, unsigned dwords = 1) {
   return Operand::physical(first, {file_of(first), static_cast<std::uint8_t>(dwords * 4)});
 }
 
+namespace detail {
+constexpr bool overlap(const Operand& a, const Operand& b) {
+  return a.has_register() && b.has_register() && a.reg().index() < b.reg().index() + b.dwords() &&
+         b.reg().index() < a.reg().index() + a.dwords();
+}
+}  // namespace detail
+
 /// Bits of `Operand::modifiers`.
 namespace modifier {
 inline constexpr unsigned neg = 1;  ///< `neg_lo` in packed math.

@@ -9,8 +9,6 @@
 namespace gpuir::amd::detail::late {
 namespace {
 
-bool is_dpp8(Form form) { return form == Form::dpp8 || form == Form::vop3_dpp8; }
-
 /// Whether no active lane keeps what its result register held.
 bool writes_active_lanes(const Instruction& instruction) {
   if (!is_dpp(instruction)) return instruction.form == Form::base || instruction.form == Form::vop3;

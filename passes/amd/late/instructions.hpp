@@ -48,10 +48,7 @@ inline bool same_registers(Operand a, Operand b) {
   return a.has_register() && a.reg() == b.reg() && a.dwords() == b.dwords();
 }
 
-inline bool overlap(Operand a, Operand b) {
-  return a.has_register() && b.has_register() && a.reg().index() < b.reg().index() + b.dwords() &&
-         b.reg().index() < a.reg().index() + a.dwords();
-}
+using detail::overlap;
 
 inline bool overlap(std::span<const Operand> slots, Operand operand) {
   return std::ranges::any_of(slots, [&](Operand slot) { return overlap(slot, operand); });

@@ -142,8 +142,7 @@ bool drop_lane_pattern(Rewriter& r) {
   if (copy == nullptr || (copy->opcode != p_parallel_copy && copy->opcode != v_mov_b32) || !is_plain(*copy))
     return false;
   const Operand& source = copy->operand(0);
-  const bool is_dpp8 = user.form == Form::dpp8 || user.form == Form::vop3_dpp8;
-  const bool may_read_zero = user.fields.valu.dpp.bound_ctrl || is_dpp8;
+  const bool may_read_zero = user.fields.valu.dpp.bound_ctrl || is_dpp8(user.form);
   if ((!source.is_constant() && !source.is_in(file::scalar)) || (may_read_zero && !is_constant(source, 0)) ||
       signature(user.opcode).tied_operand() >= 0) {
     return false;

@@ -263,7 +263,7 @@ class Binder {
     if (own == Form::base || own == form) {
       own = form;
     } else if ((own == Form::vop3 || form == Form::vop3) && other != Form::sdwa) {
-      own = rules::is_dpp16(other) ? Form::vop3_dpp16 : rules::is_dpp8(other) ? Form::vop3_dpp8 : Form::vop3;
+      own = is_dpp16(other) ? Form::vop3_dpp16 : is_dpp8(other) ? Form::vop3_dpp8 : Form::vop3;
     } else {
       return rules::missing_form("these controls ask for different forms");
     }

@@ -8,8 +8,6 @@
 // Which forms a vector ALU opcode has, and what each form asks of its operands.
 namespace gpuir::amd::detail::rules {
 
-constexpr bool is_dpp16(Form form) { return form == Form::dpp16 || form == Form::vop3_dpp16; }
-constexpr bool is_dpp8(Form form) { return form == Form::dpp8 || form == Form::vop3_dpp8; }
 constexpr bool is_short(Format format) { return format >= Format::vop1 && format <= Format::vopc; }
 
 /// Whether the instruction has the two words of VOP3, VOP3P or VINTERP, with their source fields and modifiers.

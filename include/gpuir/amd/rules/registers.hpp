@@ -9,11 +9,6 @@ constexpr bool is_register(const Operand& operand, Register reg) {
   return operand.has_register() && operand.reg().address == reg.address;
 }
 
-constexpr bool overlap(const Operand& a, const Operand& b) {
-  return a.has_register() && b.has_register() && a.reg().index() < b.reg().index() + b.dwords() &&
-         b.reg().index() < a.reg().index() + a.dwords();
-}
-
 /// Apertures, condition flags and `lds_direct`: codes of a source field that name no storage.
 constexpr bool is_read_only(const Operand& operand) {
   return operand.has_register() && operand.reg().address >= reg::shared_base.address &&
