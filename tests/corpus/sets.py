@@ -65,8 +65,8 @@ def _embedded(name: str, debian_packages: Sequence[str], stages: Container[str],
         for package in debian_packages:
             for file in sorted(packages.debian(package).rglob("*")):
                 data = file.read_bytes() if file.is_file() and not file.is_symlink() else b""
-                for blob in map(memoryview, _zlib_streams(data) if compressed else [data]):
-                    found = (spirv.carve(blob[match.start() :]) for match in _SPIRV_HEADER.finditer(blob))
+                for blob in _zlib_streams(data) if compressed else [data]:
+                    found = (spirv.carve(memoryview(blob)[match.start() :]) for match in _SPIRV_HEADER.finditer(blob))
                     modules |= dict.fromkeys(found, file.name.partition(".")[0])
         for module, owner in modules.items():
             if module and (stage := spirv.Module(module).stage()) in stages:

@@ -22,7 +22,7 @@ TURNIP = ROOT / "tests/ir3/turnip"
 
 
 class AdrenoRunTest(ToolTest):
-    def test_check_names_every_fault_and_fix_cures_them(self):
+    def test_check_names_every_fault_and_fix_cures_them(self) -> None:
         self.write("twice.s", TWICE)
         self.write("in.bin", struct.pack("<3I", 5, 6, 7))
         findings = self.error(1, "check twice.s -t a740").splitlines()
@@ -39,7 +39,7 @@ class AdrenoRunTest(ToolTest):
         self.assertIn("is for a740, not a630", self.error(1, "check twice.ir3 -t a630"))
         self.assertIn("already compiled", self.error(2, "run twice.ir3 --robust"))
 
-    def test_run_takes_every_level(self):
+    def test_run_takes_every_level(self) -> None:
         self.shader("collatz", COLLATZ)
         self.write("in.bin", struct.pack("<4I", 1, 2, 3, 27))
         self.write("push.bin", struct.pack("<I", 4))

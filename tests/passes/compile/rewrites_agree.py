@@ -1,8 +1,9 @@
 """Runs each case of data/optimize/ in the simulator, with and without the optimiser, on edge values.
 
 A case reads the VGPRs %a, %b and %c and the SGPRs %s and %t, and keeps one result alive: the integer %r, the single %f
-or the half %h. For addresses it has %lane, and the %offset of its row in the buffer %base. One NaN equals another. A case that promises `contract` or `no_specials` allows other results, so it
-gets moderate numbers and a tolerance.
+or the half %h. For addresses it has %lane, and the %offset of its row in the buffer %base. One NaN equals
+another. A case that promises `contract` or `no_specials` allows other results, so it gets moderate numbers and a
+tolerance.
 """
 
 import itertools
