@@ -9,27 +9,21 @@ gpuir_test(
     name = "header_only",
     srcs = ["header_only.cpp"],
     catch2 = False,
-    deps = ["//include/gpuir/amd"],
+    deps = ["//:headers"],
 )
 
-gpuir_test(
-    name = "driver",
-    srcs = ["driver.cpp"],
+[gpuir_test(
+    name = name,
+    srcs = [name + ".cpp"],
     catch2 = False,
     deps = [
-        "//include/gpuir/ssa",
-        "//passes/amd",
-        "//sim/amd",
+        "//:passes",
+        "//:sim",
     ],
-)
-
-gpuir_test(
-    name = "build_and_run",
-    srcs = ["build_and_run.cpp"],
-    catch2 = False,
-    deps = [
-        "//include/gpuir/ssa",
-        "//passes/amd",
-        "//sim/amd",
-    ],
-)
+) for name in [
+    "driver",
+    "expression",
+    "matrix",
+    "own_pass",
+    "patch",
+]]
