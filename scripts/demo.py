@@ -8,6 +8,7 @@ import tempfile
 from array import array
 from pathlib import Path
 
+from tests.support.compiler import is_adreno
 from tests.support.harness import ROOT, CheckError, build, run, tool
 
 NUMBERS = range(1, 28)
@@ -15,6 +16,11 @@ NUMBERS = range(1, 28)
 
 def collatz_steps(number: int) -> int:
     return 0 if number == 1 else 1 + collatz_steps(3 * number + 1 if number % 2 else number // 2)
+
+
+def instructions(listing: str) -> str:
+    lines = listing.partition(".amdgpu_metadata")[0].splitlines()
+    return "\n".join(line for line in lines if line.endswith(":") or line.strip()[:1] not in ("", "."))
 
 
 def demonstrate(gpuir: Path, target: str, folder: Path) -> bool:
@@ -28,11 +34,10 @@ def demonstrate(gpuir: Path, target: str, folder: Path) -> bool:
     (folder / "count.bin").write_bytes(array("I", [len(NUMBERS)]))
 
     show(tool("glslang"), "-V collatz.comp -o collatz.spv")
-    print(show(gpuir, f"compile collatz.spv -t {shlex.quote(target)} -o collatz.hsaco --stats"))
-    listing = show(gpuir, "disasm collatz.hsaco")
-    code = listing[listing.index("\nmain:") : listing.rindex("s_endpgm")]
-    print(f"... the kernel descriptor ...{code}s_endpgm\n... the metadata ...\n")
-    show(gpuir, "run collatz.hsaco --push count.bin --buffer 0:0=numbers.bin --buffer 0:1=steps.bin --dump 0:1=out.bin")
+    code = "collatz.ir3" if is_adreno(target) else "collatz.hsaco"
+    print(show(gpuir, f"compile collatz.spv -t {shlex.quote(target)} -o {code} --stats"))
+    print(instructions(show(gpuir, f"disasm {code}")), "... and directives that describe the kernel ...\n", sep="\n")
+    show(gpuir, f"run {code} --push count.bin --buffer 0:0=numbers.bin --buffer 0:1=steps.bin --dump 0:1=out.bin")
 
     steps = list(array("I", (folder / "out.bin").read_bytes()))
     print("number", *(f"{number:3}" for number in NUMBERS))
@@ -42,7 +47,7 @@ def demonstrate(gpuir: Path, target: str, folder: Path) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev run", description=__doc__)
-    parser.add_argument("target", nargs="?", default="gfx1100", help="default: gfx1100")
+    parser.add_argument("target", nargs="?", default="gfx1100", help="such as gfx900 or a740; default: gfx1100")
     target = parser.parse_args().target
     gpuir = build("//tools:gpuir")
     with tempfile.TemporaryDirectory() as folder:
