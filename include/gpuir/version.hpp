@@ -1,4 +1,4 @@
-// gpuir's version. Before 1.0, each minor version may change the interface.
+// gpuir's version. docs/architecture.md says what a later one keeps.
 #pragma once
 
 #define GPUIR_VERSION_MAJOR 0

@@ -6,17 +6,6 @@ from pathlib import Path
 
 from tests.support.harness import ENVIRONMENT, ROOT, CheckError
 
-PUBLIC = """
-    object/amd_codec.hpp object/amd_machine_text.hpp object/assembler.hpp object/code_object.hpp object/disassembler.hpp
-    object/shader.hpp object/ir3/codec.hpp object/ir3/shader.hpp
-    passes/compile.hpp passes/spirv/translate.hpp passes/ssa/divergence.hpp passes/ssa/prepare.hpp
-    passes/amd/abi.hpp passes/amd/check/check.hpp passes/amd/hazards/insert_hazard_cures.hpp passes/amd/isel/select.hpp
-    passes/amd/late/late.hpp passes/amd/pipeline.hpp passes/amd/waits/insert_waits.hpp
-    passes/ir3/check/check.hpp passes/ir3/compile.hpp
-    sim/amd/simulator.hpp sim/ir3/simulator.hpp
-""".split()  # noqa: SIM905
-"""The compiled libraries' interface. What these include is installed too, as is all of include/."""
-
 THIRD_PARTY = "gpuir/third_party"
 """Where Boost goes under the include folder, so that it cannot overwrite a user's."""
 
@@ -29,10 +18,16 @@ def _source(name: str) -> Path:
     return header_only if header_only.exists() else ROOT / name.removeprefix("gpuir/")
 
 
+def _public() -> list[str]:
+    """The compiled libraries' headers in the table under "What stays stable"."""
+    rows = re.findall(r"^\| `(object/|passes/|sim/)` \| (`.*`) \|$", (ROOT / "docs/architecture.md").read_text(), re.M)
+    return [f"gpuir/{folder}{name}.hpp" for folder, names in rows for name in re.findall("`(.*?)`", names)]
+
+
 def installed() -> list[str]:
-    """Each by the name that includes it."""
+    """All of include/, the public headers and what they include, each by the name that includes it."""
     header_only = [path for path in (ROOT / "include").rglob("*") if path.suffix in (".hpp", ".inc")]
-    pending = [f"gpuir/{name}" for name in PUBLIC] + [str(path.relative_to(ROOT / "include")) for path in header_only]
+    pending = _public() + [str(path.relative_to(ROOT / "include")) for path in header_only]
     found = set(pending)
     while pending:
         header = pending.pop()
