@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gpuir/core/error.hpp"
+#include "gpuir/core/fold_case.hpp"
 #include "gpuir/ssa/lexer.hpp"
 #include "gpuir/ssa/verify.hpp"
 #include "gpuir/ssa/writer.hpp"
@@ -413,10 +414,11 @@ class Parser {
 /// Whether `text` starts as SSA text of any version does.
 inline bool is_ssa_text(std::string_view text) {
   detail::Lexer lexer{text};
-  return lexer.next_line() && lexer.accept("gpuir") && lexer.accept("ssa");
+  using gpuir::detail::fold_case;
+  return lexer.next_line() && fold_case(lexer.take()) == "gpuir" && fold_case(lexer.take()) == "ssa";
 }
 
 /// Reads what `print` writes, and verifies it.
-inline Result<Function> parse(std::string_view text) { return detail::Parser{text}.run(); }
+inline Result<Function> parse(std::string_view text) { return detail::Parser{gpuir::detail::fold_case(text)}.run(); }
 
 }  // namespace gpuir::ssa

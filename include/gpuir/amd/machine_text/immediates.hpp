@@ -13,8 +13,15 @@ namespace gpuir::amd::detail::text {
 constexpr bool is_symbolic(Role role) { return role >= Role::wait_counts && role <= Role::hardware_register; }
 
 inline Operand parse_symbolic(Line& line, Opcode opcode, Role role, const Target& target) {
+  // The names within parentheses, such as HW_REG_MODE, are capitals in assembly.
+  std::string text{line.rest()};
+  bool is_within = false;
+  for (char& c : text) {
+    is_within = c == '(' || (is_within && c != ')');
+    if (is_within && is_letter(c)) c = static_cast<char>(to_lower(c) - 'a' + 'A');
+  }
   Parsed parsed{make_instruction(opcode)};
-  codec::Parsing parsing{line.rest(), parsed, target, target.default_wave(), nullptr};
+  codec::Parsing parsing{text, parsed, target, target.default_wave(), nullptr};
   const auto value = codec::parse_immediate(parsing, role);
   if (parsing.error) line.fail_at(line.position() + parsing.error->location.column - 1, parsing.error->message);
   line.advance(parsing.text.position());

@@ -70,15 +70,13 @@ class Dialect {
 }  // namespace detail::text
 
 /// Whether `text` starts as machine IR text does, in whatever version.
-inline bool is_machine_text(std::string_view text) {
-  std::optional<detail::text::Line> first = detail::text::Lines{text}.next();
-  return first && detail::text::accept_signature(*first);
-}
+inline bool is_machine_text(std::string_view text) { return detail::text::after_signature(text).has_value(); }
 
 /// Reads what `to_machine_text` writes; see docs/machine-ir.md. It checks only the syntax: the program may be illegal.
 /// Each instruction's `origin` is its line.
 inline Result<Program> parse_machine_text(std::string_view text) {
-  detail::text::Lines lines{text};
+  const std::string folded = gpuir::detail::fold_case(text);
+  detail::text::Lines lines{folded};
   const Result<Properties> properties = detail::text::parse_header(lines.next());
   if (!properties) return properties.errors();
   Program program{*properties};

@@ -4,11 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "gpuir/core/fold_case.hpp"
 #include "gpuir/core/cfg.hpp"
 #include "gpuir/core/error.hpp"
 #include "gpuir/core/machine_text/line.hpp"
@@ -17,6 +19,14 @@
 namespace gpuir::detail::machine_text {
 
 inline bool accept_signature(Line& line) { return line.accept_word("gpuir") && line.accept_word("machine"); }
+
+/// What follows the signature on the first line, in lower case; nothing if the text is not machine IR.
+inline std::optional<std::string> after_signature(std::string_view text) {
+  const std::optional<Line> first = Lines{text}.next();
+  const std::string folded = fold_case(first ? first->rest() : "");
+  Line line{folded, 1};
+  return accept_signature(line) ? std::optional<std::string>{line.rest()} : std::nullopt;
+}
 
 /// The first line, up to its target. `example` is what might follow.
 inline void expect_signature(Line& line, std::string_view example) {

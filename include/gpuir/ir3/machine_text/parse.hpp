@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -125,16 +126,17 @@ class Dialect final : Resolver {
 
 /// Whether `text` starts as machine IR text for an Adreno target does, in whatever version.
 inline bool is_machine_text(std::string_view text) {
-  namespace core = gpuir::detail::machine_text;
-  std::optional<core::Line> first = core::Lines{text}.next();
-  return first && core::accept_signature(*first) && first->number() && find_target(first->word()) != nullptr;
+  const std::string rest = gpuir::detail::machine_text::after_signature(text).value_or("");
+  TextCursor line{rest};
+  return line.number() && find_target(line.word()) != nullptr;
 }
 
 /// Reads what `to_machine_text` writes; see docs/ir3.md. It checks only the syntax: the program may be illegal. Each
 /// instruction's `origin` is its line.
 inline Result<Program> parse_machine_text(std::string_view text) {
   namespace core = gpuir::detail::machine_text;
-  core::Lines lines{text};
+  const std::string folded = gpuir::detail::fold_case(text);
+  core::Lines lines{folded};
   core::Line header = lines.next().value_or(core::Line{"", 1});
   core::expect_signature(header, "a740");
   const Target* const target = find_target(header.peek_word());
