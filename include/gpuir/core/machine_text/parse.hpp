@@ -127,10 +127,13 @@ class ProgramParser {
     }
   }
 
-  // Numbered values keep their numbers, and named ones come after them.
+  // Numbered values keep their numbers, and named ones come after them. Passes have tables by number, so one that is
+  // out of all proportion to the text counts as a name.
   void create_values() {
+    const std::size_t bound = 65536 + 64 * declared_.size();
     std::vector<RegisterClass> classes;
-    for (const Value* value : declared_) {
+    for (Value* value : declared_) {
+      if (value->id.index >= bound) value->id = {};
       if (!*value) continue;
       if (value->id.index >= classes.size()) classes.resize(value->id.index + 1);
       classes[value->id.index] = value->register_class;
