@@ -197,7 +197,9 @@ Block* Translator::step(Block& block, Region region, bool in_loop_header) {
   const bool is_header = block.merge != 0 && !in_loop_header;
   Block& follow = *region.follow;
   if (!in_loop_header && std::exchange(block.state.visited, true)) {
-    unstructured(module_.at(block.label), "paths join in this block, but it is no merge block or loop header for them");
+    unstructured(module_.at(block.label),
+                 "paths join in this block, but it is no merge block or loop header for them; a loop that can be "
+                 "entered elsewhere is irreducible");
   }
   if (is_header && module_.at(block.merge).op() == OpLoopMerge) {
     if (follow.state.breakable) open_exit(follow);

@@ -23,6 +23,9 @@ const char* diagnose(std::span<const std::uint32_t> words) {
   if (words.empty()) return "the input is empty, not a SPIR-V module";
   if (words[0] == swapped_magic) return "this SPIR-V module is big-endian; swap the bytes of each word";
   const std::string_view text{reinterpret_cast<const char*>(words.data()), words.size_bytes()};
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    return "this is UTF-16, not a binary SPIR-V module; text must be UTF-8, and PowerShell's `>` damages binaries";
+  }
   if (text.find('\0') == std::string_view::npos) {
     if (text.find("OpCapability") != std::string_view::npos) {
       return "this is SPIR-V assembly text; make a binary module of it with spirv-as";
@@ -30,7 +33,7 @@ const char* diagnose(std::span<const std::uint32_t> words) {
     if (text.find("#version") != std::string_view::npos) {
       return "this is GLSL source; compile it to SPIR-V with `glslang -V`";
     }
-    return "this is text, not a binary SPIR-V module";
+    return "this is text, not a binary SPIR-V module; glslang, dxc or slangc make one of a shader's source";
   }
   return "this is not a SPIR-V module: it does not start with the word 0x07230203";
 }

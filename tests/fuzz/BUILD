@@ -13,7 +13,7 @@ gpuir_test_library(
     deps = [
         "//object",
         "//object/ir3",
-        "//passes",
+        "//passes/amd",
         "//passes/amd/check",
         "//passes/ir3",
         "//passes/ir3/check",

@@ -6,7 +6,7 @@
 #include "gpuir/object/disassembler.hpp"
 #include "gpuir/object/ir3/codec.hpp"
 #include "gpuir/passes/amd/check/check.hpp"
-#include "gpuir/passes/compile.hpp"
+#include "gpuir/passes/amd/compile.hpp"
 #include "gpuir/passes/ir3/check/check.hpp"
 #include "gpuir/passes/ir3/compile.hpp"
 
@@ -59,10 +59,10 @@ std::optional<amd::WaveSize> wave_of(const Input& input) {
 
 // Compilation.
 
-CompileOptions amd_options(const Input& input) {
-  CompileOptions options{.target = input.amd, .wave = wave_of(input), .robust = input.robust};
-  options.pipeline.verify = true;
-  if (input.tight) options.pipeline.allocation.vgprs = options.pipeline.allocation.sgprs = tight_registers;
+amd::CompileOptions amd_options(const Input& input) {
+  amd::CompileOptions options{.target = input.amd, .wave = wave_of(input), .robust = input.robust};
+  options.verify = true;
+  if (input.tight) options.allocation.vgprs = options.allocation.sgprs = tight_registers;
   return options;
 }
 
@@ -74,9 +74,9 @@ ir3::CompileOptions adreno_options(const Input& input) {
 }
 
 /// Machine IR names its own target, and its author may break rules that only `check` knows.
-std::string compile_for_amd(const Input& input, CompileOptions options, bool is_machine) {
+std::string compile_for_amd(const Input& input, amd::CompileOptions options, bool is_machine) {
   if (is_machine) options.target = nullptr, options.wave.reset();
-  const Compiled compiled = accepted(compile_file(input.bytes(), options));
+  const amd::Compiled compiled = accepted(amd::compile_file(input.bytes(), options));
   const object::CodeObject object = promised(object::read_code_object(compiled.object), "reading the compiled object");
   if (!is_machine) {
     for (const amd::Finding& finding : promised(amd::check(object), "checking the compiled object")) {
@@ -88,9 +88,9 @@ std::string compile_for_amd(const Input& input, CompileOptions options, bool is_
 
 std::string compile_for_adreno(const Input& input, ir3::CompileOptions options, bool is_machine) {
   if (is_machine) options.target = nullptr, options.wave.reset();
-  const object::Shader shader = accepted(ir3::compile_file(input.bytes(), options)).shader;
-  const std::vector<std::uint8_t> file = object::write_shader(shader);
-  expect(promised(object::read_shader(file), "reading the compiled shader") == shader, "the shader file differs");
+  const object::Ir3Shader shader = accepted(ir3::compile_file(input.bytes(), options)).shader;
+  const std::vector<std::uint8_t> file = object::write_ir3_shader(shader);
+  expect(promised(object::read_ir3_shader(file), "reading the compiled shader") == shader, "the shader file differs");
   if (const Status status = is_machine ? Status{} : ir3::check(shader); !status) {
     expect(false, "the compiled code is unsafe: " + status.error().message);
   }
@@ -104,7 +104,7 @@ std::string read_spirv(const Input& input) {
     }
   };
   if (input.amd != nullptr) {
-    CompileOptions options = amd_options(input);
+    amd::CompileOptions options = amd_options(input);
     options.observer = stop_if_large;
     return compile_for_amd(input, options, false);
   }
@@ -116,7 +116,7 @@ std::string read_spirv(const Input& input) {
 std::string read_ir(const Input& input) {
   const bool is_adreno_machine = object::is_ir3_machine_text(input.text);
   const auto reprint = [&](const Input& text) {
-    return is_adreno_machine ? ir3::run_passes(text.bytes(), {}, {}) : run_passes(text.bytes(), {}, {});
+    return is_adreno_machine ? ir3::run_passes(text.bytes(), {}, {}) : amd::run_passes(text.bytes(), {}, {});
   };
   const std::string printed = accepted(reprint(input));
   expect(promised(reprint({.text = printed}), "parsing printed IR") == printed, "printed IR parses to other IR");
@@ -139,15 +139,15 @@ std::string follow(const object::CodeObject& object) {
   return accepted(object::disassemble(object));
 }
 
-std::string follow(const object::ShaderAssembly& assembly) {
-  const object::Shader& shader = assembly.shader;
-  expect(promised(object::read_shader(object::write_shader(shader)), "reading a written shader") == shader,
+std::string follow(const object::Ir3Assembly& assembly) {
+  const object::Ir3Shader& shader = assembly.shader;
+  expect(promised(object::read_ir3_shader(object::write_ir3_shader(shader)), "reading a written shader") == shader,
          "the shader file differs");
   std::string text = object::disassemble(shader);
-  expect(promised(object::assemble_shader(text), "assembling disassembly").shader == shader,
+  expect(promised(object::assemble_ir3(text), "assembling disassembly").shader == shader,
          "the disassembly assembles to another shader");
   succeeded(ir3::check(shader, assembly.places));
-  if (const Result<object::ShaderAssembly> fixed = ir3::fix(assembly); succeeded(fixed)) {
+  if (const Result<object::Ir3Assembly> fixed = ir3::fix(assembly); succeeded(fixed)) {
     if (const Status status = ir3::check(fixed->shader); !status) {
       expect(false, "fixed code is unsafe: " + status.error().message);
     }
@@ -156,8 +156,8 @@ std::string follow(const object::ShaderAssembly& assembly) {
 }
 
 std::string read_object(const Input& input) {
-  if (!object::is_shader_file(input.bytes())) return follow(accepted(object::read_code_object(input.bytes())));
-  return follow(object::ShaderAssembly{accepted(object::read_shader(input.bytes()))});
+  if (!object::is_ir3_shader(input.bytes())) return follow(accepted(object::read_code_object(input.bytes())));
+  return follow(object::Ir3Assembly{accepted(object::read_ir3_shader(input.bytes()))});
 }
 
 std::string read_amd_code(const Input& input) {
@@ -174,17 +174,17 @@ std::string read_amd_code(const Input& input) {
 }
 
 std::string read_adreno_code(const Input& input) {
-  const std::vector<std::uint64_t> code = accepted(object::read_raw_words(input.bytes()));
+  const std::vector<std::uint64_t> code = accepted(object::read_ir3_words(input.bytes()));
   const std::string bare = object::disassemble(code, *input.adreno);
-  const object::ShaderAssembly again = promised(object::assemble_shader(bare, input.adreno), "assembling disassembly");
+  const object::Ir3Assembly again = promised(object::assemble_ir3(bare, input.adreno), "assembling disassembly");
   expect(again.shader.code == code, "the disassembly assembles to other code");
   return follow(again);
 }
 
 std::string read_assembly(const Input& input) {
   if (input.adreno != nullptr) {
-    succeeded(object::parse_hex_words(input.text));
-    return follow(accepted(object::assemble_shader(input.text, input.adreno)));
+    succeeded(object::parse_ir3_hex(input.text));
+    return follow(accepted(object::assemble_ir3(input.text, input.adreno)));
   }
   succeeded(object::parse_hex(input.text));
   const object::AssembleOptions options{.target = input.amd, .wave = wave_of(input)};
