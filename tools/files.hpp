@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "gpuir/core/text.hpp"
 #include "gpuir/tools/options.hpp"
 
 namespace gpuir::tools {
@@ -19,7 +21,9 @@ struct Input {
   std::vector<std::uint8_t> bytes;
 
   std::string_view text() const { return as_text(bytes); }
-  bool mentions(std::string_view word) const { return text().find(word) != std::string_view::npos; }
+  /// In any case. `word` is in lower case.
+  bool mentions(std::string_view word) const { return !std::ranges::search(text(), word, {}, to_lower).empty(); }
+  bool is_utf16() const { return text().starts_with("\xff\xfe") || text().starts_with("\xfe\xff"); }
 };
 
 /// Reads a file of at most 256 MiB, or standard input.

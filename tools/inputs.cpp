@@ -35,6 +35,7 @@ object::CodeObject read_object(const Input& input, const Machine& machine) {
 
 object::Assembly read_assembly(const Input& input, const Machine& machine, const Options& options) {
   if (object::is_elf(input.bytes)) input_error(input.name, "this is a code object, not assembly text");
+  if (input.is_utf16()) input_error(input.name, "the text is UTF-16; save it as UTF-8");
   if (machine.target == nullptr && !input.mentions(".amdgcn_target")) {
     usage_error(fmt::format("{} has no .amdgcn_target directive, so name the processor with -t", input.name));
   }

@@ -1,11 +1,19 @@
+#include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <new>
 
 #include "gpuir/tools/commands.hpp"
 #include "gpuir/tools/failure.hpp"
 
 namespace gpuir::tools {
 namespace {
+
+/// Messages quote the input, whose control characters must not reach a terminal.
+void print_errors(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, '?');
+  std::fputs(text.c_str(), stderr);
+}
 
 void execute(const Options& options) {
   switch (options.command) {
@@ -29,9 +37,12 @@ int main(int argc, char** argv) try {
   execute(std::get<Options>(parsed));
   return exit_success;
 } catch (const gpuir::tools::Failure& failure) {
-  std::fwrite(failure.text.data(), 1, failure.text.size(), stderr);
+  gpuir::tools::print_errors(failure.text);
   return failure.exit_code;
-} catch (const std::exception& error) {  // Such as running out of memory.
+} catch (const std::bad_alloc&) {
+  std::fputs("gpuir: error: out of memory\n", stderr);
+  return gpuir::tools::exit_bad_input;
+} catch (const std::exception& error) {
   std::fprintf(stderr, "gpuir: error: %s\n", error.what());
   return gpuir::tools::exit_bad_input;
 }
