@@ -91,7 +91,9 @@ def cpu_seconds(case: Case, size: int, refusal: str | None = None) -> float:
 def try_case(case: Case, title: str) -> None:
     small, large = cpu_seconds(case, case.accepted // _FRACTION), cpu_seconds(case, case.accepted)
     refusal = cpu_seconds(case, case.refused, case.message) if case.refused else 0
-    print(f"{title:48}{case.accepted:10}{small:10.2f}{large:10.2f}" + f"{refusal:10.2f}" * bool(case.refused), flush=True)
+    print(
+        f"{title:48}{case.accepted:10}{small:10.2f}{large:10.2f}" + f"{refusal:10.2f}" * bool(case.refused), flush=True
+    )
     if large > _MOST_GROWTH * max(small, _NOISE_SECONDS):
         raise CheckError(f"{_FRACTION} times the size takes over {_MOST_GROWTH} times as long")
     if refusal > _MOST_SECONDS_TO_REFUSE:

@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "gpuir/core/fold_case.hpp"
 #include "gpuir/core/cfg.hpp"
 #include "gpuir/core/error.hpp"
+#include "gpuir/core/fold_case.hpp"
 #include "gpuir/core/machine_text/line.hpp"
 
 // What the machine IR texts of all instruction sets share: the first line, values, blocks and edges.
