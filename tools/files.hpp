@@ -22,7 +22,9 @@ struct Input {
 
   std::string_view text() const { return as_text(bytes); }
   /// In any case. `word` is in lower case.
-  bool mentions(std::string_view word) const { return !std::ranges::search(text(), word, {}, to_lower).empty(); }
+  bool mentions(std::string_view word) const {
+    return !std::ranges::search(text(), word, {}, gpuir::detail::lexical::to_lower).empty();
+  }
   bool is_utf16() const { return text().starts_with("\xff\xfe") || text().starts_with("\xfe\xff"); }
 };
 

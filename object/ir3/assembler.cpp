@@ -59,7 +59,7 @@ struct Needs {
   unsigned registers = 0;
   unsigned consts = 0;  ///< In components.
   unsigned push_words = 0;
-  ir3::FragmentEffects effects;
+  ir3::detail::FragmentEffects effects;
 
   void add_registers(unsigned number, unsigned count, bool half) {
     if (number >= ir3::reg::general_count) return;

@@ -10,6 +10,8 @@
 namespace gpuir::sim::ir3::detail {
 namespace {
 
+using gpuir::ir3::detail::completes_derivative, gpuir::ir3::detail::is_fine_derivative;
+
 void choose_timing(Op& op, const Target& target) {
   const Instruction& instruction = op.instruction;
   const Opcode opcode = instruction.opcode;

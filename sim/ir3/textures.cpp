@@ -228,7 +228,7 @@ class TextureAccess {
 void differentiate(Wave& wave, const Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
   // The first of a pair has done the work of both.
-  if (is_fine_derivative(opcode) && instruction.fields.projected) return;
+  if (gpuir::ir3::detail::is_fine_derivative(opcode) && instruction.fields.projected) return;
   const unsigned step = opcode == Opcode::dsx || opcode == Opcode::dsxpp_1 ? 1 : 2;
   const unsigned shared_bits = opcode == Opcode::dsx || opcode == Opcode::dsy ? 3 : step;
   const bool half = is_half(instruction.operand(0));

@@ -24,7 +24,7 @@ std::string_view as_text(const std::uint8_t* data, std::size_t size) {
 void save_fault(std::string_view file, const std::string& fault) {
   static std::set<std::string> kinds;
   std::string kind = fault.substr(0, 100);
-  std::erase_if(kind, gpuir::is_digit);
+  std::erase_if(kind, gpuir::detail::lexical::is_digit);
   if (!kinds.insert(kind).second) return;
   const std::string name = "fault-" + std::to_string(std::hash<std::string>{}(kind));
   std::ofstream{name, std::ios::binary} << file;

@@ -14,13 +14,13 @@ namespace gpuir::fuzz {
 ///
 ///     READER TARGET [wide] [robust] [tight] [=> EXPECTATION]
 struct Input {
-  std::string_view reader;
+  std::string_view reader{};
   const amd::Target* amd = nullptr;  ///< One of the targets is set.
   const ir3::Target* adreno = nullptr;
   bool wide = false;  ///< The larger wave size, instead of the default.
   bool robust = false;
-  bool tight = false;            ///< Few registers, so that the compiler spills.
-  std::string_view expectation;  ///< Of a kept finding: `ok`, or part of the errors.
+  bool tight = false;              ///< Few registers, so that the compiler spills.
+  std::string_view expectation{};  ///< Of a kept finding: `ok`, or part of the errors.
   std::string_view text;
 
   std::span<const std::uint8_t> bytes() const {

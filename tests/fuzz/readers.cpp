@@ -16,6 +16,7 @@ namespace {
 /// A few bytes can ask for millions of instructions, which under the sanitizers would pass for a hang.
 constexpr std::size_t most_followed = 1U << 15U;
 constexpr unsigned tight_registers = 24;
+constexpr unsigned tight_sgprs = 32;
 
 struct Refusal {
   Errors errors;
@@ -62,7 +63,7 @@ std::optional<amd::WaveSize> wave_of(const Input& input) {
 amd::CompileOptions amd_options(const Input& input) {
   amd::CompileOptions options{.target = input.amd, .wave = wave_of(input), .robust = input.robust};
   options.verify = true;
-  if (input.tight) options.allocation.vgprs = options.allocation.sgprs = tight_registers;
+  if (input.tight) options.allocation.vgprs = tight_registers, options.allocation.sgprs = tight_sgprs;
   return options;
 }
 

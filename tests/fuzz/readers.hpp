@@ -9,9 +9,9 @@
 namespace gpuir::fuzz {
 
 struct Outcome {
-  std::string result;  ///< What the input was made into,
-  std::string errors;  ///< or why it was refused.
-  std::string fault;   ///< A promise that gpuir broke.
+  std::string result{};  ///< What the input was made into,
+  std::string errors{};  ///< or why it was refused.
+  std::string fault{};   ///< A promise that gpuir broke.
 
   friend bool operator==(const Outcome&, const Outcome&) = default;
 };

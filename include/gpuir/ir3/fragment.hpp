@@ -7,7 +7,7 @@
 #include "gpuir/ir3/instruction.hpp"
 #include "gpuir/ir3/kernel.hpp"
 
-namespace gpuir::ir3 {
+namespace gpuir::ir3::detail {
 
 /// What a driver must know that a fragment shader does, gathered from its instructions.
 struct FragmentEffects {
@@ -47,4 +47,4 @@ constexpr bool completes_derivative(const Instruction& first, const Instruction&
          std::ranges::equal(first.slots(), second.slots());
 }
 
-}  // namespace gpuir::ir3
+}  // namespace gpuir::ir3::detail
