@@ -119,7 +119,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench assembler --", description=__doc__)
     parser.add_argument("--targets", nargs="+", choices=list(_MIXES), default=list(_MIXES))
     parser.add_argument("--count", type=int, default=200_000, help="instructions (200000)")
-    parser.add_argument("--rounds", type=int, default=3, help="take the best of this many runs (3)")
+    parser.add_argument("--rounds", type=int, default=9, help="take the best of this many runs (9)")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for target in options.targets:

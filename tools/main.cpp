@@ -1,5 +1,10 @@
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <new>
 
@@ -15,7 +20,19 @@ void print_errors(std::string text) {
   std::fputs(text.c_str(), stderr);
 }
 
+/// Page faults take a quarter of the time to assemble a large file. So the heap grows in one step, and gets huge pages.
+void prepare_heap() {
+  constexpr int step = 32 << 20;
+  mallopt(M_MMAP_THRESHOLD, step);
+  mallopt(M_TOP_PAD, step);
+  auto* const start = static_cast<char*>(sbrk(0));
+  void* volatile growth = std::malloc(step / 128);
+  madvise(start, static_cast<std::size_t>(static_cast<char*>(sbrk(0)) - start), MADV_HUGEPAGE);
+  std::free(growth);
+}
+
 void execute(const Options& options) {
+  if (options.command == Command::assemble || options.command == Command::disassemble) prepare_heap();
   switch (options.command) {
     case Command::targets: return list_targets();
     case Command::assemble: return assemble(options);

@@ -21,22 +21,23 @@ template <class T>
   return value;
 }
 
-struct Halves {
-  std::uint64_t low, high;
-};
-
-/// Whether a comparison of blocks holds for any character.
-[[gnu::always_inline]] inline bool any_match(auto comparison) {
-  const auto [low, high] = std::bit_cast<Halves>(comparison);
-  return (low | high) != 0;
+/// A bit for each character for which a comparison of blocks holds.
+[[gnu::always_inline]] inline unsigned matches(auto comparison) {
+#ifdef __SSE2__
+  using Chars [[gnu::vector_size(16)]] = char;
+  return static_cast<unsigned>(__builtin_ia32_pmovmskb128(std::bit_cast<Chars>(comparison)));
+#else
+  unsigned bits = 0;
+  for (unsigned i = 0; i < sizeof(Block); ++i) bits |= (comparison[i] & 1U) << i;
+  return bits;
+#endif
 }
 
-/// The index of the first character for which it holds, or the size of a block.
+[[gnu::always_inline]] inline bool any_match(auto comparison) { return matches(comparison) != 0; }
+
+/// The index of the first such character, or the size of a block.
 [[gnu::always_inline]] inline std::size_t first_match(auto comparison) {
-  const auto [low, high] = std::bit_cast<Halves>(comparison);
-  const auto in_low = static_cast<unsigned>(std::countr_zero(low));
-  const auto in_high = static_cast<unsigned>(std::countr_zero(high));
-  return (in_low + (in_high & (0U - in_low / 64))) / 8;
+  return static_cast<unsigned>(std::countr_zero(matches(comparison) | 1U << sizeof(Block)));
 }
 
 [[gnu::always_inline]] inline auto word_characters(Block block) {
