@@ -32,5 +32,7 @@ Status lower(Program& program);
 void simplify_branches(Program& program);
 /// Turns small ifs on `p0.x` into `predt`, `predf` and `prede`.
 void predicate_ifs(Program& program);
+/// Adds what the faults of single chips ask for. Nothing may reorder the code after it.
+void avoid_errata(Program& program);
 
 }  // namespace gpuir::ir3::detail

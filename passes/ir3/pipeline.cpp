@@ -48,6 +48,8 @@ constexpr std::array pipeline{
               Stage::lowered,   infallible<predicate_ifs>, optional},
   MachinePass{"reorder",    "fill the delay slots that allocation has left",
               Stage::lowered,   infallible<schedule_late>, optional},
+  MachinePass{"errata",     "work around the faults of single chips",
+              Stage::lowered,   infallible<avoid_errata>},
   MachinePass{"hazards",    "insert delay slots, (ss), (sy) and (jp)",
               Stage::lowered,   fallible<resolve_hazards>},
   MachinePass{"repeats",    "join like instructions under (rptN)",

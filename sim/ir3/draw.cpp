@@ -133,8 +133,9 @@ class CallRunner {
       if (varying.source == Port::Kind::primitive_id) {
         return Error{ErrorCode::unsupported, "the fragment shader reads a primitive id, which is not modelled"};
       }
-      // A driver has these read as 0 if no vertex gives them.
-      const bool has_default = varying.source == Port::Kind::layer || varying.source == Port::Kind::viewport;
+      // A driver has these read as 0 if no vertex gives them. There is one view.
+      const bool has_default = varying.source == Port::Kind::layer || varying.source == Port::Kind::viewport ||
+                               varying.source == Port::Kind::view_index;
       for_each_bit(varying.mask & 15U, [&](unsigned i) {
         const u64 packed = u64{varying.packed_location} + i;
         if (packed >= max_packed_varyings) return;
@@ -205,7 +206,6 @@ class CallRunner {
                             bits_of(triangle.at(own).inverse_w)};
       case sample_id: return image::Texel{pending.sample.value_or(0)};
       case sample_mask: return image::Texel{pending.own().coverage[pixel] != 0 ? pending.masks[pixel] : 0U};
-      case view_index: return image::Texel{};
       default: return std::nullopt;
     }
   }

@@ -111,3 +111,23 @@ class AdrenoRunTest(ToolTest):
                     self.output(f"compile {stage}.spv -t {chip} --emit {level} -o {stage}.ours")
                 for pair in ("vert.ours frag.lst", "vert.lst frag.ours"):
                     self.assertEqual(self.output(f"run {pair} -t {chip} {flags}"), theirs, f"{pair} as {level}")
+
+    def test_a_fragment_shader_finds_its_view_among_the_varyings(self) -> None:
+        head = "#version 450\n#extension GL_EXT_multiview : require\n"
+        sources = {
+            "vert": head + "layout(location = 0) in vec4 at; layout(location = 0) flat out ivec2 pair;\n"
+            "void main() { gl_Position = at; pair = ivec2(5, gl_ViewIndex + 6); }",
+            "frag": head + "layout(location = 0) flat in ivec2 pair; layout(location = 0) out ivec4 color;\n"
+            "void main() { color = ivec4(pair, gl_ViewIndex, 7); }",
+        }
+        for stage, module in glslang.link(sources).items():
+            self.write(f"{stage}.spv", module)
+        flags = "--rect=-1,-1,2,2 --size 1x1 --color 0=format=r32g32b32a32_sint --dump color0=-"
+        self.assertEqual(self.output(f"run vert.spv frag.spv -t a740 {flags}"), struct.pack("<4i", 5, 6, 0, 7))
+        self.assertIn("kind:view_index", self.text("compile vert.spv -t a740 --emit asm"))
+        fragment = self.text("compile frag.spv -t a740 --emit asm")
+        self.assertRegex(fragment, r"\.varying .*packed_location:2 .*source:view_index")
+        self.assertNotIn("kind:view_index", fragment)
+        # An erratum forbids a fragment shader without consts on a740.
+        self.assertIn(".const_length 4", fragment)
+        self.assertNotIn(".const_length 4", self.text("compile frag.spv -t a750 --emit asm"))

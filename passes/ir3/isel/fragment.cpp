@@ -2,6 +2,7 @@
 // helpers of other fibers. Only whether a fiber is one must be tracked here.
 #include <bit>
 #include <string>
+#include <vector>
 
 #include "gpuir/passes/ir3/isel/stage.hpp"
 
@@ -44,10 +45,45 @@ void ShaderStage::describe_varyings() {
     packed_locations_[slot] = next;
     next += static_cast<std::uint32_t>(std::bit_width(mask));
   }
+  if (has_view_varying_) s_.program.kernel.varyings.push_back({0, next++, 1, true, Port::Kind::view_index});
   if (next <= most_components) return;
   s_.errors.push_back({ErrorCode::limit, "the shader reads " + std::to_string(next) +
                                              " components of varyings, and an Adreno has " +
                                              std::to_string(most_components)});
+}
+
+/// Which vertex each weight belongs to is not known, so weights, and what is computed from them, may only interpolate.
+void ShaderStage::refuse_bare_weights() {
+  using ssa::Op;
+  const ssa::Function& function = s_.function;
+  std::vector<ssa::Value> weights(function.size());  // by value: a weight that it follows from
+  const auto weight_under = [&](const ssa::Instruction& instruction) {
+    for (const ssa::Value operand : function.operands(instruction)) {
+      if (weights[operand.index]) return weights[operand.index];
+    }
+    return ssa::Value{};
+  };
+  for (const ssa::Value value : function.values()) {
+    const ssa::Instruction& instruction = function[value];
+    const Op op = instruction.op;
+    const bool is_derivative = op == Op::ddx || op == Op::ddy || op == Op::ddx_fine || op == Op::ddy_fine;
+    if (op == Op::system_value && barycentrics_of(instruction.system_value())) weights[value.index] = value;
+    if (is_derivative || op == Op::phi || ssa::has(op, ssa::trait::foldable)) {
+      weights[value.index] = weight_under(instruction);
+    }
+  }
+  for (const ssa::Value value : function.values()) {
+    if (weights[value.index] || function[value].op == Op::interpolate) continue;
+    if (const ssa::Value weight = weight_under(function[value])) {
+      return s_.refuse(weight, "barycentric coordinates can only interpolate, since their order is not known");
+    }
+  }
+}
+
+/// The rasteriser puts it among the varyings. No register of a fragment shader has it.
+Operand ShaderStage::read_view_index() {
+  const Operand location = immediate(s_.program.kernel.varyings.back().packed_location);
+  return s_.emit(Opcode::flat_b, {s_.fresh(full_class())}, {location, location}).definition(0);
 }
 
 /// Those that this run of the shader is for.

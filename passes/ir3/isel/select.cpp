@@ -1,5 +1,6 @@
 #include "gpuir/passes/ir3/isel/select.hpp"
 
+#include <bit>
 #include <string>
 #include <utility>
 
@@ -12,6 +13,18 @@ bool sees_subgroups(const ssa::Instruction& instruction) {
   using enum ssa::Op;
   return (instruction.op >= subgroup_size && instruction.op <= subgroup_lane) ||
          (instruction.op >= ballot && instruction.op <= scan_exclusive);
+}
+
+/// The clip and cull distances that a vertex writes, each counted up to the last.
+unsigned distances_of(const ssa::Interface& interface) {
+  const auto up_to_last = [&](ssa::Slot low, ssa::Slot high) {
+    const auto components = [&](ssa::Slot slot) -> unsigned {
+      const ssa::Varying* const varying = ssa::find_varying(interface.outputs, slot);
+      return varying != nullptr ? varying->components : 0;
+    };
+    return static_cast<unsigned>(std::bit_width(components(low) | components(high) << 4U));
+  };
+  return up_to_last(ssa::Slot::clip_low, ssa::Slot::clip_high) + up_to_last(ssa::Slot::cull_low, ssa::Slot::cull_high);
 }
 
 Status check_interface(const ssa::Interface& interface, const Target& target) {
@@ -28,6 +41,10 @@ Status check_interface(const ssa::Interface& interface, const Target& target) {
     if (controls.rounding == ssa::Rounding::toward_zero) {
       return Error{ErrorCode::unsupported, chip + " cannot round" + floats + " toward zero"};
     }
+  }
+  if (const unsigned distances = distances_of(interface); distances > 8) {
+    return Error{ErrorCode::limit,
+                 "the shader writes " + std::to_string(distances) + " clip and cull distances, and an Adreno has 8"};
   }
   if (Status status = check_size(interface.shared_bytes, Target::local_bytes, "shared memory"); !status) return status;
   return check_size(interface.push_constant_bytes, ConstSpace::capacity * 4, "push constants");

@@ -7,10 +7,27 @@ namespace gpuir::ir3::detail {
 /// A dispatch has at most 65,535 workgroups along each axis.
 constexpr std::uint32_t largest_workgroup_id = 65534;
 
+namespace {
+
+/// A wave may serve several views, so here the view index counts as a value that each fiber has for itself.
+ssa::Divergence divergence_of(const ssa::Function& function) {
+  const auto is_view_index = [](const ssa::Instruction& instruction) {
+    return instruction.op == ssa::Op::system_value && instruction.system_value() == ssa::SystemValue::view_index;
+  };
+  if (std::ranges::none_of(function.instructions, is_view_index)) return ssa::Divergence{function};
+  ssa::Function copy = function;
+  for (ssa::Instruction& instruction : copy.instructions) {
+    if (is_view_index(instruction)) instruction.index = static_cast<std::uint32_t>(ssa::SystemValue::vertex_index);
+  }
+  return ssa::Divergence{copy};
+}
+
+}  // namespace
+
 Selection::Selection(const ssa::Function& function, Program& program)
     : Emitter(program),
       function(function),
-      divergent(function),
+      divergent(divergence_of(function)),
       selected_(function.size()),
       ranges_(largest_workgroup_id),
       consts_(program) {

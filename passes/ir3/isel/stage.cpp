@@ -82,7 +82,10 @@ void ShaderStage::start_graphics() {
     if (read != 0) want(Port::Kind::attribute, (1U << std::bit_width(read)) - 1, location);
   }
   define_inputs();
-  if (is_fragment) describe_varyings();
+  if (is_fragment) {
+    describe_varyings();
+    refuse_bare_weights();
+  }
   if (asks_for_helpers) s_.is_helper = s_.compare(Opcode::cmps_s, Condition::eq, covered_samples(), immediate(0));
 }
 
@@ -102,7 +105,10 @@ void ShaderStage::want_for(ssa::SystemValue which) {
   if (const std::optional<Port::Kind> kind = barycentrics_of(which)) return want(*kind, 0b11);
   if (which >= frag_x && which <= frag_w) return want(Port::Kind::frag_coord, 0b1111);
   switch (which) {
-    case view_index: return want(Port::Kind::view_index);
+    case view_index:
+      if (s_.program.kernel.kind == ShaderKind::vertex) return want(Port::Kind::view_index);
+      has_view_varying_ = true;
+      return;
     case vertex_index: return want(Port::Kind::vertex_id);
     case instance_index: return want(Port::Kind::instance_id);
     case front_facing: return want(Port::Kind::front_face);
@@ -155,7 +161,7 @@ Operand ShaderStage::system_value(ssa::Value value) {
     return s_.split(input(*kind).whole)[after(smooth_center_i) % 2];
   }
   switch (which) {
-    case view_index: return first_word(Port::Kind::view_index);
+    case view_index: return has_view_varying_ ? read_view_index() : first_word(Port::Kind::view_index);
     case base_vertex: return from_driver(ConstRange::Kind::base_vertex);
     case base_instance: return from_driver(ConstRange::Kind::base_instance);
     case draw_index: return from_driver(ConstRange::Kind::draw_index);

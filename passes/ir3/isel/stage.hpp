@@ -39,7 +39,9 @@ class ShaderStage {
 
   // fragment.cpp
   void describe_varyings();
+  void refuse_bare_weights();
   Operand covered_samples();
+  Operand read_view_index();
   Operand read_varying(const ssa::Instruction& read);
   Operand weights_of(const ssa::Instruction& interpolation);
   bool select_in_fragment(ssa::Value value);
@@ -49,6 +51,7 @@ class ShaderStage {
   std::array<std::uint32_t, ssa::slot_count> components_read_{};
   std::array<std::uint32_t, ssa::slot_count> packed_locations_{};
   std::array<Words, ssa::slot_count> outputs_{};
+  bool has_view_varying_ = false;
 };
 
 /// What a slot is to the description, as a kind and a location. None if the chip does not have it.

@@ -38,6 +38,7 @@ unsigned registers_touched(const Program& program) {
 }
 
 /// Frees the varyings at their last read, if all reads are in the first block and no `kill` comes before it.
+/// Otherwise `end` frees them. So it does after a `flat.b`, where `(ei)` meets the erratum QCTDD10204462.
 void release_varyings(Program& program) {
   const BlockId entry = main_entry(program);
   const auto reads = [](const Instruction* instruction) { return info(instruction->opcode).has(flag::varying); };
@@ -54,7 +55,7 @@ void release_varyings(Program& program) {
     if (has_killed || instruction->fields.ei || instruction->opcode == Opcode::ldlv) return;
     last = instruction;
   }
-  if (last != nullptr) last->fields.ei = true;
+  if (last != nullptr && last->opcode == Opcode::bary_f) last->fields.ei = true;
 }
 
 class Lowering {
