@@ -50,7 +50,7 @@ class AdrenoRunTest(ToolTest):
             self.output(f"compile collatz.spv -t a740 --emit {level} -o level")
             self.assertEqual(self.output(f"run level {target} {flags}"), expected, level)
 
-    def test_check_holds_a_shader_to_its_stage_and_its_chip(self):
+    def test_check_holds_a_shader_to_its_stage_and_its_chip(self) -> None:
         for text, words in {
             "mov.u32u32 r0.x, c256.x": "257 vec4 consts, which can have 256",
             ".wave_size 128\nmov.u32u32 r32.x, 0": "33 vec4 registers, but a wave of 128 fibers can have 32 on a660",
@@ -76,7 +76,7 @@ class AdrenoRunTest(ToolTest):
         source = random.Random(name)
         self.floats(name, [source.randrange(1, 9) / 8 for _ in range(count)])
 
-    def test_an_image_kernel_gives_what_turnips_does(self):
+    def test_an_image_kernel_gives_what_turnips_does(self) -> None:
         self.shader("ours", (TURNIP / "ubo_image.comp").read_text())
         for name, count in {"uniforms": 8 + 64, "image": 4 * 16 * 8, "texture": 4 * 8 * 4}.items():
             self.eighths(name, count)
@@ -88,7 +88,7 @@ class AdrenoRunTest(ToolTest):
             self.assertNotEqual(theirs, self.read("image"))
             self.assertEqual(self.output(f"run ours.spv -t {chip} {flags}"), theirs)
 
-    def test_a_stage_draws_with_turnips_other_one_at_every_level(self):
+    def test_a_stage_draws_with_turnips_other_one_at_every_level(self) -> None:
         sources = {stage: (TURNIP / f"draw.{stage}").read_text() for stage in ("vert", "frag")}
         for stage, module in glslang.link(sources).items():
             self.write(f"{stage}.spv", module)
