@@ -10,6 +10,8 @@
 namespace gpuir::fuzz {
 namespace {
 
+using detail::lexical::is_word_character;
+
 auto& any_of(auto& items, Random& random) { return items[random() % items.size()]; }
 
 /// Zero, a power of two or a neighbour of one, or the negative of such.
