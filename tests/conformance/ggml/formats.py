@@ -14,6 +14,8 @@ Values = Sequence[float]
 PLAIN_CODES = {"f32": "f", "f16": "e", "i32": "i"}
 """The formats that `struct` knows."""
 _TYPE_COUNT = 44
+_LEAST_NORMAL_HALF = 2**-14
+"""Vulkan lets a chip flush what is smaller, and Adreno does."""
 _lock = threading.Lock()
 
 
@@ -80,4 +82,5 @@ def store(format: str, values: Values) -> Stored:
 def tensor(format: str, count: int, role: str = "", deviation: float = 1) -> Stored:
     """Normal values with a few outliers, as a model's weights and activations have. `role` tells tensors apart."""
     rng = Random(f"{count} {role}")
-    return store(format, [rng.gauss(0, deviation) * (4 if rng.random() < 0.01 else 1) for _ in range(count)])
+    values = (rng.gauss(0, deviation) * (4 if rng.random() < 0.01 else 1) for _ in range(count))
+    return store(format, [value if abs(value) >= _LEAST_NORMAL_HALF else 0.0 for value in values])

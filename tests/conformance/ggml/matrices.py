@@ -21,7 +21,8 @@ def _dot(a: Values, b: Values) -> float:
 @cache
 def _product(weights: str, activations: str, rows: int, columns: int, depth: int) -> Problem:
     """All but how the work is split."""
-    a, b = tensor(weights, rows * depth, "weights", 0.1), tensor(activations, columns * depth, "activations")
+    # Smaller weights would give q6_k's blocks scales that are denormal halves.
+    a, b = tensor(weights, rows * depth, "weights", 0.5), tensor(activations, columns * depth, "activations")
     expected = [_dot(row, column) for column in b.rows(depth) for row in a.rows(depth)]
     return Problem((1, 1, 1), {0: a, 1: b}, b"", 2, expected)
 
