@@ -70,10 +70,10 @@ class BlockScheduler {
   void run(Block& block, const std::uint16_t* pressures) {
     std::vector<Instruction*>& instructions = block.instructions;
     std::size_t first = 0;
-    while (first < instructions.size() &&
-           (instructions[first]->opcode == Opcode::p_phi || instructions[first]->opcode == Opcode::p_start)) {
-      ++first;
-    }
+    const auto opens_block = [](Opcode opcode) {
+      return opcode == Opcode::p_phi || opcode == Opcode::p_linear_phi || opcode == Opcode::p_start;
+    };
+    while (first < instructions.size() && opens_block(instructions[first]->opcode)) ++first;
     const std::size_t end = machine::detail::exit_position<Model>(block, Flow::linear);
     if (end <= first + 1) return;
     unsigned first_written = const_count;

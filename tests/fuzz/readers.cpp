@@ -145,9 +145,10 @@ std::string follow(const object::Ir3Assembly& assembly) {
   expect(promised(object::read_ir3_shader(object::write_ir3_shader(shader)), "reading a written shader") == shader,
          "the shader file differs");
   std::string text = object::disassemble(shader);
-  expect(promised(object::assemble_ir3(text), "assembling disassembly").shader == shader,
-         "the disassembly assembles to another shader");
-  succeeded(ir3::check(shader, assembly.places));
+  const object::Ir3Shader again = promised(object::assemble_ir3(text), "assembling disassembly").shader;
+  // The assembler turns on the settings that the code needs, whose lack `check` faults.
+  const bool is_sound = succeeded(ir3::check(shader, assembly.places));
+  expect(is_sound ? again == shader : again.code == shader.code, "the disassembly assembles to another shader");
   if (const Result<object::Ir3Assembly> fixed = ir3::fix(assembly); succeeded(fixed)) {
     if (const Status status = ir3::check(fixed->shader); !status) {
       expect(false, "fixed code is unsafe: " + status.error().message);
@@ -214,10 +215,14 @@ std::string result_of(const Input& input) {
 
 }  // namespace
 
-Outcome read(const Input& input) try { return {.result = result_of(input)}; } catch (const Refusal& refusal) {
-  return {.errors = to_string(refusal.errors)};
-} catch (const std::exception& fault) {
-  return {.fault = fault.what()};
+Outcome read(const Input& input) {
+  try {
+    return {.result = result_of(input)};
+  } catch (const Refusal& refusal) {
+    return {.errors = to_string(refusal.errors)};
+  } catch (const std::exception& fault) {
+    return {.fault = fault.what()};
+  }
 }
 
 }  // namespace gpuir::fuzz

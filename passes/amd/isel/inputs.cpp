@@ -158,7 +158,8 @@ std::vector<std::uint8_t> Inputs::find_needed_words() const {
     }
     const bool asks_size = instruction.op == Op::buffer_size;
     if (instruction.space != ssa::Space::buffer) continue;
-    const std::optional<std::uint32_t> slot = buffer_slot(instruction.index, instruction.args[asks_size ? 0 : 1]);
+    const ssa::Value element = s_.function.operands(instruction)[asks_size ? 0 : 1];
+    const std::optional<std::uint32_t> slot = buffer_slot(instruction.index, element);
     if (slot && !asks_size) need(*slot * buffer_stride, 2);
     if (slot && (asks_size || s_.options.robust)) need(*slot * buffer_stride + size_offset, 1);
   }

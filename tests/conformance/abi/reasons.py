@@ -54,12 +54,6 @@ REASONS = [
         "65|67|8",
         "63|65|7",
     ),
-    Reason(
-        "the inputs of scratch are always asked for, so that spilling moves no other",
-        r"^gfx(90\w|10\d\d):.*pinned object: descriptor (user_sgpr_count|flat_scratch_init)",
-        "4|1",
-        "2|0",
-    ),
     # Memory.
     Reason(
         "all lines are invalidated, since a driver's descriptors need not be volatile",
