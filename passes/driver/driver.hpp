@@ -204,6 +204,7 @@ struct Driver {
   }
 
   static Status run_pass(const MachinePass<Program, Options>& pass, Program& program, const Options& options) {
+    if (program.blocks.empty()) return Error{ErrorCode::malformed, "the program has no code"};
     const Status status = pass.run(program, options);
     return status ? verify_after(pass.name, program, options) : status;
   }

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.corpus import sets
-from tests.support.compiler import ALL_TARGETS, GPUIR, check_with_llvm, is_adreno, target_flags
+from tests.support.compiler import ALL_TARGETS, GPUIR, check_with_llvm, target_flags
 from tests.support.harness import CheckError, Tally, build, parallel_map, run
 from tests.support.spirv import Module, Op
 
@@ -23,16 +23,12 @@ _SETS = {"ggml": sets.ggml, "mesa": sets.mesa, "mesa-graphics": sets.mesa_graphi
 _SETS |= {"gamescope": sets.gamescope, "vkbasalt": sets.vkbasalt, "qt": sets.qt}
 _BATCH = 32
 
-_FLOAT16_CAPABILITY = 9
-# What GFX6 and GFX7 lack, as their refusals name it. Any other refusal is a failure.
-_HALF_FLOAT_REFUSAL = re.compile(r"\bf16\b|16-bit float")
-_LDS_REFUSAL = re.compile(r"bytes of (LDS|shared memory)")
-# The same for Adreno.
-_ADRENO_REFUSALS = {
-    "64-bit floats": re.compile(r"\bf64\b|64-bit float"),
-    "64-bit atomics": re.compile(r"only 32-bit atomics, not 64"),
-    "enough local memory": re.compile(r"bytes of (local|shared) memory"),
-}
+_LACKS = (
+    ("gfx90a|gfx942|gfx950", "graphics stages", r"has no (vertex|fragment) stage"),
+    ("gfx90a", "sampling", r"`image_(sample|gather)` .* is not supported"),
+    ("gfx942|gfx950", "images", r"it has no images"),
+)
+"""Processors, what they lack, and how their refusals name it. Any other refusal is a failure."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,6 @@ class Case:
     group: str
     path: Path
     flags: tuple[str, ...]
-    half_floats: bool
 
     def __str__(self) -> str:
         return " ".join((str(self.path), *self.flags))
@@ -56,17 +51,16 @@ def _has_only_16x16_float_matrices(module: Module) -> bool:
 
 def _cases_of(origin: str, path: Path) -> Iterator[Case]:
     module = Module(path.read_bytes())
-    half_floats = _FLOAT16_CAPABILITY in module.capabilities()
     if origin != "ggml" or module.extensions() <= _PLAIN_EXTENSIONS:
         group, flags = origin, []
     elif module.extensions() <= _MATRIX_EXTENSIONS and _has_only_16x16_float_matrices(module):
         group, flags = "matrix", [f"--spec={key}={value}" for key, value in _MATRIX_SIZES.items()]
     else:
         return
-    yield Case(group, path, tuple(flags), half_floats)
+    yield Case(group, path, tuple(flags))
     # The default width is often 1, which makes every value uniform.
     if (width := module.width_spec_id()) is not None:
-        yield Case(f"{group}, 64 wide", path, (*flags, f"--spec={width}=64"), half_floats)
+        yield Case(f"{group}, 64 wide", path, (*flags, f"--spec={width}=64"))
 
 
 def all_cases(origins: Iterable[str]) -> dict[str, list[Case]]:
@@ -116,18 +110,12 @@ def errors_of(batch: list[Case], target: str, llvm: bool) -> list[str | None]:
     return [error for case in batch for error in errors_of([case], target, llvm)]
 
 
-def lacking_feature(case: Case, target: str, error: str) -> str | None:
+def lacking_feature(target: str, error: str) -> str | None:
     """What the chip lacks, if that is why the module is refused."""
     if "exit code 1 " not in error or " compile " not in error:
         return None
     message = error.partition("\n")[0].partition("error: ")[2]
-    if is_adreno(target):
-        return next((feature for feature, refusal in _ADRENO_REFUSALS.items() if refusal.search(message)), None)
-    if not re.match(r"gfx[67]\d\w\b", target):
-        return None
-    if case.half_floats and _HALF_FLOAT_REFUSAL.search(message):
-        return "16-bit float arithmetic"
-    return "enough LDS" if _LDS_REFUSAL.search(message) else None
+    return next((what for chips, what, text in _LACKS if re.match(chips, target) and re.search(text, message)), None)
 
 
 def run_group(cases: list[Case], target: str, llvm: bool, tally: Tally) -> Counter[str]:
@@ -138,7 +126,7 @@ def run_group(cases: list[Case], target: str, llvm: bool, tally: Tally) -> Count
     counts: Counter[str] = Counter()
     for batch, errors in zip(batches, parallel_map(lambda b: errors_of(b, target, llvm), batches), strict=True):
         for case, error in zip(batch, errors, strict=True):
-            if error and (feature := lacking_feature(case, target, error)):
+            if error and (feature := lacking_feature(target, error)):
                 counts[f"refused for want of {feature}"] += 1
             else:
                 counts["FAILED" if error else "compiled"] += 1
