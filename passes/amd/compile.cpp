@@ -38,6 +38,12 @@ struct Amd {
   static std::string print(const Program& program) { return object::to_string(program); }
   static Status validate(const Program& program) { return object::validate_program(program, program.properties.stage); }
 
+  static bool stops(const Instruction& instruction) {
+    const OpcodeInfo& row = info(instruction.opcode);
+    const bool is_call = instruction.definition_count != 0;
+    return row.has(flag::ends_program) || (row.has(flag::branch) && !row.has(flag::conditional) && !is_call);
+  }
+
   static Status check_target(const Program& program, const Options& options) {
     const bool matches = (options.target == nullptr || options.target->name == program.target().name) &&
                          options.wave.value_or(program.wave()) == program.wave();

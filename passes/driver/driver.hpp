@@ -38,6 +38,8 @@ concept BackEnd =
       { B::parse(text) } -> std::same_as<Result<typename B::Program>>;
       { B::validate(program) } -> std::same_as<Status>;
       { B::check_target(program, options) } -> std::same_as<Status>;
+      // Whether the next instruction never runs after this one.
+      { B::stops(*program.blocks[0].instructions[0]) } -> std::same_as<bool>;
     };
 
 // The parts that need no back end (driver.cpp).
@@ -225,7 +227,19 @@ struct Driver {
     return {};
   }
 
+  /// Single passes take a fragment of a program, but a whole one must not run on into whatever follows it in memory.
+  static Status check_end(const Program& program) {
+    if (program.blocks.empty()) return {};
+    const auto& last = program.blocks.back();
+    const bool is_reached = program.blocks.size() == 1 || !last.linear.predecessors.empty();
+    if (!is_reached || (!last.instructions.empty() && B::stops(*last.instructions.back()))) return {};
+    Error error{ErrorCode::illegal, "the last block runs off the end of the code; end the program there"};
+    if (!last.instructions.empty()) error.location = program.properties.location(last.instructions.back()->origin);
+    return error;
+  }
+
   static Result<Compiled> compile_valid(Program& program, const Options& options) {
+    if (Status status = check_end(program); !status) return status.errors();
     for (const auto& pass : B::passes()) {
       if (pass.input != program.properties.stage || is_skipped(options, pass.name)) continue;
       if (Status status = run_pass(pass, program, options); !status) return status.errors();

@@ -64,6 +64,8 @@ struct Adreno {
   static std::string print(const Program& program) { return object::to_string(program); }
   static Status validate(const Program& program) { return object::validate_program(program, program.properties.stage); }
 
+  static bool stops(const Instruction& instruction) { return detail::stops_flow(instruction); }
+
   static Status check_target(const Program& program, const Options& options) {
     const std::uint32_t wave = program.kernel.wave_size;
     const bool is_same = options.target == nullptr || options.target->name == program.target().name;
