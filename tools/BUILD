@@ -12,6 +12,7 @@ gpuir_library(
     deps = [
         "//include/gpuir:version",
         "@cli11",
+        "@fmt",
     ],
 )
 

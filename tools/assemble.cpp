@@ -6,9 +6,11 @@
 namespace gpuir::tools {
 
 void assemble(const Options& options) {
-  const Machine machine = adreno::chosen_target(options) != nullptr ? Machine{} : chosen_machine(options);
+  check_target(options);
+  refuse_to_replace(options.inputs.front(), text_destination(options));
   const Input input = read_input(options.inputs.front());
   if (adreno::is_meant(input, options)) return adreno::assemble(input, options);
+  const Machine machine = chosen_machine(options);
   const object::Assembly assembly = read_assembly(input, machine, options);
   if (options.format == Format::hex) {
     return write_output(text_destination(options), take(object::hex_code(assembly), input.name));

@@ -9,12 +9,13 @@
 namespace gpuir::tools {
 
 void check(const Options& options) {
-  const Machine machine = adreno::chosen_target(options) != nullptr ? Machine{} : chosen_machine(options);
+  check_target(options);
   const Input input = read_input(options.inputs.front());
   if (adreno::is_meant(input, options)) {
     const object::Ir3Assembly assembly = adreno::read_shader(input, options);
     return require(ir3::check(assembly.shader, assembly.places), input.name);
   }
+  const Machine machine = chosen_machine(options);
   const amd::CheckOptions how{.wave = machine.wave, .generic_flat = options.generic_flat};
   const std::vector<amd::Finding> findings =
       take(object::is_elf(input.bytes) ? amd::check(read_object(input, machine), how)

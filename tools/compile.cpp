@@ -165,6 +165,9 @@ std::vector<std::optional<std::string>> destinations(const Options& options) {
 
 void compile_all(const Options& options, const auto& how) {
   const std::vector<std::optional<std::string>> paths = destinations(options);
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    if (paths[i]) refuse_to_replace(options.inputs[i], *paths[i]);
+  }
   check_observed(options.print_after, how);
   if (std::ranges::count(options.inputs, standard_stream) > 1) usage_error("standard input can be read only once");
 

@@ -8,10 +8,12 @@
 namespace gpuir::tools {
 
 void disassemble(const Options& options) {
-  const Machine machine = adreno::chosen_target(options) != nullptr ? Machine{} : chosen_machine(options);
+  check_target(options);
+  refuse_to_replace(options.inputs.front(), text_destination(options));
   if (options.format != Format::elf && !options.target) usage_error("--format bin and hex need a target: -t");
   Input input = read_input(options.inputs.front());
   if (adreno::is_meant(input, options)) return adreno::disassemble(input, options);
+  const Machine machine = chosen_machine(options);
   if (options.format == Format::elf) {
     if (!object::is_elf(input.bytes)) {
       input_error(input.name, "not a code object; for bare code give -t, and --format bin or --format hex");

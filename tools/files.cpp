@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 
 #include "gpuir/tools/failure.hpp"
@@ -103,6 +104,14 @@ void write_output(const std::string& path, std::string_view contents) {
   Outputs outputs;
   outputs.add(path, contents);
   outputs.commit();
+}
+
+void refuse_to_replace(const std::string& input, const std::string& output) {
+  std::error_code ignored;
+  if (input != standard_stream && output != standard_stream && std::filesystem::is_regular_file(output, ignored) &&
+      std::filesystem::equivalent(input, output, ignored)) {
+    usage_error(fmt::format("the output {} would replace the input", output));
+  }
 }
 
 std::string text_destination(const Options& options) { return options.output.value_or(standard_stream); }

@@ -56,6 +56,9 @@ void print(std::string_view text);
 
 void write_output(const std::string& path, std::string_view contents);
 
+/// A usage error if both name one file.
+void refuse_to_replace(const std::string& input, const std::string& output);
+
 /// What `-o` names, or else standard output.
 std::string text_destination(const Options& options);
 

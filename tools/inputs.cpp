@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "gpuir/ir3/target.hpp"
 #include "gpuir/passes/amd/check/check.hpp"
 #include "gpuir/tools/argument.hpp"
 #include "gpuir/tools/driver_abi.hpp"
@@ -25,6 +26,10 @@ Machine chosen_machine(const Options& options) {
   return machine;
 }
 
+void check_target(const Options& options) {
+  if (options.target && ir3::find_target(*options.target) == nullptr) chosen_machine(options);
+}
+
 object::CodeObject read_object(const Input& input, const Machine& machine) {
   object::CodeObject object = take(object::read_code_object(input.bytes), input.name);
   if (machine.target != nullptr && machine.target != object.target) {
@@ -33,9 +38,21 @@ object::CodeObject read_object(const Input& input, const Machine& machine) {
   return object;
 }
 
+void refuse_compiler_input(const Input& input) {
+  if (input.text().starts_with("#version ")) {
+    input_error(input.name, "this is GLSL source; compile it to SPIR-V with `glslang -V`");
+  }
+  const bool is_spirv = input.text().starts_with("\x03\x02\x23\x07");
+  if (is_spirv || is_ir_text(input.bytes)) {
+    input_error(input.name,
+                fmt::format("this is {}, not assembly text; `gpuir compile` takes it", is_spirv ? "SPIR-V" : "IR"));
+  }
+}
+
 object::Assembly read_assembly(const Input& input, const Machine& machine, const Options& options) {
   if (object::is_elf(input.bytes)) input_error(input.name, "this is a code object, not assembly text");
   if (input.is_utf16()) input_error(input.name, "the text is UTF-16; save it as UTF-8");
+  refuse_compiler_input(input);
   if (machine.target == nullptr && !input.mentions(".amdgcn_target")) {
     usage_error(fmt::format("{} has no .amdgcn_target directive, so name the processor with -t", input.name));
   }

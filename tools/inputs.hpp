@@ -20,6 +20,12 @@ struct Machine {
 
 Machine chosen_machine(const Options& options);
 
+/// A usage error for a `-t` that is wrong whatever the input.
+void check_target(const Options& options);
+
+/// An error for GLSL, SPIR-V or IR text, where assembly is expected.
+void refuse_compiler_input(const Input& input);
+
 /// Reads a code object, which must be for the chosen target if there is one.
 object::CodeObject read_object(const Input& input, const Machine& machine);
 

@@ -2,6 +2,8 @@
 
 #include "gpuir/tools/options.hpp"
 
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 #include <map>
 
@@ -102,7 +104,9 @@ class Flags {
     names.reserve(values.size());
     for (const auto& [text, unused] : values) names.push_back(text);
     const auto set = [&member, values](const std::string& text) { member = values.at(text); };
-    app_.add_option_function<std::string>(name, set, help)->check(CLI::IsMember(names))->type_name("");
+    app_.add_option_function<std::string>(name, set, help)
+        ->check(CLI::IsMember(names).description(""))
+        ->type_name(fmt::to_string(fmt::join(names, "|")));
   }
 
  private:
@@ -111,22 +115,22 @@ class Flags {
 };
 
 void add_assembly_commands(CLI::App& app, Options& options) {
-  Flags assemble{app, options, Command::assemble, "asm", "Assemble text in LLVM's syntax"};
+  Flags assemble{app, options, Command::assemble, "asm", "Assemble text in LLVM's syntax, or for Adreno in Mesa's"};
   assemble.input("Assembly text");
-  assemble.target("The processor, unless the text has .amdgcn_target");
+  assemble.target("The processor, unless the text names it");
   assemble.output();
-  assemble.format("A code object (the default), raw code, or one instruction a line");
+  assemble.format("A code object or Adreno shader (the default), raw code, or one instruction a line");
   assemble.flag("--fix", options.fix, "Insert the waits and hazard cures that are missing");
   assemble.generic_flat();
 
   Flags disassemble{app, options, Command::disassemble, "disasm", "Print machine code as assembly text"};
-  disassemble.input("A code object, or code as --format says");
+  disassemble.input("A code object, an Adreno shader, or code as --format says");
   disassemble.target("The processor; needed for bin and hex");
   disassemble.output();
-  disassemble.format("A code object (the default), raw code, or hexadecimal words");
+  disassemble.format("A code object or Adreno shader (the default), raw code, or hexadecimal words");
 
   Flags check{app, options, Command::check, "check", "Find missing waits and hazard cures"};
-  check.input("Assembly text or a code object");
+  check.input("Assembly text, a code object or an Adreno shader");
   check.target("The processor, unless the input names it");
   check.generic_flat();
 }
@@ -138,7 +142,7 @@ void add_compiler_commands(CLI::App& app, Options& options, std::string (*descri
   compile.output("Where to write; a directory if there are several inputs");
   compile.choice("--emit", options.emit,
                  {{"object", Emit::object}, {"asm", Emit::assembly}, {"ssa", Emit::ssa}, {"machine", Emit::machine}},
-                 "What to write; by default a code object");
+                 "What to write; by default a code object or Adreno shader");
   compile.compilation();
   compile.flag("--stats", options.stats, "Print a JSON line for each input");
   compile.count("--repeat", options.repeat, most_repeats, "Time this many compilations, and report the best");

@@ -23,7 +23,19 @@ std::string list(std::span<const PassDescription> passes) {
 bool is_ssa_text(std::span<const std::uint8_t> content) { return ssa::is_ssa_text(as_text(content)); }
 
 Result<ssa::Function> read_function(std::span<const std::uint8_t> content, const spirv::Options& options) {
-  return is_ssa_text(content) ? ssa::parse(as_text(content)) : spirv::translate(std::as_bytes(content), options);
+  if (!is_ssa_text(content)) return spirv::translate(std::as_bytes(content), options);
+  Result<ssa::Function> function = ssa::parse(as_text(content));
+  if (!function || options.entry.empty() || options.entry == function->interface.name) return function;
+  return Error{ErrorCode::malformed,
+               "there is no entry point `" + std::string{options.entry} + "`, only `" + function->interface.name + "`"};
+}
+
+Status check_maker(std::span<const std::uint8_t> content, std::string_view target) {
+  const std::string header = machine_text::after_signature(as_text(content)).value_or("");
+  TextCursor line{header};
+  const std::string_view named = line.number() ? line.word() : "";
+  if (named.empty() || named.starts_with("gfx") == target.starts_with("gfx")) return {};
+  return Error{ErrorCode::malformed, "this machine IR is for " + std::string{named} + ", and cannot be retargeted"};
 }
 
 std::string print_function(const ssa::Function& function) { return ssa::print(function); }
@@ -71,6 +83,5 @@ Error misplaced_pass(const std::string& name, std::string_view level, std::span<
 }  // namespace gpuir::detail
 
 bool gpuir::is_ir_text(std::span<const std::uint8_t> content) {
-  std::optional<detail::machine_text::Line> first = detail::machine_text::Lines{detail::as_text(content)}.next();
-  return detail::is_ssa_text(content) || (first && detail::machine_text::accept_signature(*first));
+  return detail::is_ssa_text(content) || detail::machine_text::after_signature(detail::as_text(content));
 }

@@ -52,6 +52,8 @@ inline std::string_view as_text(std::span<const std::uint8_t> content) {
 bool is_ssa_text(std::span<const std::uint8_t> content);
 /// From SSA text or SPIR-V.
 Result<ssa::Function> read_function(std::span<const std::uint8_t> content, const spirv::Options& options);
+/// Refuses machine IR for another maker than that of `target`, whose parser would not know it.
+Status check_maker(std::span<const std::uint8_t> content, std::string_view target);
 std::string print_function(const ssa::Function& function);
 Status verify_function(const ssa::Function& function, bool is_prepared = false);
 /// Those on SSA, then `select`.
@@ -182,11 +184,18 @@ struct Driver {
 
   static Result<Unit> read(std::span<const std::uint8_t> content, const Options& options) {
     if (Status status = check_skipped(options.skip); !status) return status.errors();
+    if (options.target != nullptr) {
+      if (Status status = check_maker(content, options.target->name); !status) return status.errors();
+    }
     if (!B::is_machine_text(as_text(content))) {
       Result<ssa::Function> function = read_function(content, B::spirv_options(options));
       if (!function) return function.errors();
       observe(options, "read", *function);
       return Unit{*std::move(function)};
+    }
+    if (options.robust) {
+      return Error{ErrorCode::unsupported,
+                   "bounds checks cannot be added to machine IR; ask for them when it is selected"};
     }
     Result<Program> program = B::parse(as_text(content));
     if (!program) return program.errors();

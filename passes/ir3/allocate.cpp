@@ -150,6 +150,9 @@ class Allocation {
       : program_(program), options_(options), pressure_(program), budget_(register_budget(program, options)) {}
 
   Status run(bool check) {
+    if (options_.waves > Target::max_waves) {
+      return Error{ErrorCode::limit, "a core runs at most " + std::to_string(Target::max_waves) + " waves"};
+    }
     if (budget_ < fewest_registers) {
       return Error{ErrorCode::limit, "the budget must be at least " + std::to_string(fewest_registers) +
                                          " registers, and the workgroup and the options leave " +

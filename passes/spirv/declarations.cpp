@@ -297,8 +297,9 @@ Words Translator::choose_entry_point() {
   }
   const Words first = module_.at(entry_points_[0]);
   if (found.empty() && options_.stage) {
-    first.fail("there is no such entry point of a {} shader",
-               ssa::detail::name_in(ssa::detail::stage_names, *options_.stage));
+    first.fail("a {} shader is expected here, and the module has none{}",
+               ssa::detail::name_in(ssa::detail::stage_names, *options_.stage),
+               options_.entry.empty() ? "" : " of that name");
   }
   if (found.empty()) first.fail("there is no entry point `{}`, only {}", options_.entry, names);
   out_.function.interface.name = found[0].string(3);

@@ -76,7 +76,7 @@ ir3::CompileOptions adreno_options(const Input& input) {
 
 /// Machine IR names its own target, and its author may break rules that only `check` knows.
 std::string compile_for_amd(const Input& input, amd::CompileOptions options, bool is_machine) {
-  if (is_machine) options.target = nullptr, options.wave.reset();
+  if (is_machine) options.target = nullptr, options.wave.reset(), options.robust = false;
   const amd::Compiled compiled = accepted(amd::compile_file(input.bytes(), options));
   const object::CodeObject object = promised(object::read_code_object(compiled.object), "reading the compiled object");
   if (!is_machine) {
@@ -88,7 +88,7 @@ std::string compile_for_amd(const Input& input, amd::CompileOptions options, boo
 }
 
 std::string compile_for_adreno(const Input& input, ir3::CompileOptions options, bool is_machine) {
-  if (is_machine) options.target = nullptr, options.wave.reset();
+  if (is_machine) options.target = nullptr, options.wave.reset(), options.robust = false;
   const object::Ir3Shader shader = accepted(ir3::compile_file(input.bytes(), options)).shader;
   const std::vector<std::uint8_t> file = object::write_ir3_shader(shader);
   expect(promised(object::read_ir3_shader(file), "reading the compiled shader") == shader, "the shader file differs");

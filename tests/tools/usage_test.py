@@ -2,7 +2,7 @@
 
 import os
 
-from tests.tools.fixture import ToolTest
+from tests.tools.fixture import COLLATZ, ToolTest
 
 END = b"s_endpgm\n"
 END_HEX = b"bf810000\n"
@@ -66,6 +66,36 @@ class UsageTest(ToolTest):
         with (self.folder / "huge").open("wb") as file:
             file.truncate(256 * 2**20 + 1)
         self.assertIn("limit of 256 MiB", self.error(1, "disasm huge"))
+
+    def test_an_output_does_not_replace_its_input(self) -> None:
+        self.write("k.s", END)
+        self.write("k.ssa", "precious")
+        for line in ("asm k.s -o ./k.s", "disasm k.s -o k.s", "compile k.ssa --emit ssa -o ."):
+            self.assertIn("would replace the input", self.error(2, f"{line} -t gfx900"))
+        self.assertEqual((self.read("k.s"), self.read("k.ssa")), (END, b"precious"))
+
+    def test_an_input_of_the_wrong_kind_is_named(self) -> None:
+        self.shader("k", COLLATZ)
+        for target, other in (("gfx1100", "a740"), ("a740", "gfx1100")):
+            self.output(f"compile k.spv -t {target} --emit machine -o k.mir")
+            self.output(f"compile k.spv -t {target} --emit ssa -o k.ssa")
+            for line, cause in {
+                f"compile k.mir -t {other} --stats": f"this machine IR is for {target}",
+                f"compile k.mir -t {target} --stats --robust": "bounds checks cannot be added",
+                f"compile k.ssa -t {target} --stats --entry other": "no entry point `other`",
+                f"check k.spv -t {target}": "this is SPIR-V",
+                f"check k.mir -t {target}": "this is IR",
+                f"run k.comp -t {target}": "glslang -V",
+                f"run k.spv -t {target} --buffer 0:0=k.comp --buffer 0:1=k.comp": "4 bytes of push constants",
+            }.items():
+                with self.subTest(line):
+                    self.assertIn(cause, self.error(1, line))
+
+    def test_an_adreno_input_may_have_wide_waves_without_a_target(self) -> None:
+        self.shader("k", COLLATZ)
+        self.output("compile k.spv -t a740 --wave 128 -o k.ir3")
+        self.assertEqual(self.text("check k.ir3 --wave 128"), "")
+        self.assertIn(".wave_size 128", self.text("disasm k.ir3 --wave 128"))
 
     def test_a_failure_leaves_the_output_as_it_was(self) -> None:
         self.write("out", "precious")

@@ -5,6 +5,7 @@
 #include "gpuir/object/code_object.hpp"
 #include "gpuir/passes/ir3/check/check.hpp"
 #include "gpuir/tools/failure.hpp"
+#include "gpuir/tools/inputs.hpp"
 
 namespace gpuir::tools::adreno {
 
@@ -36,6 +37,7 @@ object::Ir3Assembly read_shader(const Input& input, const Options& options) {
     }
     return {.shader = std::move(shader), .states_branch_stack = true};
   }
+  refuse_compiler_input(input);
   object::Ir3Assembly assembly = take(object::assemble_ir3(input.text(), target), input.name);
   ir3::Kernel& kernel = assembly.shader.kernel;
   kernel.wave_size = options.wave.value_or(kernel.wave_size);

@@ -54,7 +54,17 @@ sim::Statistics run(const Input& input, RunFiles& files, const Options& options)
   if (options.hidden) usage_error("--hidden is for AMD targets");
   if (!files.draw) {
     const object::Ir3Assembly kernel = load_shader(input, options, std::nullopt);
-    return take(sim::ir3::run(kernel.shader, files.dispatch, files.simulation, kernel.places), input.name);
+    const Result<sim::Statistics> result =
+        sim::ir3::run(kernel.shader, files.dispatch, files.simulation, kernel.places);
+    if (result) return *result;
+    // Missing push constants are undefined bits, which stop the shader only where it depends on them.
+    Errors errors = result.errors();
+    const std::size_t needed = kernel.shader.kernel.push_constant_bytes, given = files.dispatch.push.size();
+    if (given < needed && files.dispatch.addresses.empty()) {
+      errors.front().message +=
+          fmt::format("; the shader takes {} bytes of push constants, but {} are given", needed, given);
+    }
+    return take(Result<sim::Statistics>{errors}, input.name);
   }
   const Input second = read_input(options.inputs.back());
   const object::Ir3Shader vertex = load_shader(input, options, ssa::Stage::vertex).shader;

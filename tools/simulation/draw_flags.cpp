@@ -39,7 +39,8 @@ sim::DrawCall call_of(const std::string& text) {
 
 void RunFiles::add_draw(const Options& options) {
   const DrawOptions& flags = options.draw;
-  if (flags.calls.empty() == flags.rectangles.empty()) usage_error("a draw needs either --draw or --rect");
+  if (flags.calls.empty() == flags.rectangles.empty())
+    usage_error("a draw needs either --draw or --rect, and not both");
   const sim::Extent size = parse_size("--size", flags.size.value_or("256x256"));
   if (size[2] != 1) usage_error("--size has two sides");
   draw = {.width = size[0],
