@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <vector>
 
 #include "gpuir/passes/ir3/budget.hpp"
@@ -128,22 +129,22 @@ class BlockScheduler {
   void survey() {
     ++block_;
     slot_ = time_ = predicates_ = 0;
-    for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
-      const Instruction& instruction = *node->instruction;
+    for (Node& node : std::views::reverse(nodes_)) {
+      const Instruction& instruction = *node.instruction;
       for (const Operand& result : instruction.definitions()) {
         if (!result.is_value()) continue;
         timing(result).is_pending = true;
-        node->height = std::max(node->height, timing(result).height);
+        node.height = std::max(node.height, timing(result).height);
       }
       if (!is_pseudo(instruction.opcode) && result_sync(instruction) && instruction.definition_count != 0) {
-        node->height += static_cast<int>(typical_latency(instruction));
+        node.height += static_cast<int>(typical_latency(instruction));
       }
       for (std::size_t i = 0; i < instruction.operand_count; ++i) {
         const Operand& operand = instruction.operand(i);
         if (!operand.is_value()) continue;
         Timing& source = timing(operand);
         const int delay = only_renames(instruction) ? 0 : 1 + static_cast<int>(delay_slots(instruction, i));
-        source.height = std::max(source.height, node->height + delay);
+        source.height = std::max(source.height, node.height + delay);
         source.dies |= operand.ends_life();
         ++source.uses;
       }

@@ -9,7 +9,7 @@ namespace {
 
 /// The resource at this set and binding, which is the last if there is one. Aliases share it.
 template <class Resource>
-std::uint32_t add_resource(Words in, std::vector<Resource>& all, Resource resource) {
+std::uint32_t add_resource(Words in, std::vector<Resource>& all, const Resource& resource) {
   if (all.empty() || all.back().set != resource.set || all.back().binding != resource.binding) {
     if (all.size() >= ssa::limits::images) in.exceeded("a shader may have at most 4096 images and 4096 samplers");
     all.push_back(resource);

@@ -132,15 +132,15 @@ class PreambleMaker {
   bool plan() {
     float gain = 0;
     unsigned live = 0;
-    for (auto next = computed_.rbegin(); next != computed_.rend(); ++next) {
+    for (auto& [instruction, saving] : std::views::reverse(computed_)) {
       const auto is_wanted = [&](const Operand& own) { return note(own).is_needed || note(own).is_result; };
-      if (std::ranges::none_of(next->first->definitions(), is_wanted)) {
-        next->first = nullptr;
+      if (std::ranges::none_of(instruction->definitions(), is_wanted)) {
+        instruction = nullptr;
         continue;
       }
-      gain += next->second;
-      for (const Operand& own : next->first->definitions()) live -= note(own).is_needed ? own.dwords() : 0;
-      for (const Operand& operand : next->first->operands()) {
+      gain += saving;
+      for (const Operand& own : instruction->definitions()) live -= note(own).is_needed ? own.dwords() : 0;
+      for (const Operand& operand : instruction->operands()) {
         if (is_computed(operand) && !std::exchange(note(operand).is_needed, true)) live += operand.dwords();
       }
       if (live > most_live) return false;
