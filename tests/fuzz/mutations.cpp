@@ -24,10 +24,10 @@ std::uint64_t edge_number(unsigned bits, Random& random) {
 void rearrange(auto& pieces, Random& random) {
   const auto place = [&] { return pieces.begin() + static_cast<std::ptrdiff_t>(random() % pieces.size()); };
   const auto chosen = place();
-  const auto piece = *chosen;
+  auto piece = *chosen;
   const auto how = random() % 3;
   if (how != 0) pieces.erase(chosen);
-  if (how != 1 && !pieces.empty()) pieces.insert(place(), piece);
+  if (how != 1 && !pieces.empty()) pieces.insert(place(), std::move(piece));
 }
 
 /// Words, and each other character by itself.

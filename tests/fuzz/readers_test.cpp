@@ -16,7 +16,7 @@ TEST_CASE("each finding gives what its first line expects") {
     const std::string_view expectation = parse_input(file).value().expectation;
     const Outcome outcome = read_file_contents(file);
     CAPTURE(path, outcome.errors);
-    CHECK(outcome.fault == "");
+    CHECK(outcome.fault == testing::no_text);
     REQUIRE(!expectation.empty());
     CHECK((expectation == "ok" ? outcome.errors.empty() : outcome.errors.find(expectation) != std::string::npos));
   }

@@ -41,12 +41,12 @@ TEST_CASE("hand-written text gives the object of llvm-mc and ld.lld, before and 
     const Assembly assembly = must(assemble(text, {}));
     const amd::Target& target = *assembly.object.target;
     const Bytes theirs = link_with_llvm({assemble_with_llvm(text, target, assembly.wave)});
-    CHECK(first_difference(assemble_and_link(text), theirs) == "");
+    CHECK(first_difference(assemble_and_link(text), theirs) == testing::no_text);
     for (const CodeObject& object : {assembly.object, must(read_code_object(theirs))}) {
       const std::string listing = must(disassemble(object));
       CAPTURE(listing);
-      CHECK(first_difference(assemble_and_link(listing), theirs) == "");
-      CHECK(llvm_difference(listing, theirs) == "");
+      CHECK(first_difference(assemble_and_link(listing), theirs) == testing::no_text);
+      CHECK(llvm_difference(listing, theirs) == testing::no_text);
     }
   }
 }
@@ -65,7 +65,7 @@ TEST_CASE("text as people save it gives the clean result") {
     std::string upper = text;
     for (char& c : upper) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
     upper = replaced(upper, "'\\N'", "'\\n'");
-    CHECK(first_difference(assemble_and_link(upper), clean) == "");
+    CHECK(first_difference(assemble_and_link(upper), clean) == testing::no_text);
   }
   CHECK(hex(".set V1, 3\nV_MOV_B32 V0, V1\nv_mov_b32 v0, v1") == "7e000283\n7e000301\n");
   CHECK(hex("s_branch exec\nexec: s_branch S0\nS0:") == "bf820000\nbf820000\n");

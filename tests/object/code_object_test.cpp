@@ -58,7 +58,7 @@ std::string inspect(const char* program, const char* flag, const Bytes& file) {
   const TempDir folder;
   const ProcessResult result = run({tool(program), flag, folder.write("object", text_of(file))});
   CHECK(result.status == 0);
-  CHECK(result.err == "");
+  CHECK(result.err == testing::no_text);
   return result.out.substr(result.out.find("file format") == std::string::npos ? 0 : result.out.find("file format"));
 }
 
@@ -66,14 +66,14 @@ void check_against_llvm(const std::string& text, Variant variant) {
   CAPTURE(variant.target->name);
   const Bytes relocatable = assemble_with_llvm(text, *variant.target, variant.wave);
   const Bytes theirs = link_with_llvm({relocatable});
-  CHECK(first_difference(assemble_and_link(text), theirs) == "");
+  CHECK(first_difference(assemble_and_link(text), theirs) == testing::no_text);
   for (const Bytes& file : {relocatable, theirs}) {
     const CodeObject object = must(read_code_object(file));
-    CHECK(first_difference(must(write_code_object(object)), theirs) == "");
+    CHECK(first_difference(must(write_code_object(object)), theirs) == testing::no_text);
     const std::string listing = must(disassemble(object));
     CHECK(listing.find(".amdhsa_kernel") != std::string::npos);
-    CHECK(first_difference(assemble_and_link(listing), theirs) == "");
-    CHECK(llvm_difference(listing, theirs) == "");
+    CHECK(first_difference(assemble_and_link(listing), theirs) == testing::no_text);
+    CHECK(llvm_difference(listing, theirs) == testing::no_text);
   }
 }
 
@@ -187,10 +187,10 @@ TEST_CASE("random descriptors of every target pack as llvm-mc packs them, and un
     }
     const CodeObject ours = must(assemble(text, {target, wave})).object;
     const CodeObject theirs = must(read_code_object(assemble_with_llvm(text, *target, wave)));
-    CHECK(first_difference(must(write_code_object(ours)), must(write_code_object(theirs))) == "");
+    CHECK(first_difference(must(write_code_object(ours)), must(write_code_object(theirs))) == testing::no_text);
     const std::string listing = must(disassemble(theirs));
     CHECK(listing.find(".quad") == std::string::npos);  // As a descriptor that is printed as data would have.
-    CHECK(first_difference(assemble_and_link(listing), must(write_code_object(theirs))) == "");
+    CHECK(first_difference(assemble_and_link(listing), must(write_code_object(theirs))) == testing::no_text);
   }
 }
 
@@ -217,7 +217,7 @@ TEST_CASE("a kernel that the target cannot run is refused") {
     return to_string(make_code_object(amd::gfx900, kernels).errors());
   };
   const auto says = [](const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; };
-  CHECK(message([](auto&) {}) == "");
+  CHECK(message([](auto&) {}) == testing::no_text);
   CHECK(says(message([](auto& k) { k[0].descriptor.next_free_vgpr = 257; }), "at most 256"));
   CHECK(says(message([](auto& k) { k[0].descriptor.wavefront_size32 = 1; }), "gfx900 lacks it"));
   CHECK(says(message([](auto& k) { k[0].descriptor.user_sgpr_queue_ptr = 1; }), "inputs take 2"));
@@ -235,7 +235,7 @@ TEST_CASE("names stay text") {
     const Bytes file = must(write_code_object(must(make_code_object(amd::gfx900, {&definition, 1}))));
     const std::string listing = must(disassemble(must(read_code_object(file))));
     CAPTURE(name, listing);
-    CHECK(first_difference(assemble_and_link(listing), file) == "");
+    CHECK(first_difference(assemble_and_link(listing), file) == testing::no_text);
   }
 }
 
@@ -304,7 +304,7 @@ TEST_CASE("a damaged file gives an error, or an object that every function takes
       ++accepted;
       CAPTURE(round);
       if (const Result<Bytes> written = write_code_object(*object))
-        CHECK(to_string(read_code_object(*written).errors()) == "");
+        CHECK(to_string(read_code_object(*written).errors()) == testing::no_text);
       if (round % 4 == 0) std::ignore = disassemble(*object);
       std::ignore = find_kernels(*object);
       std::ignore = load_image(*object, 4096);

@@ -8,6 +8,9 @@
 /// Files and reference tools for tests. A failure here throws std::runtime_error, which fails the test.
 namespace gpuir::testing {
 
+/// `CHECK(errors == no_text)` shows the errors, where `errors.empty()` would not.
+inline constexpr std::string_view no_text;
+
 /// The path of a file of the pinned environment, such as "include".
 std::string environment_path(std::string_view relative);
 

@@ -34,7 +34,7 @@ object::Ir3Assembly load_shader(const Input& input, const Options& options, std:
   const bool is_binary = std::ranges::count(input.bytes, 0) != 0;
   if (!is_compiled && (is_binary || is_ir_text(input.bytes))) {
     ir3::CompileOptions how = adreno::compile_options(options);
-    if (stage) how.spirv.stage = *stage;
+    how.spirv.stage = stage;
     return {take(ir3::compile_file(input.bytes, how), input.name).shader};
   }
   if (const std::optional<std::string_view> flag = compiler_only_flag(options)) {

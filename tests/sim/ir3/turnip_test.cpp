@@ -9,6 +9,7 @@
 #include <random>
 
 #include "tests/sim/ir3/programs.hpp"
+#include "tests/support/support.hpp"
 
 namespace gpuir::testing {
 namespace {
@@ -241,7 +242,7 @@ TEST_CASE("Turnip's ubo_image") {
       .buffers = {{{0, 4}, bytes_of(uniforms)}},
       .images = {{{0, 5}, float_image(16, 8), bytes_of(image)}, {{0, 6}, float_image(8, 4), bytes_of(texture)}},
       .samplers = {{{0, 6}, {.mag = sim::Filter::linear}}}};
-  CHECK(to_string(sim::ir3::run(turnip_listing("ubo_image." + chip + ".lst").shader, how).errors()) == "");
+  CHECK(to_string(sim::ir3::run(turnip_listing("ubo_image." + chip + ".lst").shader, how).errors()) == no_text);
   CHECK(image == expected);
 }
 
@@ -276,7 +277,7 @@ TEST_CASE("Turnip's vertex and fragment shaders") {
                       .push = {bytes_of(matrix).begin(), bytes_of(matrix).end()}};
   const auto result = sim::ir3::draw(turnip_listing("draw-vert." + chip + ".lst").shader,
                                      turnip_listing("draw-frag." + chip + ".lst").shader, how);
-  CHECK(to_string(result.errors()) == "");
+  CHECK(to_string(result.errors()) == no_text);
   CHECK(pixels == expected);
 }
 

@@ -25,7 +25,7 @@ void expect_fix(const Checker& checker, const std::string& marked) {
     if (!line.starts_with('-')) cured += plain;
   }
   CHECK(checker.check(faulty).empty() == (faulty == cured));
-  CHECK(checker.report(cured) == "");
+  CHECK(checker.report(cured) == no_text);
   CHECK(checker.fix(faulty) == checker.listing(cured));
 }
 
@@ -157,7 +157,7 @@ TEST_CASE("no wait goes inside a clause") {
 TEST_CASE("before GFX9, flat is taken for global unless a new wait is needed") {
   const Checker lenient{amd::gfx803, amd::wave64, {}};
   const std::string loads = "flat_load_dword v0, v[4:5]\nflat_load_dword v1, v[4:5]\n";
-  CHECK(lenient.report(loads + "s_waitcnt vmcnt(1)\nv_mov_b32 v2, v0") == "");
+  CHECK(lenient.report(loads + "s_waitcnt vmcnt(1)\nv_mov_b32 v2, v0") == no_text);
   CHECK(Checker{amd::gfx803}.check(loads + "s_waitcnt vmcnt(1)\nv_mov_b32 v2, v0").size() == 1);
   expect_fix(lenient, loads + "+ s_waitcnt vmcnt(0) lgkmcnt(0)\nv_mov_b32 v2, v0");
 }
@@ -247,7 +247,7 @@ TEST_CASE("Shift64HighReg and RequiredExportPriority, which llc also works aroun
   const auto llc_changes = [](const Machine& machine, const Lines& program) {
     const Checker checker{machine.target, machine.wave};
     const std::string theirs = checker.listing(join(Vocabulary{machine}.cure_with_llc({program}).at(0)));
-    CHECK(checker.report(theirs) == "");
+    CHECK(checker.report(theirs) == no_text);
     return theirs != checker.listing(join(program));
   };
   CHECK(llc_changes({"90a", amd::gfx90a, amd::wave64},
@@ -334,8 +334,8 @@ TEST_CASE("code that cannot be followed or edited is an error, but data among th
   CHECK_THAT(error_of("s_cbranch_join s0\ns_endpgm"),
              ContainsSubstring("cannot follow the control flow of s_cbranch_join"));
   CHECK_THAT(error_of("ds_read_b32 v0, v1\n.long 0x7e020300"), ContainsSubstring("which is written as data"));
-  CHECK(error_of("s_branch over\n.long 0xffffffff\nover: s_endpgm") == "");
-  CHECK(error_of("") == "");
+  CHECK(error_of("s_branch over\n.long 0xffffffff\nover: s_endpgm") == no_text);
+  CHECK(error_of("") == no_text);
 }
 
 TEST_CASE("any words at all give findings or an error") {

@@ -37,7 +37,7 @@ TEST_CASE("Offset3fBug: a branch over 63 words, which llvm-mc lengthens on GFX10
 
   const Checker navi{amd::gfx1010};
   CHECK(navi.fix(over("63", 63)) == navi.listing(over("end", 63)));
-  CHECK(navi.report(over("62", 62)) + navi.report(over("64", 64)) == "");
+  CHECK(navi.report(over("62", 62)) + navi.report(over("64", 64)) == no_text);
 }
 
 TEST_CASE("MADIntraFwdBug: llc keeps the result from the sources on GFX11.0 alone") {
@@ -52,8 +52,8 @@ TEST_CASE("MADIntraFwdBug: llc keeps the result from the sources on GFX11.0 alon
     })";
   const Checker affected{amd::gfx1100};
   const std::string careless = llc_code(amd::gfx1150, function);
-  CHECK(affected.report(llc_code(amd::gfx1100, function)) == "");
-  CHECK(Checker{amd::gfx1150}.report(careless) == "");
+  CHECK(affected.report(llc_code(amd::gfx1100, function)) == no_text);
+  CHECK(Checker{amd::gfx1150}.report(careless) == no_text);
   CHECK_THAT(affected.report("s_cbranch_scc1 on\ns_endpgm\non:\n" + careless), ContainsSubstring("[MADIntraFwdBug]"));
   CHECK_THAT(to_string(amd::assemble_and_fix(careless, {&amd::gfx1100}).errors()),
              ContainsSubstring("no wait or nop can fix this") && ContainsSubstring("registers of its own"));
@@ -72,7 +72,7 @@ TEST_CASE("NopBeforeDeallocVGPRs: llc puts the nop before its own message") {
     const std::size_t nop = code.find("s_nop 0\ns_sendmsg");
     REQUIRE(nop != std::string::npos);
     const Checker checker{*target};
-    CHECK(checker.report(code) == "");
+    CHECK(checker.report(code) == no_text);
     CHECK(checker.fix(std::string{code}.erase(nop, 8)) == checker.listing(code));
   }
 }
@@ -89,7 +89,7 @@ TEST_CASE("LDSBeforeBarrier: llc waits there for the fence of a barrier") {
     const std::size_t wait = code.find("s_wait");
     REQUIRE(wait < code.find("s_barrier"));
     const Checker checker{*target};
-    CHECK(checker.report(code) == "");
+    CHECK(checker.report(code) == no_text);
     CHECK(checker.fix(code.substr(0, wait) + code.substr(code.find("s_barrier"))) == checker.listing(code));
   }
 }

@@ -69,7 +69,7 @@ void test_own_verdict(const Checker& checker, const Case& c, Shape shape) {
     if (c.cures != Lines{"s_nop 0"}) CHECK(checker.check(faulty).empty() == (c.finding == "safe"));
     return;
   }
-  CHECK(checker.report(cured) == "");
+  CHECK(checker.report(cured) == no_text);
   CHECK(checker.fix(faulty) == checker.listing(cured));
   const auto findings = checker.check(faulty);
   CHECK(findings.empty() == (c.finding == "safe"));
@@ -105,7 +105,7 @@ TEST_CASE("each case gets its cure, and llc confirms the need") {
     } else {
       const bool branch_suffices = subjects[i]->finding == "safe" && shapes[i % shapes.size()] == Shape::branch;
       CHECK((theirs == checker.listing(join(programs[i]))) == branch_suffices);
-      CHECK(checker.report(theirs) == "");
+      CHECK(checker.report(theirs) == no_text);
     }
   }
 }

@@ -34,8 +34,8 @@ Ir3Assembly checked_fix(const Ir3Assembly& program, unsigned fibers) {
   INFO(to_string(fixed.errors()));
   REQUIRE(fixed);
   INFO(object::disassemble(fixed->shader));
-  CHECK(to_string(findings_of(*fixed)) == "");
-  CHECK(to_string(run_short_program(*fixed, fibers).status.errors()) == "");
+  CHECK(to_string(findings_of(*fixed)) == no_text);
+  CHECK(to_string(run_short_program(*fixed, fibers).status.errors()) == no_text);
   return *fixed;
 }
 
@@ -141,7 +141,7 @@ TEST_CASE("Turnip's listings pass, and few of their delay slots and flags can go
   std::map<std::string, std::pair<unsigned, unsigned>> caught_of_all;
   for (const std::string& path : paths) {
     const Ir3Assembly listing = turnip_listing(path.substr(path.rfind('/') + 1));
-    CHECK(to_string(findings_of(listing), path) == "");
+    CHECK(to_string(findings_of(listing), path) == no_text);
     for (const auto& [kind, variant] : with_one_less(listing.shader)) {
       caught_of_all[kind].first += ir3::check(variant) ? 0 : 1;
       ++caught_of_all[kind].second;
