@@ -68,8 +68,12 @@ def examine(variant: str, deletions: int, program: Program) -> Outcome:
                     continue
                 if second == "wait":
                     reason = why_wait_may_go(program, original, listing, Path(work, f"{first}.hsaco"))
+                elif why := listing.why_surplus(int(first)):
+                    reason = f"surplus: {why}"
+                elif variant == "gfx1100-wave64" and listing.guards_across_call(int(first)):
+                    reason = "in doubt: check forgets the read of a mask at a call"
                 else:
-                    reason = (why := listing.why_surplus(int(first))) and f"surplus: {why}"
+                    reason = None
                 outcome.missed[f"{second}s {reason or 'unexplained'}"] += 1
                 place = f"{text.name}:{first}: no objection to deleting `{listing.instruction(int(first))}`"
                 if reason is None:

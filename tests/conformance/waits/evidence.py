@@ -71,6 +71,15 @@ class Listing:
             return "nothing reads the scalar result before the next such wait"
         return None
 
+    def guards_across_call(self, number: int) -> bool:
+        """Whether a cure of VALUMaskWrite has a call between it and the last read of its registers."""
+        if not re.search("depctr_(va_vcc|va_sdst|sa_sdst)", self.instruction(number)):
+            return False
+        earlier = self.neighbours(number, -1)
+        written, _ = _written_and_read(next(earlier))
+        stop = next((text for text in earlier if "swappc" in text or written & _written_and_read(text)[1]), "")
+        return "swappc" in stop
+
     def _follows_spill(self, number: int) -> bool:
         """Whether the next instruction reads scalars that the last five have stored in a lane, and none has written."""
         _, wanted = _written_and_read(next(self.neighbours(number, 1)))
