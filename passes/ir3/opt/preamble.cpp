@@ -3,6 +3,7 @@
 // would have reached them. What a uniform buffer holds at a constant offset is fixed too, and so is the size of a
 // storage image, if the first block shows that asking for it is safe.
 #include <map>
+#include <ranges>
 
 #include "gpuir/passes/ir3/code.hpp"
 #include "gpuir/passes/ir3/consts.hpp"
