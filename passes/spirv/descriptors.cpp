@@ -93,7 +93,7 @@ void Translator::declare_descriptor(Words in, std::uint32_t set, std::uint32_t b
     image.array_size = count;
     image.name = module_.name(self);
     has_sampler &= image.dimension != ssa::Dimension::buffer;
-    pointer.index = add_resource(in, interface.images, std::move(image));
+    pointer.index = add_resource(in, interface.images, image);
     if ((pointer.access & ssa::flag::read_only) == 0) written_images_.push_back(pointer.index);
   }
   if (has_sampler) pointer.sampler = add_resource(in, interface.samplers, {set, binding, count, module_.name(self)});
