@@ -7,6 +7,7 @@
 #include <ranges>
 #include <vector>
 
+#include "gpuir/core/structure.hpp"
 #include "gpuir/passes/ir3/budget.hpp"
 #include "gpuir/passes/ir3/hazards/model.hpp"
 #include "gpuir/passes/ir3/model.hpp"
@@ -71,10 +72,10 @@ class BlockScheduler {
   void run(Block& block, const std::uint16_t* pressures) {
     std::vector<Instruction*>& instructions = block.instructions;
     std::size_t first = 0;
-    const auto opens_block = [](Opcode opcode) {
-      return opcode == Opcode::p_phi || opcode == Opcode::p_linear_phi || opcode == Opcode::p_start;
-    };
-    while (first < instructions.size() && opens_block(instructions[first]->opcode)) ++first;
+    while (first < instructions.size() &&
+           (gpuir::detail::flow_of_phi(*instructions[first]) || instructions[first]->opcode == Opcode::p_start)) {
+      ++first;
+    }
     const std::size_t end = machine::detail::exit_position<Model>(block, Flow::linear);
     if (end <= first + 1) return;
     unsigned first_written = const_count;
