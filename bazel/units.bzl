@@ -8,7 +8,10 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 
 def _unit_impl(ctx):
     unit = ctx.actions.declare_file(ctx.label.name + ".cpp")
-    ctx.actions.write(unit, "".join(['#include "%s"\n' % source.path for source in ctx.files.srcs]))
+
+    # By their paths within gpuir: as a dependency, only its own root is searched, not the workspace's.
+    paths = [source.owner.package + "/" + source.owner.name for source in ctx.files.srcs]
+    ctx.actions.write(unit, "".join(['#include "%s"\n' % path for path in paths]))
     return [DefaultInfo(files = depset([unit]))]
 
 _unit = rule(implementation = _unit_impl, attrs = {"srcs": attr.label_list(allow_files = [".cpp"])})
