@@ -106,6 +106,14 @@ void write_output(const std::string& path, std::string_view contents) {
   outputs.commit();
 }
 
+bool name_one_file(const std::string& first, const std::string& second) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (first == standard_stream || second == standard_stream || fs::is_other(first, ignored)) return false;
+  const fs::path path = fs::weakly_canonical(fs::absolute(first, ignored), ignored);
+  return !path.empty() && path == fs::weakly_canonical(fs::absolute(second, ignored), ignored);
+}
+
 void refuse_to_replace(const std::string& input, const std::string& output) {
   std::error_code ignored;
   if (input != standard_stream && output != standard_stream && std::filesystem::is_regular_file(output, ignored) &&

@@ -56,6 +56,9 @@ void print(std::string_view text);
 
 void write_output(const std::string& path, std::string_view contents);
 
+/// Whether writing to one would replace what was written to the other. Neither need exist.
+bool name_one_file(const std::string& first, const std::string& second);
+
 /// A usage error if both name one file.
 void refuse_to_replace(const std::string& input, const std::string& output);
 

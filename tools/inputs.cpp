@@ -3,12 +3,40 @@
 #include <fmt/format.h>
 
 #include "gpuir/ir3/target.hpp"
+#include "gpuir/object/shader.hpp"
 #include "gpuir/passes/amd/check/check.hpp"
 #include "gpuir/tools/argument.hpp"
 #include "gpuir/tools/driver_abi.hpp"
 #include "gpuir/tools/failure.hpp"
 
 namespace gpuir::tools {
+namespace {
+
+/// That of each kernel, or of the shader. Whoever uses the object reports a damaged description.
+std::vector<amd::WaveSize> stated_waves(const object::CodeObject& object) {
+  std::vector<amd::WaveSize> waves;
+  if (const auto shader = object::find_shader(object); shader && *shader) waves.push_back((*shader)->wave);
+  if (const auto kernels = object::find_kernels(object)) {
+    for (const object::Kernel& kernel : *kernels) waves.push_back(kernel.descriptor.wave());
+  }
+  return waves;
+}
+
+/// Only comments may come before GLSL's #version. In assembly that line is a comment too, so `main` must follow.
+bool is_glsl(std::string_view text) {
+  const auto skip_past = [&](std::string_view end) {
+    text.remove_prefix(std::min(text.size(), std::min(text.find(end), text.size()) + end.size()));
+  };
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  while (true) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+    if (!text.starts_with("//") && !text.starts_with("/*")) break;
+    skip_past(text.starts_with("//") ? "\n" : "*/");
+  }
+  return text.starts_with("#version") && text.find("void main") != std::string_view::npos;
+}
+
+}  // namespace
 
 Machine chosen_machine(const Options& options) {
   Machine machine;
@@ -35,13 +63,17 @@ object::CodeObject read_object(const Input& input, const Machine& machine) {
   if (machine.target != nullptr && machine.target != object.target) {
     input_error(input.name, fmt::format("the object is for {}, not {}", object.target->name, machine.target->name));
   }
+  if (!machine.wave) return object;
+  const std::vector<amd::WaveSize> waves = stated_waves(object);
+  if (!waves.empty() && std::ranges::count(waves, *machine.wave) == 0) {
+    input_error(input.name, fmt::format("the object is for wave{}, not wave{}", amd::lane_count(waves.front()),
+                                        amd::lane_count(*machine.wave)));
+  }
   return object;
 }
 
 void refuse_compiler_input(const Input& input) {
-  if (input.text().starts_with("#version ")) {
-    input_error(input.name, "this is GLSL source; compile it to SPIR-V with `glslang -V`");
-  }
+  if (is_glsl(input.text())) input_error(input.name, "this is GLSL source; compile it to SPIR-V with `glslang -V`");
   const bool is_spirv = input.text().starts_with("\x03\x02\x23\x07");
   if (is_spirv || is_ir_text(input.bytes)) {
     input_error(input.name,

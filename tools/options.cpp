@@ -73,6 +73,8 @@ class Flags {
     flag("--generic-flat", options_.generic_flat, "On GFX7 and GFX8, assume that flat instructions may reach LDS");
   }
 
+  void usage(const char* line) { app_.usage(line); }
+
   void footer(std::string (*text)()) {
     app_.footer(text);
     app_.get_formatter()->enable_footer_formatting(false);
@@ -179,6 +181,7 @@ void add_run_command(CLI::App& app, Options& options) {
   run.input("A SPIR-V module, IR text, assembly text or a code object; two for a draw")
       ->expected(1, 2)
       ->allow_extra_args();
+  run.usage("gpuir run [OPTIONS] IN [IN]");
   run.target("The processor, unless the input names it");
   run.value("--groups", options.groups, "X[,Y[,Z]]", "How many workgroups; by default 1");
   run.value("--local", options.local, "X[,Y[,Z]]", "The workgroup size, if the kernel does not fix it");
@@ -209,7 +212,9 @@ std::variant<Options, int> parse_command_line(int argc, char** argv, std::string
                                         std::to_string(GPUIR_VERSION_PATCH));
   app.require_subcommand(0, 1);
   app.failure_message([](const CLI::App*, const CLI::Error& error) {
-    return "gpuir: error: " + std::string(error.what()) + "\nRun with --help for the commands and their options.\n";
+    std::string_view what = error.what();
+    if (what.starts_with("gpuir: ")) what.remove_prefix(what.find(' ') + 1);
+    return fmt::format("gpuir: error: {}\nRun with --help for the commands and their options.\n", what);
   });
   const Flags targets{app, options, Command::targets, "targets", "List the processors"};
   add_assembly_commands(app, options);

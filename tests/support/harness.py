@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -97,6 +98,16 @@ class Tally:
         else:
             self.failed += 1
             print(f"FAIL {case}: {failure}", flush=True)
+
+    @contextmanager
+    def case(self, name: str) -> Iterator[None]:
+        """Records the block as one case, which fails by raising CheckError."""
+        try:
+            yield
+        except CheckError as error:
+            self.record(name, str(error))
+        else:
+            self.record(name, None)
 
     def finish(self, title: str) -> int:
         """Prints the counts and returns the exit code. Running nothing is a failure."""

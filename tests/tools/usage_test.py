@@ -2,6 +2,7 @@
 
 import os
 
+from tests.support.compiler import compile_glsl
 from tests.tools.fixture import COLLATZ, ToolTest
 
 END = b"s_endpgm\n"
@@ -55,7 +56,7 @@ class UsageTest(ToolTest):
         }.items():
             with self.subTest(line):
                 message = self.error(2, line)
-                self.assertRegex(message, "^gpuir: error: ")
+                self.assertRegex(message, "^gpuir: error: (?!gpuir)")
                 self.assertIn(cause, message)
 
     def test_an_unreadable_input_is_named(self) -> None:
@@ -90,6 +91,31 @@ class UsageTest(ToolTest):
             }.items():
                 with self.subTest(line):
                     self.assertIn(cause, self.error(1, line))
+
+    def test_glsl_is_known_behind_a_byte_order_mark_and_comments(self) -> None:
+        for start in ("\ufeff", "// Licence\r\n\r\n", "/* a\n b */ // c\n"):
+            for target in ("gfx900", "a740"):
+                self.assertIn("glslang -V", self.error(1, f"check - -t {target}", (start + COLLATZ).encode()))
+        self.assertEqual(self.output(ASSEMBLE, stdin=b"#version 2 of the kernel\n" + END), END_HEX)
+
+    def test_a_file_without_code_does_not_pass_the_check(self) -> None:
+        for text in (b"", b"; nothing\n", b".rodata\n.long 1\n"):
+            self.assertIn("there is no code", self.error(1, "check - -t gfx900", text))
+            self.assertIn("there is no code", self.error(1, "check -", self.output("asm - -t gfx900", stdin=text)))
+
+    def test_a_wave_size_must_agree_with_the_object(self) -> None:
+        self.shader("k", COLLATZ)
+        self.write("f.frag", "#version 450\nlayout(location = 0) out vec4 c;\nvoid main() { c = vec4(1); }")
+        for module in ("k.spv", compile_glsl(self.folder / "f.frag").name):
+            self.output(f"compile {module} -t gfx1100 --wave 64 -o k.hsaco")
+            for command in ("disasm", "check"):
+                self.assertEqual(self.text(f"{command} k.hsaco --wave 64"), self.text(f"{command} k.hsaco"))
+                self.assertIn("is for wave64, not wave32", self.error(1, f"{command} k.hsaco --wave 32"))
+
+    def test_two_dumps_cannot_share_a_file(self) -> None:
+        self.write("in", b"1234")
+        line = "run - --buffer 0:0=in --buffer 0:1=in --dump 0:0=out --dump 0:1=./out"
+        self.assertIn("would replace an earlier dump", self.error(2, line))
 
     def test_an_adreno_input_may_have_wide_waves_without_a_target(self) -> None:
         self.shader("k", COLLATZ)

@@ -171,6 +171,10 @@ void RunFiles::add_sampler(const std::string& value) {
 void RunFiles::add_dump(const std::string& value) {
   const auto [what, file] = Argument{"--dump", buffer_form, value}.split('=');
   const std::string name = what.text();
+  for (const Dump& earlier : dumps_) {
+    if (name_one_file(earlier.path, file.text()))
+      usage_error(fmt::format("--dump {} would replace an earlier dump to that file", value));
+  }
   if (name == "depth" || name.starts_with("color")) {
     if (draw && draw->depth && name == "depth")
       return dumps_.push_back({file.text(), draw->depth->bytes, target_shape(depth_format)});

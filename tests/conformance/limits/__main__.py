@@ -109,11 +109,8 @@ def main() -> int:
     tally = Tally()
     for case in CASES:
         if options.match in (title := f"{case.make.__name__}: {case.command}"):
-            try:
+            with tally.case(title):
                 try_case(case, title)
-                tally.record(title, None)
-            except CheckError as error:
-                tally.record(title, str(error))
     return tally.finish("limits")
 
 

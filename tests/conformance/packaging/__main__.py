@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tests.conformance.packaging import from_archive, with_bazel
-from tests.support.harness import ROOT, CheckError, Tally, run
+from tests.support.harness import ROOT, Tally, run
 
 _FROM_ARCHIVE: dict[str, Callable[[Path, Path], None]] = {
     "tool": from_archive.tool_alone,
@@ -50,11 +50,8 @@ def main() -> int:
             print(way, flush=True)
             folder = Path(top, way)
             folder.mkdir()
-            try:
+            with tally.case(way):
                 _FROM_ARCHIVE[way](prefix, folder) if way in _FROM_ARCHIVE else _WITH_BAZEL[way](folder)
-                tally.record(way, None)
-            except CheckError as error:
-                tally.record(way, str(error))
     return tally.finish("ways")
 
 
