@@ -253,7 +253,7 @@ bool Translator::translate_body(Block& block) {
 }
 
 void Translator::translate_instruction(Words in) {
-  out_.float_flags = is_invariant_ ? ssa::flag::precise : 0;
+  out_.float_flags = is_precise_ ? ssa::flag::precise : 0;
   if (translate_memory(in) || translate_arithmetic(in) || translate_composite(in) || translate_subgroup(in) ||
       translate_cooperative(in) || translate_image(in) || translate_fragment(in))
     return;

@@ -110,10 +110,10 @@ void Translator::declare(Words in) {
       return module_.declare_type(in, length == 0 && is_specialized ? 1 : length);
     }
     case OpTypeCooperativeMatrixKHR: return declare_cooperative_type(in);
+    case OpTypeFloat: module_.declare_type(in, 0); return float_widths_.push_back(module_.type(in, 1).scalar);
     case OpTypeVoid:
     case OpTypeBool:
     case OpTypeInt:
-    case OpTypeFloat:
     case OpTypeVector:
     case OpTypeMatrix:
     case OpTypeRuntimeArray:
@@ -199,11 +199,7 @@ void Translator::declare_global(Words in) {
       pointer.space = ssa::Space::push_constant;
       interface.push_constant_bytes = std::max(interface.push_constant_bytes, explicit_size(in, *type.element, {}));
       break;
-    case spv::StorageClass::Workgroup:
-      if (in.size() > 4) in.unsupported("shared memory with an initial value is not supported");
-      pointer.space = ssa::Space::shared;
-      pointer.base = Pointer::Base::unplaced;
-      break;
+    case spv::StorageClass::Workgroup: declare_shared(in, pointer); break;
     case spv::StorageClass::Private:
       pointer = new_variable(in, *type.element);
       if (in.size() > 4) initialized_globals_.push_back(in.position());
@@ -305,42 +301,6 @@ Words Translator::choose_entry_point() {
   out_.function.interface.name = found[0].string(3);
   out_.function.interface.stage = stage_of(found[0]).value_or(ssa::Stage::compute);
   return found[0];
-}
-
-void Translator::apply_mode(Words in) {
-  using enum spv::ExecutionMode;
-  ssa::Interface& interface = out_.function.interface;
-  const auto controls = [&]() -> ssa::FloatControls& {
-    if (in[3] != 16 && in[3] != 32 && in[3] != 64) in.fail("there are no floats of {} bits", in[3]);
-    return interface.float_controls[in[3] / 32];
-  };
-  switch (const auto mode = static_cast<spv::ExecutionMode>(in[2])) {
-    case LocalSize: interface.workgroup_size = {in[3], in[4], in[5]}; return;
-    case LocalSizeId:
-      for (std::uint32_t axis = 0; axis < 3; ++axis) {
-        interface.workgroup_size[axis] =
-            static_cast<std::uint32_t>(std::min<std::uint64_t>(constant(in, 3 + axis), UINT32_MAX));
-      }
-      return;
-    case DenormPreserve: controls().denormals = ssa::Denormals::preserve; return;
-    case DenormFlushToZero: controls().denormals = ssa::Denormals::flush; return;
-    case RoundingModeRTE: controls().rounding = ssa::Rounding::nearest_even; return;
-    case RoundingModeRTZ: controls().rounding = ssa::Rounding::toward_zero; return;
-    case SignedZeroInfNanPreserve: controls().preserve_specials = true; return;
-    case EarlyFragmentTests: interface.fragment.early_tests = true; return;
-    case PostDepthCoverage: interface.fragment.post_depth_coverage = true; return;
-    case DepthGreater: interface.fragment.depth = ssa::DepthBound::greater; return;
-    case DepthLess: interface.fragment.depth = ssa::DepthBound::less; return;
-    case DepthUnchanged: interface.fragment.depth = ssa::DepthBound::unchanged; return;
-    case OriginUpperLeft:
-    // The outputs show these.
-    case DepthReplacing:
-    case StencilRefReplacingEXT:
-    // Structured control flow always reconverges.
-    case SubgroupUniformControlFlowKHR:
-    case MaximallyReconvergesKHR: return;
-    default: in.unsupported("the execution mode {} is not supported", name_of(mode));
-  }
 }
 
 /// The inputs of a compute shader become variables that are set at the start. Others are an error only if they are

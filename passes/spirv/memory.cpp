@@ -101,7 +101,7 @@ Pointer Translator::pointer(Words in, std::uint32_t index) {
   }
   if (entry.role != Role::pointer) in.fail("%{} is not a pointer that is defined before this use", in[index]);
   Pointer& found = pointers_[entry.index];
-  if (found.base == Base::unplaced) place_shared(in, found);
+  if (found.base == Base::unplaced || found.base == Base::unplaced_zeros) place_shared(in, found);
   if (found.base == Base::unsupported) {
     const Words declaration = module_.at(found.index);
     if (const auto which = module_.decoration(entry, spv::Decoration::BuiltIn)) {
@@ -159,20 +159,6 @@ void Translator::add_columns(const TypeInfo& type, std::uint32_t length) {
   if (type.is_scalar()) return out_.function.variables.push_back({type.scalar, length});
   if (type.is_sequence()) return add_columns(*type.element, length * type.length);
   for (const Member& member : type.members) add_columns(*member.type, length);
-}
-
-/// Blocks have an explicit layout, and all start at 0.
-void Translator::place_shared(Words in, Pointer& pointer) {
-  const TypeInfo& type = *pointer.type;
-  if (!type.is_data) in.fail("a shared variable needs a fixed size");
-  std::uint32_t& used = out_.function.interface.shared_bytes;
-  const std::uint32_t size = type.is_block ? explicit_size(in, type, {}) : type.natural_size;
-  const std::uint32_t alignment = std::max(type.natural_alignment, std::clamp(std::bit_floor(size), 4U, 16U));
-  pointer.base = Base::memory;
-  pointer.natural_layout = !type.is_block;
-  pointer.offset = type.is_block ? 0 : (used + alignment - 1) / alignment * alignment;
-  used = std::max(used, pointer.offset + size);
-  if (used > ssa::limits::memory_bytes) in.exceeded("shared variables need more than 64 MiB");
 }
 
 std::uint32_t Translator::explicit_size(Words in, const TypeInfo& type, MatrixLayout matrix) {

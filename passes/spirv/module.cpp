@@ -146,12 +146,14 @@ void Module::annotate(Words in) {
   Entry& target = entry(in, 1);
   // What decorates arithmetic is read again at each inlined call, so it is kept at hand.
   if (in.op() == spv::Op::OpDecorate) {
-    constexpr auto allows_fusing = spv::FPFastMathModeMask::Fast | spv::FPFastMathModeMask::AllowContract;
     const auto which = static_cast<spv::Decoration>(in[2]);
     if (which == spv::Decoration::FPRoundingMode) target.rounding = static_cast<std::uint8_t>(in[3]);
-    target.no_contraction |=
-        which == spv::Decoration::NoContraction || which == spv::Decoration::FPRoundingMode ||
-        (which == spv::Decoration::FPFastMathMode && (in[3] & static_cast<std::uint32_t>(allows_fusing)) == 0);
+    target.no_contraction |= which == spv::Decoration::NoContraction || which == spv::Decoration::FPRoundingMode;
+    if (which == spv::Decoration::FPFastMathMode) {
+      const FastMath allowed{in[3]};
+      target.no_contraction |= !allowed.allows_fusing();
+      has_strict_float_operation_ |= !allowed.allows_rewriting();
+    }
   }
   if (annotations_.size() >= max_annotations) in.exceeded("a module may have at most 1048576 names and decorations");
   annotations_.push_back({in.position(), target.last_decoration});

@@ -205,6 +205,8 @@ class Module {
   std::uint8_t access_flags(const Entry& target) const;
   IoDecorations io_decorations(const Entry& target) const;
   std::string name(const Entry& target) const;
+  /// Whether some FPFastMathMode decoration does not allow rewriting.
+  bool has_strict_float_operation() const { return has_strict_float_operation_; }
 
   /// `length` is the value of an array's length, or a lane's share of a cooperative matrix.
   void declare_type(Words in, std::uint64_t length, MatrixUse use = MatrixUse::none);
@@ -222,6 +224,7 @@ class Module {
 
   std::span<const std::uint32_t> words_;
   std::uint32_t bound_ = 0;
+  bool has_strict_float_operation_ = false;
   std::vector<Entry> entries_;
   std::vector<Annotation> annotations_;
   std::deque<TypeInfo> types_;
@@ -232,5 +235,19 @@ template <class Mask>
 bool has_bit(std::uint64_t bits, Mask mask) {
   return (bits & static_cast<std::uint32_t>(mask)) != 0;
 }
+
+/// A mask of FPFastMathMode flags.
+struct FastMath {
+  using enum spv::FPFastMathModeMask;
+
+  std::uint64_t flags = 0;
+
+  bool allows_fusing() const { return has_bit(flags, Fast | AllowContract); }
+  /// By the algebra of real numbers, which knows no signed zero, infinity or NaN.
+  bool allows_rewriting() const {
+    constexpr auto all = static_cast<std::uint32_t>(NotNaN | NotInf | NSZ | AllowRecip | AllowReassoc);
+    return has_bit(flags, Fast) || (flags & all) == all;
+  }
+};
 
 }  // namespace gpuir::spirv::detail

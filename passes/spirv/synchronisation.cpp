@@ -116,6 +116,10 @@ void Translator::barrier(Words in) {
     scope = static_cast<std::uint32_t>(spv::Scope::Workgroup);
     semantics = static_cast<std::uint32_t>(AcquireRelease | WorkgroupMemory);
   }
+  workgroup_barrier(scope, semantics);
+}
+
+void Translator::workgroup_barrier(std::uint64_t scope, std::uint64_t semantics) {
   fence(scope, semantics, flag::release);
   out_.emit({.op = Op::barrier});
   fence(scope, semantics, flag::acquire);

@@ -25,27 +25,15 @@ Translator::Translator(std::span<const std::uint32_t> words, const Options& opti
   pointers_.reserve(words.size() / 24);
 }
 
-ssa::Function Translator::run() {
+ssa::Function Translator::run(SharedRange to_clear) {
   read_functions(read_declarations());
   const Words entry = choose_entry_point();
-  bool has_size = workgroup_size_.has_value();
-  for (const std::uint32_t position : modes_) {
-    const Words mode = module_.at(position);
-    if (mode[1] != entry[2]) continue;
-    apply_mode(mode);
-    const auto which = static_cast<spv::ExecutionMode>(mode[2]);
-    has_size |= which == spv::ExecutionMode::LocalSize || which == spv::ExecutionMode::LocalSizeId;
-  }
-  const bool is_compute = stage() == ssa::Stage::compute;
-  if (!is_compute) workgroup_size_.reset();
-  if (is_compute && !has_size) entry.fail("the entry point has no workgroup size");
-  for (std::uint32_t axis = 0; workgroup_size_ && axis < 3; ++axis) {
-    out_.function.interface.workgroup_size[axis] = out_[pool_[workgroup_size_->first + axis]].index;
-  }
+  apply_modes(entry);
   sort_buffers();
   declare_descriptors();
   for (const std::uint32_t position : initialized_globals_) initialize_global(module_.at(position));
-  if (is_compute) {
+  if (stage() == ssa::Stage::compute) {
+    if (!to_clear.empty()) clear_shared(entry, to_clear);
     call(entry, 2);
   } else {
     open_interface(entry);
@@ -163,7 +151,10 @@ void Translator::push_filler(const TypeInfo& type, bool undefined) {
 
 Result<ssa::Function> translate(std::span<const std::uint32_t> words, const Options& options) {
   try {
-    ssa::Function function = detail::Translator{words, options}.run();
+    detail::Translator translator{words, options};
+    ssa::Function function = translator.run({});
+    // A shared variable is placed at its first use, so only now is it known what the kernel must start by clearing.
+    if (!translator.zeroed().empty()) function = detail::Translator{words, options}.run(translator.zeroed());
     // What is left to find is a use that its definition does not dominate, or a fault inside a composite.
     Errors errors = ssa::verify(function).errors();
     if (errors.empty()) return function;

@@ -39,10 +39,11 @@ struct Pointer {
   enum class Base : std::uint8_t {
     variable,  ///< `index` is the first column, and the element is `offset` plus any `address`.
     memory,
-    buffer_array,  ///< The next index picks the buffer.
-    unplaced,      ///< A shared variable, which takes no room until it is used.
-    descriptor,    ///< Image `index` or `sampler`, or both, or an array of them.
-    texel,         ///< `index` says which.
+    buffer_array,    ///< The next index picks the buffer.
+    unplaced,        ///< A shared variable, which takes no room until it is used.
+    unplaced_zeros,  ///< The same, with an initial value.
+    descriptor,      ///< Image `index` or `sampler`, or both, or an array of them.
+    texel,           ///< `index` says which.
     helper_status,
     unsupported,  ///< `index` is the position of the declaration.
   };
@@ -123,10 +124,20 @@ struct Routine {
   bool active = false;
 };
 
+/// Whole words of shared memory, in bytes.
+struct SharedRange {
+  std::uint32_t begin = UINT32_MAX;
+  std::uint32_t end = 0;
+
+  bool empty() const { return end <= begin; }
+};
+
 class Translator {
  public:
   Translator(std::span<const std::uint32_t> words, const Options& options);
-  ssa::Function run();
+  ssa::Function run(SharedRange to_clear);
+  /// After `run`: what covers the shared variables that are used, and that must start as zeros.
+  SharedRange zeroed() const { return zeroed_; }
 
  private:
   // Operands and results. `index` is the word that holds an id.
@@ -183,9 +194,13 @@ class Translator {
   void declare_buffer(Words in, Pointer& pointer, bool uniform);
   void sort_buffers();
   Words choose_entry_point();
-  void apply_mode(Words in);
   void initialize_global(Words in);
   ssa::Stage stage() const { return out_.function.interface.stage; }
+
+  // modes.cpp
+  void apply_modes(Words entry);
+  void apply_mode(Words in);
+  void apply_fast_math(std::span<const Words> defaults);
 
   // built_ins.cpp
   Value system_value(ssa::SystemValue which);
@@ -280,7 +295,6 @@ class Translator {
   static Pointer variable_at(const TypeInfo& type, std::uint32_t first_column);
   Pointer new_variable(Words in, const TypeInfo& type);
   void add_columns(const TypeInfo& type, std::uint32_t length);
-  void place_shared(Words in, Pointer& pointer);
   std::uint32_t explicit_size(Words in, const TypeInfo& type, MatrixLayout matrix);
   void advance(Pointer& pointer, std::int64_t steps, std::uint32_t stride);
   void advance(Pointer& pointer, Value index, std::uint32_t stride);
@@ -294,10 +308,16 @@ class Translator {
   void store_undefined(Words in, const Pointer& to);
   void array_length(Words in);
 
+  // shared_memory.cpp
+  void declare_shared(Words in, Pointer& pointer);
+  void place_shared(Words in, Pointer& pointer);
+  void clear_shared(Words entry, SharedRange range);
+
   // synchronisation.cpp
   void atomic(Words in);
   void fence(std::uint64_t scope, std::uint64_t semantics, std::uint8_t directions);
   void barrier(Words in);
+  void workgroup_barrier(std::uint64_t scope, std::uint64_t semantics);
 
   // composites.cpp
   bool translate_composite(Words in);
@@ -372,11 +392,13 @@ class Translator {
   std::vector<ImageAccess> texels_;
   std::vector<bool> used_images_;
   std::vector<std::uint32_t> written_images_;  // in order: those with a variable that is not read-only
-  bool is_invariant_ = false;                  // an output must be the same in any shader that computes it alike
+  std::vector<Type> float_widths_;
+  bool is_precise_ = false;  // all float arithmetic, for an invariant output or by a fast-math default
   bool may_interpolate_anywhere_ = false;
   std::array<std::array<std::array<Value, 2>, 2>, 2> weight_slopes_{};  // by interpolation, weight and direction
   ssa::ConstructId whole_shader_;                                       // the scope that a discard leaves
   std::optional<Object> workgroup_size_;
+  SharedRange zeroed_;
   Call call_;
   std::uint32_t nesting_ = 0;
   std::uint64_t work_ = 0;

@@ -158,7 +158,7 @@ void Translator::open_interface(Words entry) {
       pointers_[self.index] = new_variable(in, *self.type->element);
       if (in.size() > 4) store(in, pointers_[self.index], object(in, 4, *self.type->element).first);
       outputs_.push_back(in.position());
-      is_invariant_ |= std::ranges::any_of(lay_out(in, *self.type->element), &IoScalar::is_invariant);
+      is_precise_ |= std::ranges::any_of(lay_out(in, *self.type->element), &IoScalar::is_invariant);
     } else if (const std::optional<Pointer> input = read_input(in, std::nullopt)) {
       pointers_[self.index] = *input;
       if (input->base == Pointer::Base::variable) inputs_.push_back(in.position());

@@ -149,6 +149,31 @@ TEST_CASE("device addresses and arrays of buffers reach the right words") {
   CHECK(launch.buffers[1] + launch.buffers[2] == bytes_of({0, 20}));
 }
 
+TEST_CASE("fast-math flags decide what may be fused and what must be kept") {
+  struct Strictness {
+    bool precise, preserves_specials;
+    bool operator==(const Strictness&) const = default;
+  };
+  const auto of = [](const std::string& mode, const std::string& flags) {
+    const Result<ssa::Function> function =
+        translate(assemble(mode + "\n%flags = OpConstant %uint " + flags,
+                           "%real = OpBitcast %float %x\n%sum = OpFAdd %float %real %real\nOpReturn"));
+    REQUIRE(to_string(function.errors()).empty());
+    return Strictness{print(*function).find("precise") != std::string::npos,
+                      function->interface.controls_for(32).preserve_specials};
+  };
+  const std::string for_floats = "OpExecutionModeId %main FPFastMathDefault %float %flags";
+  CHECK(of("", "0") == Strictness{false, false});
+  CHECK(of(for_floats, "0") == Strictness{true, true});
+  CHECK(of(for_floats, "0x7000f") == Strictness{false, false});
+  CHECK(of(for_floats, "0x7000b") == Strictness{false, true});  // Without NSZ.
+  CHECK(of("OpExecutionModeId %main FPFastMathDefault %half %flags\n%half = OpTypeFloat 16", "0x7000f") ==
+        Strictness{true, true});
+  CHECK(of("OpDecorate %sum FPFastMathMode AllowContract", "0") == Strictness{false, true});
+  CHECK(of("OpDecorate %sum FPFastMathMode NotNaN|NotInf|NSZ|AllowRecip|AllowReassoc", "0") == Strictness{true, false});
+  CHECK(of("OpDecorate %sum FPFastMathMode Fast", "0") == Strictness{false, false});
+}
+
 TEST_CASE("errors name the instruction and the cause") {
   const std::string cases = testing::read_file("tests/passes/spirv/data/errors.txt");
   for (std::size_t start = cases.find("\n== "); start != std::string::npos;) {
