@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from tests.conformance.packaging.recipes import recipe, try_compiler, try_header_only
+from tests.conformance.packaging.recipes import expect, recipe, try_compiler, try_header_only
 from tests.corpus.packages import debian
 from tests.support.harness import ENVIRONMENT, ROOT, cache_dir, run, tool
 
@@ -26,15 +26,20 @@ def _build(folder: Path, workspace: str, build_file: str, example: str, environm
         *(f"--disk_cache={cache_dir('actions')}", f"--jobs={os.environ.get('GPUIR_JOBS') or 'auto'}"),
     )
     environment = {**environment, "JAVA_HOME": str(ENVIRONMENT / "lib/jvm")}
-    run(tool("bazel-real"), *startup, "build", *flags, "//:main", cwd=folder, env=environment, timeout=None)
+    run(tool("bazel-real"), *startup, "build", *flags, "//:all", cwd=folder, env=environment, timeout=None)
     return folder / "bazel-bin/main"
 
 
 def from_git(folder: Path) -> None:
-    """The macro installs the dependencies."""
+    """The macro installs the dependencies. Bazel links a test with shared libraries, and a program with static ones."""
     commit = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
     workspace = _with_url(recipe("git_repository("), ROOT.as_uri()).replace("COMMIT", commit)
-    try_compiler(_build(folder, workspace, recipe("cc_binary("), "expression.cpp", {}))
+    program = recipe("cc_binary(")
+    test = program.replace("cc_binary(", "cc_test(").replace('"main",', '"main_test",')
+    the_tool = 'alias(name = "tool", actual = "@gpuir//tools:gpuir")'
+    try_compiler(_build(folder, workspace, program + test + the_tool, "expression.cpp", {}))
+    try_compiler(folder / "bazel-bin/main_test")
+    expect(run(folder / "bazel-bin/external/gpuir/tools/gpuir", "targets"), "gfx1100")
 
 
 def own_boost(folder: Path) -> None:
