@@ -20,6 +20,7 @@ struct Amd {
 
   static spirv::Options spirv_options(const Options& options) {
     spirv::Options spirv = options.spirv;
+    spirv.robust |= options.robust;
     if (options.target != nullptr) spirv.matrices = matrix_layout(*options.target, wave_of(options));
     return spirv;
   }

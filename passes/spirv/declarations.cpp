@@ -1,6 +1,7 @@
 // Everything before the first function: the entry point, constants, global variables and the interface.
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 #include <tuple>
 
@@ -27,7 +28,10 @@ std::optional<std::uint64_t> read_specialization(std::string_view text, const Ty
   }
   const std::optional<double> real =
       type.scalar == Type::b32 ? std::optional<double>{read_number<float>(text)} : read_number<double>(text);
-  return real ? std::optional{ssa::detail::from_real(*real, type.scalar)} : std::nullopt;
+  constexpr double rounds_to_half_infinity = 65520;
+  if (!real || (type.scalar == Type::b16 && std::isfinite(*real) && std::abs(*real) >= rounds_to_half_infinity))
+    return std::nullopt;
+  return ssa::detail::from_real(*real, type.scalar);
 }
 
 std::uint64_t specialize(Words in, const TypeInfo& type, const Specialization& given) {
@@ -82,6 +86,8 @@ void Translator::declare(Words in) {
     case OpDecorateId:
     case OpDecorateString:
     case OpMemberDecorateString: return;
+    case OpDecorationGroup:
+      in.unsupported("decoration groups are not supported; `spirv-opt --flatten-decorations` removes them");
     case OpString: module_.define(in, 1, Role::other); return;
     case OpExtInstImport: {
       const std::string name = in.string(2);

@@ -13,6 +13,10 @@ using ssa::Space;
 using Base = Pointer::Base;
 namespace flag = ssa::flag;
 
+// Under `robust`, an address and the constant offset beside it stay within these, so their sum cannot wrap.
+constexpr std::uint32_t past_any_buffer = 0xffff0000;
+constexpr std::uint32_t robust_offset_limit = 0x7fff;
+
 /// The greatest power of two, up to `limit`, that divides `offset`.
 std::uint32_t alignment_of(std::uint64_t offset, std::uint32_t limit) {
   return std::uint32_t{1} << std::countr_zero(offset | limit);
@@ -180,6 +184,11 @@ std::uint32_t Translator::explicit_size(Words in, const TypeInfo& type, MatrixLa
 
 /// Moves by `steps` times `stride` bytes. A step forward stays apart from the address.
 void Translator::advance(Pointer& pointer, std::int64_t steps, std::uint32_t stride) {
+  if (options_.robust && pointer.space == Space::buffer) {
+    const std::uint64_t room = pointer.address == out_.word(0) ? INT32_MAX : robust_offset_limit;
+    if (steps < 0 || steps > INT32_MAX || pointer.offset + static_cast<std::uint64_t>(steps) * stride > room)
+      return advance_without_wrapping(pointer, out_.constant(Type::b64, static_cast<std::uint64_t>(steps)), stride);
+  }
   const std::uint64_t distance = static_cast<std::uint64_t>(steps) * stride;
   if (steps >= 0 && steps <= INT32_MAX && pointer.offset + distance <= INT32_MAX) {
     pointer.offset += static_cast<std::uint32_t>(distance);
@@ -192,9 +201,34 @@ void Translator::advance(Pointer& pointer, std::int64_t steps, std::uint32_t str
 void Translator::advance(Pointer& pointer, Value index, std::uint32_t stride) {
   if (const auto steps = out_.function.constant(index))
     return advance(pointer, sign_extend(*steps, out_.type(index)), stride);
+  if (options_.robust && pointer.space == Space::buffer) return advance_without_wrapping(pointer, index, stride);
   const Value distance = out_.op(Op::mul, out_.resize(index, out_.type(pointer.address), true), stride);
   pointer.address = pointer.address == out_.word(0) ? distance : out_.op(Op::add, pointer.address, distance);
   pointer.alignment = alignment_of(stride, pointer.alignment);
+}
+
+/// The address saturates at `past_any_buffer`. A negative index counts as a large one.
+void Translator::advance_without_wrapping(Pointer& pointer, Value index, std::uint32_t stride) {
+  const Value limit = out_.word(past_any_buffer);
+  const auto add = [&](Value distance, std::uint32_t multiple) {
+    const bool is_first = pointer.address == out_.word(0);
+    if (!is_first) distance = out_.op(Op::min_u, distance, out_.op(Op::sub, limit, pointer.address));
+    pointer.address = is_first ? distance : out_.op(Op::add, pointer.address, distance);
+    pointer.alignment = alignment_of(multiple, pointer.alignment);
+  };
+  if (stride == 0) return;
+  if (out_.type(index) == Type::b64) index = out_.op(Op::min_u, index, UINT32_MAX);
+  index = out_.resize(index, Type::b32, true);
+  const Value most = out_.word(past_any_buffer / stride);
+  if (past_any_buffer % stride == 0) {
+    add(out_.op(Op::mul, out_.op(Op::min_u, index, most), stride), stride);
+  } else {
+    const Value fits = out_.op(Op::le_u, index, most);
+    add(out_.select(fits, out_.op(Op::mul, index, stride), limit), stride);
+  }
+  if (pointer.offset <= robust_offset_limit) return;
+  add(out_.word(pointer.offset), pointer.offset);
+  pointer.offset = 0;
 }
 
 Pointer Translator::child(Words in, Pointer parent, Value index) {

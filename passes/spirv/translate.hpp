@@ -29,6 +29,8 @@ struct Options {
   std::optional<ssa::Stage> stage{};  ///< Chooses between entry points of the same name.
   /// The length of each array of buffers, images or samplers that has none. Without it such an array is refused.
   std::optional<std::uint32_t> array_length{};
+  /// An index too large for a buffer's 32-bit offsets stays out of bounds, and does not wrap. `compile` fills this in.
+  bool robust = false;
 };
 
 /// Translates a compute, vertex or fragment shader into a verified function. The module is not trusted.

@@ -298,6 +298,7 @@ class Translator {
   std::uint32_t explicit_size(Words in, const TypeInfo& type, MatrixLayout matrix);
   void advance(Pointer& pointer, std::int64_t steps, std::uint32_t stride);
   void advance(Pointer& pointer, Value index, std::uint32_t stride);
+  void advance_without_wrapping(Pointer& pointer, Value index, std::uint32_t stride);
   Pointer child(Words in, Pointer parent, Value index);
   void access_chain(Words in);
   std::uint32_t apply_memory_operands(Words in, std::uint32_t index, Pointer& pointer);

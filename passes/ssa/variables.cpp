@@ -1,5 +1,6 @@
 #include "gpuir/passes/ssa/variables.hpp"
 
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -42,17 +43,20 @@ Status VariablePlan::build(const Function& in, Function& out, bool may_keep) {
 
 void VariablePlan::find_accesses(const Function& in) {
   ConstructId current;
+  ConstructId outermost_loop;
   accesses_.reserve(in.size() / 4);
   for (const Value value : in.values()) {
     const Instruction& instruction = in[value];
     if (instruction.op == Op::get || instruction.op == Op::set) {
       Value arm_end;
       if (current) arm_end = in[current].middle && value < in[current].middle ? in[current].middle : in[current].end;
-      accesses_.push_back({value, current, arm_end});
+      accesses_.push_back({value, current, arm_end, outermost_loop});
     } else if (has(instruction.op, trait::control)) {
       const Construct& construct = in[instruction.construct()];
       if (value == construct.begin) current = instruction.construct();
       if (value == construct.end) current = construct.parent;
+      if (instruction.op == Op::loop && !outermost_loop) outermost_loop = current;
+      if (outermost_loop && value == in[outermost_loop].end) outermost_loop = {};
     }
   }
 }
@@ -85,7 +89,7 @@ Status VariablePlan::place(const Function& in, Function& out, bool may_keep) {
   }
 
   std::vector<std::uint8_t>& data = out.interface.constant_data;
-  std::uint64_t private_bytes = out.interface.private_bytes;
+  bool needs_private = false;
   placements_.reserve(usages.size());
   for (std::size_t i = 0; i < usages.size(); ++i) {
     const auto [type, length] = in.variables[i];
@@ -103,19 +107,64 @@ Status VariablePlan::place(const Function& in, Function& out, bool may_keep) {
       placements_.push_back({Home::kept, static_cast<std::uint32_t>(out.variables.size())});
       out.variables.push_back(in.variables[i]);
     } else if (computed && length > longest_selected) {
-      private_bytes = align_up(private_bytes, std::max(size, 4U));
-      placements_.push_back({Home::private_, static_cast<std::uint32_t>(private_bytes)});
-      private_bytes += align_up(std::uint64_t{length} * size, 4);
+      placements_.push_back({Home::private_});
+      needs_private = true;
     } else {
       placements_.push_back({Home::slots, static_cast<std::uint32_t>(slot_types_.size())});
       slot_types_.resize(slot_types_.size() + length, type);
     }
   }
+  std::uint64_t private_bytes = out.interface.private_bytes;
+  if (needs_private) private_bytes = lay_out_private(in, private_bytes);
   if (private_bytes > limits::memory_bytes || data.size() > limits::memory_bytes) {
     return Error{ErrorCode::limit, "arrays need more than 64 MiB of private or constant memory"};
   }
   out.interface.private_bytes = static_cast<std::uint32_t>(private_bytes);
   return {};
+}
+
+// An array lives from its first access to its last, and through the whole of any loop that holds one. Then its room
+// goes to another, as to that of the next inlined call.
+std::uint64_t VariablePlan::lay_out_private(const Function& in, std::uint64_t end) {
+  struct Life {
+    Value first, last;
+  };
+  std::vector<Life> lives(placements_.size());
+  std::vector<std::uint32_t> by_birth;
+  for (const Access& access : accesses_) {
+    const std::uint32_t variable = in[access.position].index;
+    if (placements_[variable].home != Home::private_) continue;
+    const ConstructId loop = access.outermost_loop;
+    Life& life = lives[variable];
+    if (!life.first) {
+      life.first = loop ? in[loop].begin : access.position;
+      by_birth.push_back(variable);
+    }
+    life.last = loop ? in[loop].end : access.position;
+  }
+
+  struct Room {
+    std::uint64_t start, size;
+  };
+  std::multimap<Value, Room> taken_until;
+  std::multimap<std::uint64_t, Room> free_by_size;
+  for (const std::uint32_t variable : by_birth) {
+    for (; !taken_until.empty() && taken_until.begin()->first < lives[variable].first;
+         taken_until.erase(taken_until.begin())) {
+      free_by_size.emplace(taken_until.begin()->second.size, taken_until.begin()->second);
+    }
+    const auto [type, length] = in.variables[variable];
+    const unsigned element = bytes(stored_type(type));
+    Room room{align_up(end, std::max(element, 4U)), align_up(std::uint64_t{length} * element, 4)};
+    if (const auto fit = free_by_size.lower_bound(room.size);
+        fit != free_by_size.end() && fit->second.start % element == 0) {
+      room = free_by_size.extract(fit).mapped();
+    }
+    end = std::max(end, room.start + room.size);
+    placements_[variable].base = static_cast<std::uint32_t>(room.start);
+    taken_until.emplace(lives[variable].last, room);
+  }
+  return end;
 }
 
 Status VariablePlan::find_merges(const Function& in) {

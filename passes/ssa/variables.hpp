@@ -44,10 +44,13 @@ class VariablePlan {
     Value position;
     ConstructId construct;
     Value arm_end;
+    ConstructId outermost_loop;
   };
 
   void find_accesses(const Function& in);
   Status place(const Function& in, Function& out, bool may_keep);
+  /// Gives the end of private memory.
+  std::uint64_t lay_out_private(const Function& in, std::uint64_t end);
   Status find_merges(const Function& in);
 
   std::vector<Access> accesses_;

@@ -41,6 +41,18 @@ layout(binding = 1) buffer B { uint b[]; };
 void main() { b[gl_LocalInvocationID.x] = a[gl_LocalInvocationID.x] + 1; }
 """
 
+FAR = """#version 450
+struct Triple { uint x, y, z; };
+layout(binding = 0) buffer Flat { uint result; uint flat_words[]; };
+layout(binding = 0) buffer Nested { uint unused; Triple rows[][4]; };
+layout(push_constant) uniform Push { uint i, j, k; };
+void main() {
+  result = 1 + rows[i][j].y + flat_words[k] + flat_words[0x40000000];
+  rows[i][j].y = 9;
+  flat_words[k] = 7;
+}
+"""
+
 RUN = "run - -t gfx1100 --local 4 --buffer 0:0=words.bin"
 
 
@@ -119,6 +131,28 @@ class SimulatorTest(ToolTest):
             line = f"run copy.spv -t {target} --buffer 0:0=short.bin --buffer 0:1=words.bin --dump 0:1=-"
             self.assertRegex(self.error(1, line), "lane 2: .*out of bounds of buffer 0:0")
             self.assertEqual(self.output(line + " --robust"), words(8, 9, 1, 1))
+
+    def test_robust_does_not_let_an_offset_wrap_into_the_buffer(self) -> None:
+        self.shader("far", FAR)
+        start = list(range(100, 132))
+        self.write("data.bin", words(*start))
+        far = (2**30, 2**30 - 1, 2**28, 2**31, 2**32 - 1, 2**32 // 12 + 1, 2**32 // 48 + 1, 2**29 + 1)
+        # Pairs of indices. In the last ones only the sum of the offsets wraps.
+        pairs = [*((i, i) for i in far), (2**31 // 48 + 1, 2**31 // 12), (2**32 // 48 - 1, 8)]
+        for target in ("gfx600", "gfx900", "gfx1100", "gfx1200", "a740"):
+            line = f"run far.spv -t {target} --robust --buffer 0:0=data.bin --push push.bin --dump 0:0=-"
+            for i, j in pairs:
+                with self.subTest(target=target, i=i, j=j):
+                    self.write("push.bin", words(i, j, i if i == j else 2**30))
+                    self.assertEqual(self.output(line), words(1, *start[1:]))
+            self.write("push.bin", words(1, 2, 3))
+            self.assertEqual(self.output(line), words(1 + 120 + 104, *start[1:4], 7, *start[5:20], 9, *start[21:]))
+
+    def test_a_stop_in_compiled_code_does_not_name_a_byte_of_the_module(self) -> None:
+        self.shader("copy", COPY)
+        self.write("short.bin", words(7, 8))
+        error = self.error(1, "run copy.spv -t a740 --buffer 0:0=short.bin --buffer 0:1=words.bin")
+        self.assertRegex(error, r"^<code of copy.spv>:byte \d+: error: ")
 
     def test_force_waits_adds_waits_and_keeps_the_result(self) -> None:
         self.shader("copy", COPY)

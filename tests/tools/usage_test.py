@@ -73,6 +73,7 @@ class UsageTest(ToolTest):
         self.write("k.ssa", "precious")
         for line in ("asm k.s -o ./k.s", "disasm k.s -o k.s", "compile k.ssa --emit ssa -o ."):
             self.assertIn("would replace the input", self.error(2, f"{line} -t gfx900"))
+        self.assertIn("would replace the input", self.error(2, "run k.s --buffer 0:0=k.ssa --dump 0:0=k.s"))
         self.assertEqual((self.read("k.s"), self.read("k.ssa")), (END, b"precious"))
 
     def test_an_input_of_the_wrong_kind_is_named(self) -> None:

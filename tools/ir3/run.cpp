@@ -29,10 +29,19 @@ void assume_start(ir3::Kernel& kernel) {
   }
 }
 
-object::Ir3Assembly load_shader(const Input& input, const Options& options, std::optional<ssa::Stage> stage) {
+bool needs_compiling(const Input& input) {
   const bool is_compiled = object::is_ir3_shader(input.bytes) || object::is_elf(input.bytes);
   const bool is_binary = std::ranges::count(input.bytes, 0) != 0;
-  if (!is_compiled && (is_binary || is_ir_text(input.bytes))) {
+  return !is_compiled && (is_binary || is_ir_text(input.bytes));
+}
+
+/// What the simulator's places are in: they must not pass for offsets of a module.
+std::string name_of_code(const Input& input) {
+  return needs_compiling(input) ? fmt::format("<code of {}>", input.name) : input.name;
+}
+
+object::Ir3Assembly load_shader(const Input& input, const Options& options, std::optional<ssa::Stage> stage) {
+  if (needs_compiling(input)) {
     ir3::CompileOptions how = adreno::compile_options(options);
     how.spirv.stage = stage;
     return {take(ir3::compile_file(input.bytes, how), input.name).shader};
@@ -64,13 +73,13 @@ sim::Statistics run(const Input& input, RunFiles& files, const Options& options)
       errors.front().message +=
           fmt::format("; the shader takes {} bytes of push constants, but {} are given", needed, given);
     }
-    return take(Result<sim::Statistics>{errors}, input.name);
+    return take(Result<sim::Statistics>{errors}, name_of_code(input));
   }
   const Input second = read_input(options.inputs.back());
   const object::Ir3Shader vertex = load_shader(input, options, ssa::Stage::vertex).shader;
   const object::Ir3Shader fragment = load_shader(second, options, ssa::Stage::fragment).shader;
   return take(sim::ir3::draw(vertex, fragment, *files.draw, files.simulation),
-              fmt::format("{} and {}", input.name, second.name));
+              fmt::format("{} and {}", name_of_code(input), name_of_code(second)));
 }
 
 }  // namespace gpuir::tools::adreno

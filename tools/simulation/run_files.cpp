@@ -65,6 +65,9 @@ RunFiles::RunFiles(const Options& options) {
   if (options.push) dispatch.push = read_input(*options.push).bytes;
   if (options.inputs.size() == 2) add_draw(options);
   for (const std::string& value : options.dumps) add_dump(value);
+  for (const Dump& dump : dumps_) {
+    for (const std::string& input : options.inputs) refuse_to_replace(input, dump.path);
+  }
 
   simulation.step_limit = options.step_limit.value_or(simulation.step_limit);
   if (options.trace) simulation.trace = [](std::string_view line) { print(fmt::format("{}\n", line)); };

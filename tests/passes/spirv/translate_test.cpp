@@ -118,6 +118,40 @@ TEST_CASE("specialisation constants are read by their type") {
   check_error(translate(module, {"other", {}}), "there is no entry point `other`, only `main`");
 }
 
+TEST_CASE("a specialisation that a half cannot hold is refused") {
+  const Words module =
+      assemble("OpDecorate %c SpecId 0\n%half = OpTypeFloat 16\n%c = OpSpecConstant %half 1", "OpReturn");
+  CHECK(translate(module, {"", {{0, "65519"}}}));
+  check_error(translate(module, {"", {{0, "-65520"}}}), "must be a 16-bit float");
+}
+
+TEST_CASE("arrays share private memory unless both are alive") {
+  const auto shader = [](const std::string& body) {
+    return compile_glsl(R"(#version 450
+      #extension GL_EXT_control_flow_attributes : require
+      layout(binding = 0) buffer Data { uint n; uint result; };
+      uint pick(uint seed) {
+        uint all[32];
+        [[dont_unroll]] for (uint i = 0; i < 32; ++i) all[i] = seed + i;
+        return all[n];
+      }
+      uint kept[32];
+      void main() {)" + body +
+                        "}");
+  };
+  const auto check = [&](const std::string& body, std::uint32_t arrays, std::uint32_t result) {
+    INFO(body);
+    Result<ssa::Function> function = translate(shader(body));
+    REQUIRE((function && ssa::prepare(*function)));
+    CHECK(function->interface.private_bytes == arrays * 128);
+    CHECK(run(shader(body), {.buffers = {{0, bytes_of({3, 0})}}}).buffers[0] == bytes_of({3, result}));
+  };
+  check("result = pick(10) + pick(100) + pick(1000);", 1, 1119);
+  check("kept[n] = 5; result = pick(10) + pick(100); result += kept[result - 113];", 2, 121);
+  // The last access to `kept` comes before the first to `all`, but the next trip needs it.
+  check("kept[n] = 1; for (uint k = 0; k < n; ++k) { result += kept[n]; result += pick(100); }", 2, 312);
+}
+
 TEST_CASE("an array that is sized by a division by zero is accepted") {
   const Words module = compile_glsl(R"(#version 450
     layout(constant_id = 0) const uint parts = 1;
