@@ -45,6 +45,12 @@ Machine chosen_machine(const Options& options) {
   if (!options.target) return machine;
   machine.target = amd::find_target(*options.target);
   if (machine.target == nullptr) {
+    if (options.target->find(':') != std::string::npos) {
+      usage_error(
+          fmt::format("-t {}: leave out the features; compiled code suits any setting of them, and assembly "
+                      "names its own in .amdgcn_target",
+                      *options.target));
+    }
     usage_error(fmt::format("unknown target '{}'; `gpuir targets` lists them, such as gfx1100", *options.target));
   }
   if (machine.wave && !machine.target->supports(*machine.wave)) {

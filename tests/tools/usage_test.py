@@ -33,6 +33,7 @@ class UsageTest(ToolTest):
             "asm a.s b.s -t gfx900": "b.s",
             "asm - --format hex": "-t",
             "asm - -t gfx9000": "gfx9000",
+            "asm - -t gfx90a:xnack-": "leave out the features",
             "asm - -t gfx900 --wave 32": "wave32",
             "asm - -t gfx1100 --wave 16": "16",
             "asm - -t gfx900 --format octal": "octal",
