@@ -55,7 +55,10 @@ class _Replay:
         flags += [f"--buffer={at}={self.file(f'block{at}', contents)}" for at, contents in step.blocks.items()]
         for at, unit in step.units.items():
             (width, height), path = self.sizes[unit], self.texture(unit)
-            flags += [f"--image={at}=format=r8g8b8a8_unorm,size={width}x{height},file={path}", f"--dump={at}={path}"]
+            flags.append(f"--image={at}=format=r8g8b8a8_unorm,size={width}x{height},file={path}")
+        # Several bindings may share a unit, whose file is written once.
+        last_bindings = {unit: at for at, unit in step.units.items() if unit != step.target}
+        flags += [f"--dump={at}={self.texture(unit)}" for unit, at in last_bindings.items()]
         for each in step.attributes:
             path = self.file(f"attribute{each.location}", each.data)
             flags.append(f"--vertex-buffer={each.location}=stride={each.stride},file={path}")
