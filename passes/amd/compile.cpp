@@ -45,6 +45,11 @@ struct Amd {
     return row.has(flag::ends_program) || (row.has(flag::branch) && !row.has(flag::conditional) && !is_call);
   }
 
+  static bool is_relative_branch(const Instruction& instruction) {
+    const OpcodeInfo& row = info(instruction.opcode);
+    return row.has(flag::branch) && (row.format == Format::sopp || row.format == Format::sopk);
+  }
+
   static Status check_target(const Program& program, const Options& options) {
     const bool matches = (options.target == nullptr || options.target->name == program.target().name) &&
                          options.wave.value_or(program.wave()) == program.wave();

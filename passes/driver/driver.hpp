@@ -40,6 +40,8 @@ concept BackEnd =
       { B::check_target(program, options) } -> std::same_as<Status>;
       // Whether the next instruction never runs after this one.
       { B::stops(*program.blocks[0].instructions[0]) } -> std::same_as<bool>;
+      // Whether it is a branch whose encoding holds the distance to its target.
+      { B::is_relative_branch(*program.blocks[0].instructions[0]) } -> std::same_as<bool>;
     };
 
 // The parts that need no back end (driver.cpp).
@@ -121,6 +123,7 @@ struct Driver {
     if (Status status = check_skipped(options.skip); !status) return status.errors();
     if (Status status = B::check_target(program, options); !status) return status.errors();
     if (Status status = B::validate(program); !status) return status.errors();
+    if (Status status = check_branches(program); !status) return status.errors();
     observe(options, "read", program);
     return compile_valid(program, options);
   }
@@ -200,6 +203,7 @@ struct Driver {
     Result<Program> program = B::parse(as_text(content));
     if (!program) return program.errors();
     if (Status status = B::check_target(*program, options); !status) return status.errors();
+    if (Status status = check_branches(*program); !status) return status.errors();
     observe(options, "read", *program);
     return Unit{*std::move(program)};
   }
@@ -233,6 +237,18 @@ struct Driver {
     Result<Program> program = select(*std::get_if<ssa::Function>(&unit), options);
     if (!program) return program.errors();
     unit = *std::move(program);
+    return {};
+  }
+
+  static Status check_branches(const Program& program) {
+    for (const auto& block : program.blocks) {
+      for (const auto* const instruction : block.instructions) {
+        const auto is_label = [](const auto& operand) { return operand.is_label(); };
+        if (!B::is_relative_branch(*instruction) || std::ranges::any_of(instruction->operands(), is_label)) continue;
+        return Error{ErrorCode::illegal, "a branch must name a block, since passes move code and change distances",
+                     program.properties.location(instruction->origin)};
+      }
+    }
     return {};
   }
 

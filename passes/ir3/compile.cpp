@@ -69,6 +69,7 @@ struct Adreno {
   static Status validate(const Program& program) { return object::validate_program(program, program.properties.stage); }
 
   static bool stops(const Instruction& instruction) { return detail::stops_flow(instruction); }
+  static bool is_relative_branch(const Instruction& instruction) { return info(instruction.opcode).has(flag::branch); }
 
   static Status check_target(const Program& program, const Options& options) {
     const std::uint32_t wave = program.kernel.wave_size;

@@ -28,15 +28,6 @@ class Layout {
  public:
   explicit Layout(Program& program) : program_(program), references_(program.blocks.size()) {}
 
-  /// A branch by distance would not survive any change.
-  bool can_change() const {
-    return std::ranges::all_of(program_.blocks, [](const Block& block) {
-      return std::ranges::none_of(block.instructions, [](const Instruction* instruction) {
-        return info(instruction->opcode).has(flag::branch) && !instruction->operands().back().is_label();
-      });
-    });
-  }
-
   // A backward jump is where the fibers of a loop meet again, so no branch may pass it by.
   void thread_jumps() {
     std::vector<std::uint32_t> onward(size());
@@ -199,7 +190,6 @@ class Layout {
 
 void simplify_branches(Program& program) {
   Layout layout{program};
-  if (!layout.can_change()) return;
   layout.thread_jumps();
   layout.count_references();
   layout.remove_needless_branches();
@@ -208,7 +198,6 @@ void simplify_branches(Program& program) {
 
 void predicate_ifs(Program& program) {
   Layout layout{program};
-  if (!layout.can_change()) return;
   layout.count_references();
   layout.predicate_ifs();
   layout.compact();
