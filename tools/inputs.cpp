@@ -27,7 +27,7 @@ bool is_glsl(std::string_view text) {
   const auto skip_past = [&](std::string_view end) {
     text.remove_prefix(std::min(text.size(), std::min(text.find(end), text.size()) + end.size()));
   };
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = gpuir::detail::lexical::without_byte_order_mark(text);
   while (true) {
     text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
     if (!text.starts_with("//") && !text.starts_with("/*")) break;

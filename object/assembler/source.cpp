@@ -6,6 +6,7 @@
 #include <array>
 
 #include "gpuir/amd/text/scan.hpp"
+#include "gpuir/core/text.hpp"
 #include "gpuir/object/assembler/tokens.hpp"
 
 namespace gpuir::object::detail {
@@ -41,7 +42,7 @@ constexpr std::size_t character_length(std::string_view text) {
 }  // namespace
 
 Source::Source(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = gpuir::detail::lexical::without_byte_order_mark(text);
   frames_.push_back({text});
   const auto refuse = [this](std::string message, ErrorCode code) {
     error({1, 1}, std::move(message), code);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "gpuir/core/text.hpp"
 #include "gpuir/ir3/decoder.hpp"
 #include "gpuir/ir3/text/directives.hpp"
 
@@ -16,7 +17,7 @@ namespace syntax = ir3::detail::text;
 
 /// Calls `visit` with the rest of each line that starts with a semicolon, until it returns false.
 void for_each_comment(std::string_view text, auto visit) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = gpuir::detail::lexical::without_byte_order_mark(text);
   for (std::uint32_t number = 1; !text.empty(); ++number) {
     const std::size_t length = std::min(text.find_first_of("\r\n"), text.size());
     Line line{text.substr(0, length), number};

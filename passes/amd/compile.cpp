@@ -20,7 +20,6 @@ struct Amd {
 
   static spirv::Options spirv_options(const Options& options) {
     spirv::Options spirv = options.spirv;
-    spirv.robust |= options.robust;
     if (options.target != nullptr) spirv.matrices = matrix_layout(*options.target, wave_of(options));
     return spirv;
   }

@@ -106,7 +106,7 @@ struct Driver {
 
   static Result<Compiled> compile(std::span<const std::uint32_t> spirv_words, const Options& options) {
     if (Status status = check_skipped(options.skip); !status) return status.errors();
-    Result<ssa::Function> function = spirv::translate(spirv_words, B::spirv_options(options));
+    Result<ssa::Function> function = spirv::translate(spirv_words, spirv_options(options));
     if (!function) return function.errors();
     observe(options, "read", *function);
     return compile_valid(*function, options);
@@ -177,6 +177,12 @@ struct Driver {
     std::visit([&](const auto& kernel) { observe(options, pass, kernel); }, unit);
   }
 
+  static spirv::Options spirv_options(const Options& options) {
+    spirv::Options spirv = B::spirv_options(options);
+    spirv.robust |= options.robust;
+    return spirv;
+  }
+
   static ssa::PrepareOptions prepare_options(const ssa::Function& function, const Options& options) {
     ssa::PrepareOptions prepare = B::prepare_options(function, options);
     prepare.unroll = !is_skipped(options, "unroll");
@@ -191,7 +197,7 @@ struct Driver {
       if (Status status = check_maker(content, options.target->name); !status) return status.errors();
     }
     if (!B::is_machine_text(as_text(content))) {
-      Result<ssa::Function> function = read_function(content, B::spirv_options(options));
+      Result<ssa::Function> function = read_function(content, spirv_options(options));
       if (!function) return function.errors();
       observe(options, "read", *function);
       return Unit{*std::move(function)};

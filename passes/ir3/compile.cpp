@@ -33,11 +33,7 @@ struct Adreno {
   using Program = ir3::Program;
   using Compiled = ir3::Compiled;
 
-  static spirv::Options spirv_options(const Options& options) {
-    spirv::Options spirv = options.spirv;
-    spirv.robust |= options.robust;
-    return spirv;
-  }
+  static spirv::Options spirv_options(const Options& options) { return options.spirv; }
   static ssa::PrepareOptions prepare_options(const ssa::Function& function, const Options& options) {
     if (options.target == nullptr) return {};
     return detail::prepare_options(*options.target, function, options.robust);

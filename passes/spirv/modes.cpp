@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "gpuir/passes/spirv/translator.hpp"
+#include "gpuir/ssa/verify_types.hpp"
 
 namespace gpuir::spirv::detail {
 
@@ -22,10 +23,10 @@ void Translator::apply_modes(Words entry) {
   for (std::uint32_t axis = 0; workgroup_size_ && axis < 3; ++axis) {
     out_.function.interface.workgroup_size[axis] = out_[pool_[workgroup_size_->first + axis]].index;
   }
+  if (ssa::detail::is_workgroup_size(out_.function.interface.workgroup_size)) return;
   const auto [x, y, z] = out_.function.interface.workgroup_size;
-  constexpr std::uint32_t most = ssa::limits::workgroup_size;
-  if (std::max({x, y, z}) > most || x * y * z == 0 || x * y * z > most)
-    entry.fail("a workgroup must have from 1 to {} invocations, not {} by {} by {}", most, x, y, z);
+  entry.fail("a workgroup must have from 1 to {} invocations, not {} by {} by {}", ssa::limits::workgroup_size, x, y,
+             z);
 }
 
 void Translator::apply_mode(Words in) {

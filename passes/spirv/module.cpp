@@ -42,10 +42,6 @@ std::uint32_t saturate(std::uint64_t size) {
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(size, TypeInfo::too_many));
 }
 
-std::uint32_t align_up(std::uint32_t size, std::uint32_t alignment) {
-  return (size + alignment - 1) & ~(alignment - 1);
-}
-
 std::uint8_t access_flag(spv::Decoration decoration) {
   switch (decoration) {
     case spv::Decoration::NonWritable: return ssa::flag::read_only;

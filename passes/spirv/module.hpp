@@ -230,6 +230,11 @@ class Module {
   std::deque<TypeInfo> types_;
 };
 
+/// `alignment` is a power of two.
+constexpr std::uint32_t align_up(std::uint32_t size, std::uint32_t alignment) {
+  return (size + alignment - 1) & ~(alignment - 1);
+}
+
 /// Whether `bits` has any of one of SPIR-V's masks.
 template <class Mask>
 bool has_bit(std::uint64_t bits, Mask mask) {

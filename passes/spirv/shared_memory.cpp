@@ -26,12 +26,12 @@ void Translator::place_shared(Words in, Pointer& pointer) {
   const bool is_zeroed = pointer.base == Pointer::Base::unplaced_zeros;
   pointer.base = Pointer::Base::memory;
   pointer.natural_layout = !type.is_block;
-  pointer.offset = type.is_block ? 0 : (used + alignment - 1) / alignment * alignment;
+  pointer.offset = type.is_block ? 0 : align_up(used, alignment);
   used = std::max(used, pointer.offset + size);
   if (used > ssa::limits::memory_bytes) in.exceeded("shared variables need more than 64 MiB");
   if (!is_zeroed) return;
-  used = (used + 3) / 4 * 4;
-  zeroed_ = {std::min(zeroed_.begin, pointer.offset), std::max(zeroed_.end, (pointer.offset + size + 3) / 4 * 4)};
+  used = align_up(used, 4);
+  zeroed_ = {std::min(zeroed_.begin, pointer.offset), std::max(zeroed_.end, align_up(pointer.offset + size, 4))};
 }
 
 /// The invocations take the words in turn, then wait for one another.

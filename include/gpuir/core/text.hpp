@@ -12,6 +12,11 @@ namespace detail::lexical {
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 
+constexpr std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xef\xbb\xbf";
+  return text.starts_with(mark) ? text.substr(mark.size()) : text;
+}
+
 inline constexpr std::array<bool, 256> word_characters = [] {
   std::array<bool, 256> table{};
   for (char c = '0'; c <= 'z'; ++c) table[static_cast<unsigned char>(c)] = is_letter(c) || is_digit(c) || c == '_';

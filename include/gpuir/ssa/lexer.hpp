@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "gpuir/core/text.hpp"
 #include "gpuir/ssa/names.hpp"
 
 namespace gpuir::ssa::detail {
@@ -14,10 +15,7 @@ namespace gpuir::ssa::detail {
 /// Splits text into lines, and a line into words, quoted strings, `=` and `,`. A comment starts with `;`.
 class Lexer {
  public:
-  explicit Lexer(std::string_view text) : rest_(text) {
-    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-    if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
-  }
+  explicit Lexer(std::string_view text) : rest_(gpuir::detail::lexical::without_byte_order_mark(text)) {}
 
   /// Moves to the next line that has a token.
   bool next_line() {

@@ -209,13 +209,15 @@ inline const char* buffer_fault(const std::vector<Buffer>& buffers) {
   return have_distinct_bindings(buffers) ? nullptr : "two buffers have the same set and binding";
 }
 
+constexpr bool is_workgroup_size(std::array<std::uint32_t, 3> size) {
+  const auto [x, y, z] = size;
+  return std::max({x, y, z}) <= limits::workgroup_size && x * y * z != 0 && x * y * z <= limits::workgroup_size;
+}
+
 inline const char* declaration_fault(const Function& function) {
   const Interface& interface = function.interface;
   if (interface.name.empty()) return "the kernel needs a name";
-  const auto [x, y, z] = interface.workgroup_size;
-  if (std::max({x, y, z}) > limits::workgroup_size || x * y * z == 0 || x * y * z > limits::workgroup_size) {
-    return "a workgroup must have from 1 to 1024 invocations";
-  }
+  if (!is_workgroup_size(interface.workgroup_size)) return "a workgroup must have from 1 to 1024 invocations";
   if (std::max<std::size_t>({interface.push_constant_bytes, interface.shared_bytes, interface.private_bytes,
                              interface.constant_data.size()}) > limits::memory_bytes) {
     return "push constants, and shared, private and constant memory, are limited to 64 MiB each";

@@ -86,11 +86,7 @@ class Line : public TextCursor {
 /// The lines that hold more than blanks and a comment, one by one.
 class Lines {
  public:
-  explicit Lines(std::string_view text) : rest_(text) {
-    if (constexpr std::string_view byte_order_mark = "\xef\xbb\xbf"; rest_.starts_with(byte_order_mark)) {
-      rest_.remove_prefix(byte_order_mark.size());
-    }
-  }
+  explicit Lines(std::string_view text) : rest_(lexical::without_byte_order_mark(text)) {}
 
   std::optional<Line> next() {
     while (!rest_.empty()) {
